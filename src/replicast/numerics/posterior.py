@@ -1,0 +1,172 @@
+"""The posterior engine: adaptive importance sampling that moves on to SMC when it has to."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+
+from replicast.errors import ConvergenceError
+from replicast.numerics import psis
+from replicast.numerics.arrays import Floats
+from replicast.numerics.priors import Prior
+from replicast.numerics.proposal import StudentT, find_modes, sobol_t
+from replicast.numerics.smc import temper
+from replicast.numerics.weighted import effective_size, normalise, resample
+
+Draws = Mapping[str, Floats]
+"""Each parameter's draws, as arrays of one length."""
+LogLikelihood = Callable[[Draws], Floats]
+
+LEAST_ESS = 400
+_MOST_ROUNDS = 5
+
+
+class Diagnostics(NamedTuple):
+    ess: float
+    pareto_k: float
+    method: Literal["importance", "smc"]
+
+    @property
+    def is_reliable(self) -> bool:
+        return self.ess >= LEAST_ESS and self.pareto_k <= psis.RELIABLE_K
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    draws: Draws
+    weights: Floats
+    """Smoothed and normalised."""
+    log_weights: Floats
+    """Raw: a reweighting starts from these, so that its Pareto k judges both steps."""
+    diagnostics: Diagnostics
+
+    def reweighted(self, log_ratio: Floats) -> Self | None:
+        """The posterior times exp(`log_ratio`), or None where these draws cannot stand for it."""
+        log_weights = self.log_weights + log_ratio
+        if not np.isfinite(log_weights.max()):
+            return None
+        weights, diagnostics = _diagnose(log_weights)
+        diagnostics = diagnostics._replace(method=self.diagnostics.method)
+        if not diagnostics.is_reliable:
+            return None
+        return replace(self, weights=weights, log_weights=log_weights, diagnostics=diagnostics)
+
+    def equal_draws(self, count: int) -> dict[str, Floats]:
+        kept = resample(self.weights, count)
+        return {name: draws[kept] for name, draws in self.draws.items()}
+
+
+@dataclass(frozen=True)
+class _Target:
+    """A posterior on the unconstrained scale. Points are (parameters, draws)."""
+
+    priors: Mapping[str, Prior]
+    log_likelihood: LogLikelihood
+
+    def draw_prior(self, rng: np.random.Generator, count: int) -> Floats:
+        return np.array([prior.draw_u(rng, count) for prior in self.priors.values()])
+
+    def values(self, points: Floats) -> dict[str, Floats]:
+        return {name: p.value(u) for (name, p), u in zip(self.priors.items(), points, strict=True)}
+
+    def log_prior(self, points: Floats, values: Draws) -> Floats:
+        total: Floats = -0.5 * (np.square(points).sum(axis=0) + len(points) * np.log(2 * np.pi))
+        for (name, prior), u in zip(self.priors.items(), points, strict=True):
+            total += prior.log_density_u(u, values[name])
+        return total
+
+    def evaluate(self, points: Floats) -> tuple[Draws, Floats]:
+        # Far out in a proposal's tails a likelihood may underflow. Such a draw has no weight.
+        with np.errstate(all="ignore"):
+            values = self.values(points)
+            density = self.log_prior(points, values) + self.log_likelihood(values)
+        return values, np.where(np.isfinite(density), density, -np.inf)
+
+    def __call__(self, points: Floats) -> Floats:
+        return self.evaluate(points)[1]
+
+
+def sample_posterior(
+    priors: Mapping[str, Prior],
+    log_likelihood: LogLikelihood,
+    *,
+    seed: int = 0,
+    draws: int = 8192,
+    method: Literal["auto", "smc"] = "auto",
+) -> Posterior:
+    """Draw from prior times likelihood, or raise `ConvergenceError`.
+
+    `log_likelihood` returns one value a draw, and keeps its own memory small by working in
+    blocks. `draws` is a power of two.
+    """
+    rng, target = np.random.default_rng(seed), _Target(priors, log_likelihood)
+    modes = find_modes(target, target.draw_prior(rng, 128))
+    if len(modes) == 1 and method == "auto":
+        posterior, modes[0] = _by_importance(target, modes[0], draws, rng)
+        if posterior.diagnostics.is_reliable:
+            return posterior
+    posterior = _by_smc(target, modes, draws // 2, rng)
+    if not posterior.diagnostics.is_reliable:
+        raise ConvergenceError(
+            "The fit did not converge (effective sample size {:.0f}, Pareto k {:.2f}). ".format(
+                *posterior.diagnostics
+            )
+            + "Try a simpler model or narrower priors."
+        )
+    return posterior
+
+
+def draw_prior(priors: Mapping[str, Prior], count: int, rng: np.random.Generator) -> Draws:
+    return {name: prior.value(prior.draw_u(rng, count)) for name, prior in priors.items()}
+
+
+def _diagnose(log_weights: Floats) -> tuple[Floats, Diagnostics]:
+    (weights,), (k,) = psis.smooth(log_weights[None])
+    return weights, Diagnostics(float(effective_size(weights)), float(k), "importance")
+
+
+def _by_importance(
+    target: _Target, proposal: StudentT, draws: int, rng: np.random.Generator
+) -> tuple[Posterior, StudentT]:
+    size = len(target.priors)
+    standard = sobol_t(size, draws, rng)
+    # Enough points to estimate a covariance, in a power of two to keep Sobol's balance.
+    pilot = standard[:, : 2 ** int(np.ceil(np.log2(max(96 * size, 512))))]
+    for _ in range(_MOST_ROUNDS):
+        points = proposal.place(pilot)
+        log_weights = target(points) - proposal.log_density(points)
+        if not np.isfinite(log_weights.max()):
+            raise ConvergenceError("These data are impossible under the model and its priors.")
+        weights = normalise(log_weights)
+        is_settled = effective_size(weights) > pilot.shape[1] / 4
+        # A few dominant points would collapse the proposal, so their weights are flattened.
+        while effective_size(weights) < min(np.count_nonzero(weights) / 2, 10 * size):
+            weights = weights**0.8 / (weights**0.8).sum()
+        proposal = StudentT.matching(points, weights)
+        if is_settled:
+            break
+    points = proposal.place(standard)
+    values, density = target.evaluate(points)
+    log_weights = density - proposal.log_density(points)
+    weights, diagnostics = _diagnose(log_weights)
+    return Posterior(values, weights, log_weights, diagnostics), proposal
+
+
+def _by_smc(
+    target: _Target, modes: list[StudentT], count: int, rng: np.random.Generator
+) -> Posterior:
+    """Start from the known modes, with a share of the prior for whatever they miss."""
+    each = 3 * count // (4 * len(modes))
+    rest = count - each * len(modes)
+
+    def start(points: Floats) -> Floats:
+        parts = [np.log(each) + mode.log_density(points) for mode in modes]
+        parts.append(np.log(rest) + target.log_prior(points, target.values(points)))
+        mixed: Floats = np.logaddexp.reduce(parts)
+        return mixed
+
+    points = np.hstack([*(mode.draw(rng, each) for mode in modes), target.draw_prior(rng, rest)])
+    points, ess, last_weights = temper(start, target, points, rng)
+    diagnostics = Diagnostics(ess, _diagnose(last_weights)[1].pareto_k, "smc")
+    return Posterior(target.values(points), np.full(count, 1 / count), np.zeros(count), diagnostics)

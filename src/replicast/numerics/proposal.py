@@ -1,0 +1,134 @@
+"""The Student-t proposal of the posterior engine, and the search for the modes that seed it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import special
+
+from replicast.numerics.arrays import Floats
+
+LogDensity = Callable[[Floats], Floats]
+"""From (dimensions, points) to (points,)."""
+
+_DF = 8
+_STARTS = 4
+_STEP = 1e-4
+
+
+@dataclass(frozen=True)
+class StudentT:
+    centre: Floats
+    root: Floats
+    """The Cholesky factor of the scale matrix."""
+
+    @classmethod
+    def matching(cls, points: Floats, weights: Floats) -> Self:
+        """Take the covariance as the scale, which leaves the proposal a little wide."""
+        centre = points @ weights
+        offsets = points - centre[:, None]
+        covariance = (offsets * weights) @ offsets.T
+        ridge = np.diag(1e-9 * np.diag(covariance) + 1e-18)
+        return cls(centre, np.linalg.cholesky(covariance + ridge).astype(np.float64))
+
+    def place(self, standard: Floats) -> Floats:
+        return self.centre[:, None] + self.root @ standard
+
+    def draw(self, rng: np.random.Generator, count: int) -> Floats:
+        normal = rng.standard_normal((len(self.centre), count))
+        return self.place(normal * np.sqrt(_DF / rng.chisquare(_DF, count)))
+
+    def squared_distance(self, points: Floats) -> Floats:
+        standard = np.linalg.inv(self.root) @ (points - self.centre[:, None])
+        distance: Floats = np.square(standard).sum(axis=0)
+        return distance
+
+    def log_density(self, points: Floats) -> Floats:
+        half = (_DF + len(self.centre)) / 2
+        constant = special.gammaln(half) - special.gammaln(_DF / 2)
+        constant -= len(self.centre) / 2 * np.log(_DF * np.pi) + self.log_volume
+        density: Floats = constant - half * np.log1p(self.squared_distance(points) / _DF)
+        return density
+
+    @property
+    def log_volume(self) -> float:
+        return float(np.log(np.diag(self.root)).sum())
+
+
+def sobol_t(dimensions: int, count: int, rng: np.random.Generator) -> Floats:
+    """Scrambled Sobol points of a standard multivariate t, as (dimensions, count)."""
+    from scipy.stats import qmc
+
+    exponentials = _DF // 2
+    uniform = qmc.Sobol(dimensions + exponentials, rng=rng).random(count).T + 2.0**-31
+    # A chi-square as a sum of exponentials: its quantile function is 50 times slower.
+    chi_square = -2 * np.log(uniform[dimensions:].prod(axis=0))
+    points: Floats = special.ndtri(uniform[:dimensions], order="C") * np.sqrt(_DF / chi_square)
+    return points
+
+
+def find_modes(log_density: LogDensity, candidates: Floats) -> list[StudentT]:
+    """A proposal at each distinct mode that holds real mass, the heaviest first."""
+    peaks, heights, curvatures = _climb(log_density, _spread_starts(log_density, candidates))
+    found = [
+        StudentT(peak, np.linalg.cholesky(np.linalg.inv(curvature)).astype(np.float64))
+        for peak, curvature in zip(peaks, curvatures, strict=True)
+    ]
+    masses = heights + [mode.log_volume for mode in found]
+    modes: list[StudentT] = []
+    for index in np.argsort(-masses):
+        peak = peaks[index][:, None]
+        is_new = all(mode.squared_distance(peak)[0] > 9 for mode in modes)
+        if is_new and masses[index] >= masses.max() - 6:
+            modes.append(found[index])
+    return modes
+
+
+def _spread_starts(log_density: LogDensity, candidates: Floats) -> Floats:
+    """The best candidate, then good ones far from those already taken, as (starts, dimensions)."""
+    good = candidates[:, np.argsort(-log_density(candidates))[: candidates.shape[1] // 8]].T
+    starts = good[:1]
+    while len(starts) < _STARTS:
+        gaps = np.square(good[:, None] - starts).sum(axis=2).min(axis=1)
+        starts = np.vstack([starts, good[gaps.argmax()]])
+    return starts
+
+
+def _climb(log_density: LogDensity, points: Floats) -> tuple[Floats, Floats, Floats]:
+    """Newton's method from every start at once, on finite differences taken in one batch."""
+    size = points.shape[1]
+    eye, (rows, columns) = np.eye(size), np.triu_indices(size, 1)
+    stencil = _STEP * np.vstack([np.zeros(size), eye, -eye, eye[rows] + eye[columns]])
+    strides = 2.0 ** np.arange(1, -9, -1)
+    points, heights = points.copy(), np.full(len(points), -np.inf)
+    curvatures = np.tile(eye, (len(points), 1, 1))
+    moving = np.arange(len(points))
+
+    def evaluate(batch: Floats) -> Floats:
+        values = log_density(np.ascontiguousarray(batch.reshape(-1, size).T))
+        return np.maximum(values, -1e100).reshape(batch.shape[:2])
+
+    for _ in range(50):
+        values = evaluate(points[moving, None] + stencil)
+        here, up, down, both = np.split(values, [1, 1 + size, 1 + 2 * size], axis=1)
+        hessian = (up + down - 2 * here)[:, :, None] * eye
+        hessian[:, columns, rows] = both - up[:, rows] - up[:, columns] + here
+        bends, axes = np.linalg.eigh(-hessian / _STEP**2)
+        # A saddle or a flat direction gets the curvature of a wide prior.
+        bends = np.clip(np.abs(bends), 0.25, 1e12)
+        curvatures[moving] = (axes * bends[:, None, :]) @ axes.mT
+        steps = np.linalg.solve(curvatures[moving], ((up - down) / (2 * _STEP))[:, :, None])
+        trials = points[moving, None] + strides[:, None] * steps.mT
+        reached = evaluate(trials)
+        gains = reached.max(axis=1) - here[:, 0]
+        best = trials[np.arange(len(moving)), reached.argmax(axis=1)]
+        points[moving[gains > 0]] = best[gains > 0]
+        heights[moving] = here[:, 0] + np.maximum(gains, 0)
+        # A start that has come within a standard deviation of a higher one is on the same hill.
+        apart = points[moving, None] - points
+        near = np.einsum("mpi,pij,mpj->mp", apart, curvatures, apart) < 1
+        moving = moving[(gains > 0.01) & ~(near & (heights > heights[moving, None])).any(axis=1)]
+        if not len(moving):
+            break
+    return points, heights, curvatures
