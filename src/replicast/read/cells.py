@@ -1,0 +1,128 @@
+"""Cells as people type them: `0,012`, `1 204`, `−.3`, `<.001`, `n.s.`"""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from replicast.numerics.arrays import Floats
+
+_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nr", ".", "-", "--", "?"}
+_TRUE = {"1", "1.0", "1,0", "true", "t", "yes", "y", "wahr", "vrai"}
+_FALSE = {"0", "0.0", "0,0", "false", "f", "no", "n", "falsch", "faux"}
+_TYPOGRAPHY = str.maketrans("−–—‐·＜＞＝", "----.<>=", "\u200b\ufeff")
+_PLAIN = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?")
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+_GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([.,\s'’])\d{3}(?:\2\d{3})*)((?!\2)[.,]\d*)?")
+_TIMES_TEN = re.compile(r"\s*[x×*]\s*10\s*(?:\^|\*\*)?\s*\(?(-\d+)\)?$")
+_RELATION = re.compile(r"(?:p\s*)?(<=|>=|=<|[<>=≤≥])?\s*(.*?)[\s*†]*", re.DOTALL)
+_RELATIONS = {"": "=", "≤": "<=", "=<": "<=", "≥": ">="}
+_LONGEST_NUMBER = 400
+_EXACT_BEYOND = 6
+_FEWEST_P_DECIMALS = 2
+
+
+class Ambiguous(ValueError):
+    """A number such as 1,234, with nothing to say which of its readings is meant."""
+
+
+class PCell(NamedTuple):
+    p: float
+    relation: str
+    decimals: float
+
+
+def tidy(cell: object) -> str:
+    """Lower-case text with plain signs, or "" for a missing value."""
+    text = str(cell).translate(_TYPOGRAPHY).strip().lstrip("'").lower()
+    return "" if text in _MISSING else text
+
+
+def decimal_mark(cells: Iterable[object]) -> str | None:
+    """The decimal mark that some cell proves, unless another proves the opposite."""
+    marks = set()
+    for cell in cells:
+        text = tidy(cell).lstrip("<>=≤≥p ") if isinstance(cell, str) else ""
+        if len(text) > _LONGEST_NUMBER or _EITHER_WAY.fullmatch(text):
+            continue
+        if grouped := _GROUPED.fullmatch(text):
+            marks.add(grouped[3][0] if grouped[3] else {".": ",", ",": "."}.get(grouped[2]))
+        elif _PLAIN.fullmatch(text.replace(",", ".")):
+            marks.update(mark for mark in ".," if mark in text)
+    marks.discard(None)
+    return marks.pop() if len(marks) == 1 else None
+
+
+def could_be_either(cell: object) -> bool:
+    return isinstance(cell, str) and bool(_EITHER_WAY.fullmatch(tidy(cell)))
+
+
+def number(cell: object, mark: str | None) -> float:
+    """A cell's value, NaN if it is missing. `mark` settles only what can be read both ways."""
+    if isinstance(cell, int | float):
+        return float(cell)
+    text = tidy(cell)
+    if text.endswith("%"):
+        return number(text[:-1], mark) / 100
+    return float(_plain(text, mark)) if text else math.nan
+
+
+def _plain(text: str, mark: str | None) -> str:
+    """The number as Python writes it."""
+    if len(text) > _LONGEST_NUMBER:
+        raise ValueError(text)
+    if either := _EITHER_WAY.fullmatch(text):
+        if mark is None:
+            raise Ambiguous(text)
+        return text.replace(either[1], "." if either[1] == mark else "")
+    if grouped := _GROUPED.fullmatch(text):
+        text = grouped[1].replace(grouped[2], "") + (grouped[3] or "")
+    text = _TIMES_TEN.sub(r"e\1", text.replace(",", ".").replace("- ", "-"))
+    if not _PLAIN.fullmatch(text) and text.lstrip("+-") not in ("inf", "infinity"):
+        raise ValueError(text)
+    return text
+
+
+def p_value(cell: object) -> PCell:
+    """A p with its relation and printed precision. NaN decimals: the cell was no text."""
+    if isinstance(cell, int | float):
+        return PCell(cell, "=", math.nan)
+    parts = _RELATION.fullmatch(tidy(cell)[: _LONGEST_NUMBER + 1])
+    relation, text = (parts[1] or "", parts[2]) if parts else ("", "")
+    if text.replace(".", "").replace(" ", "") in ("ns", "notsignificant"):
+        return PCell(math.nan, "ns", math.nan)
+    if not text and not relation:
+        return PCell(math.nan, "", math.nan)
+    plain = _plain(text.replace(",", "."), ".")
+    digits, _, exponent = plain.partition("e")
+    decimals = len(digits.partition(".")[2]) - int(exponent or 0)
+    return PCell(float(plain), _RELATIONS.get(relation, relation), decimals)
+
+
+def p_decimals(p: Floats, printed: Floats) -> Floats:
+    """The decimals that each p was rounded to: as `printed`, or else the fewest that hold it.
+
+    Spreadsheets drop trailing zeros, so 0.1 and 0 count as two decimals. Long values are exact.
+    """
+    fewest = np.full(len(p), np.inf)
+    for decimals in range(_EXACT_BEYOND, _FEWEST_P_DECIMALS - 1, -1):
+        fewest[np.round(p, decimals) == p] = decimals
+    is_long = (printed > _EXACT_BEYOND) & (p > 0)
+    return np.where(is_long, np.inf, np.where(printed > fewest, printed, fewest))
+
+
+def flag(cell: object) -> bool:
+    text = tidy(cell)
+    if text and text not in _TRUE | _FALSE:
+        raise ValueError(text)
+    return text in _TRUE
+
+
+def label(cell: object) -> str:
+    """Text without stray spaces. A spreadsheet's 2008.0 is 2008."""
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else str(cell).removesuffix(".0")
+    text = str(cell).strip()
+    return "" if text in ("NA", "N/A", "#N/A", "NaN", "nan", "NULL") else text

@@ -1,0 +1,42 @@
+"""Matching headers to the roles that a command needs."""
+
+from collections.abc import Mapping, Sequence
+
+from replicast.errors import InputError
+
+Roles = Mapping[str, Sequence[str]]
+"""Each role's synonyms, the most telling first. The role's own name always matches."""
+
+
+def simplify(header: str) -> str:
+    """`P-Value`, `p value` and `pValue` are one header."""
+    return "".join(filter(str.isalnum, header.casefold()))
+
+
+def match_roles(
+    headers: Sequence[str], roles: Roles, chosen: Mapping[str, str]
+) -> dict[str, list[int]]:
+    """The columns that fit each role best: more than one where headers repeat."""
+    places: dict[str, list[int]] = {}
+    for index, header in enumerate(headers):
+        places.setdefault(simplify(header), []).append(index)
+    places.pop("", None)
+
+    def find(name: str) -> list[int]:
+        alike = places.get(simplify(name), [])
+        return [index for index in alike if headers[index] == name] or alike
+
+    found = {role: find(name) for role, name in chosen.items() if find(name)}
+    taken = {index for indices in found.values() for index in indices}
+    for role, synonyms in roles.items():
+        if role not in chosen:
+            options = (find(name) for name in (role, *synonyms))
+            if indices := next((i for i in options if i and i[0] not in taken), None):
+                found[role] = indices
+    return found
+
+
+def check_chosen_roles(roles: Roles, chosen: Mapping[str, str]) -> None:
+    for role in chosen:
+        if role not in roles:
+            raise InputError(f"--column: {role!r} is not a role here. Use {', '.join(roles)}.")
