@@ -1,0 +1,54 @@
+"""Timing and reporting for every benchmark."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+REPLICAST = str(Path(sys.executable).with_name("replicast"))
+
+
+def best_time(work: Callable[[], object], repeats: int = 5) -> float:
+    """The shortest of several runs, in seconds, after one run to warm up."""
+    work()
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def run_process(*command: object) -> tuple[float, float]:
+    """Seconds and peak megabytes of one whole process."""
+    start = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def run_r(package: str, script: str, *arguments: object) -> dict | None:
+    """Run R code that prints one JSON object last. None where R or `package` is not installed."""
+    check = ["Rscript", "-e", f"library({package}); library(jsonlite)"]
+    if not shutil.which("Rscript") or subprocess.run(check, capture_output=True).returncode:
+        return None
+    command = ["Rscript", "-e", script, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def report(work: str, seconds: float, peer: str = "", peer_seconds: float | None = None) -> None:
+    line = f"{work:<62}{seconds:9.4f} s"
+    if peer and peer_seconds is None:
+        line += f"   {peer} is not installed"
+    elif peer:
+        line += f"   {peer} {peer_seconds:.3f} s, ratio {peer_seconds / seconds:,.1f}"
+    print(line, flush=True)

@@ -1,0 +1,1 @@
+"""The verbs: each reads its input, fits and returns a result."""

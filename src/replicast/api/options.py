@@ -1,0 +1,158 @@
+"""The options that every analysis takes, and the wrapper that applies them."""
+
+import functools
+import inspect
+import os
+import shlex
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, ParamSpec, TypedDict, TypeVar
+
+from replicast.atomic import PathLike, check_destination
+from replicast.errors import InputError
+from replicast.read.layout import Layout
+from replicast.result import Result
+from replicast.show.export import TABLE_SUFFIXES, write_table
+
+Progress = Callable[[int, int | None], None]
+"""Called with the amount of work done and, where it is known, the total."""
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer", bound=Result)
+
+
+class Common(TypedDict, total=False):
+    """The keywords of `Options`, for a verb's `**common`."""
+
+    level: float
+    seed: int
+    column: Mapping[str, str] | Sequence[str]
+    encoding: str | None
+    sheet: str | None
+    decimal: str | None
+    output: PathLike | None
+    report: PathLike | None
+    figure: PathLike | None
+    progress: Progress | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The checked values of `Common`."""
+
+    level: float = 0.95
+    seed: int = 0
+    column: Mapping[str, str] | Sequence[str] = ()
+    encoding: str | None = None
+    sheet: str | None = None
+    decimal: str | None = None
+    output: PathLike | None = None
+    report: PathLike | None = None
+    figure: PathLike | None = None
+    progress: Progress | None = None
+
+    def __post_init__(self) -> None:
+        check_share("--level", self.level, example=0.95)
+        if self.seed < 0:
+            raise InputError(f"--seed is {self.seed}. Give a whole number, 0 or more.")
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"--decimal is {self.decimal!r}. Give '.' or ','.")
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(
+            parse_settings("--column", self.column), self.encoding, self.sheet, self.decimal
+        )
+
+
+def check_share(option: str, value: float, example: float) -> None:
+    if not 0 < value < 1:
+        raise InputError(f"{option} is {value:g}. Give a number between 0 and 1, like {example}.")
+
+
+def parse_settings(option: str, given: Mapping[str, str] | Sequence[str]) -> dict[str, str]:
+    """A mapping, or the command line's repeated `KEY=VALUE`, as a dict."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    settings = {}
+    for setting in [given] if isinstance(given, str) else given:
+        key, equals, value = setting.partition("=")
+        if not (key.strip() and equals and value.strip()):
+            raise InputError(f"{option} {setting!r} needs a name on each side of an equals sign.")
+        settings[key.strip()] = value.strip()
+    return settings
+
+
+def analysis(verb: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
+    """Check a verb's destinations before it runs; then sign its result and write them."""
+    shared = {field.name: field.default for field in fields(Options)}
+
+    @functools.wraps(verb)
+    def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
+        given: dict[str, Any] = {name: kwargs[name] for name in shared if name in kwargs}
+        options = Options(**given)
+        _check_destinations(options)
+        result = verb(*args, **kwargs)
+        defaults = {name: p.default for name, p in inspect.signature(verb).parameters.items()}
+        words = _command(verb.__name__, args, kwargs, shared | defaults)
+        result = replace(result, seed=options.seed, command=shlex.join(words))
+        _write(result, options)
+        return result
+
+    return run
+
+
+def _check_destinations(options: Options) -> None:
+    for path, suffixes in (
+        (options.output, TABLE_SUFFIXES),
+        (options.report, (".html", ".htm")),
+        (options.figure, (".png", ".svg", ".pdf", ".gif")),
+    ):
+        if path is not None:
+            check_destination(path, suffixes)
+
+
+def _write(result: Result, options: Options) -> None:
+    if options.output is not None:
+        write_table(result.to_frame(), options.output)
+    if options.report is not None:
+        from replicast.show.report import write_report
+
+        write_report(result, options.report)
+    if options.figure is not None:
+        from replicast.show.figures import write_figure
+
+        write_figure(result, options.figure)
+
+
+def _command(
+    verb: str, inputs: Sequence[object], keywords: Mapping[str, object], defaults: Mapping[str, Any]
+) -> Iterator[str]:
+    """The command line that repeats a call."""
+    yield from ("replicast", verb.replace("_", "-"))
+    for given in inputs:
+        yield from _values(given)
+    for name, given in keywords.items():
+        if name in ("progress", "output", "report", "figure"):
+            continue
+        if isinstance(given, int | float | str | None) and given == defaults.get(name):
+            continue
+        flag = "--" + name.replace("_", "-")
+        for value in _values(given):
+            yield from (flag,) if given is True else (flag, value)
+
+
+def _values(given: object) -> list[str]:
+    match given:
+        case None:
+            return []
+        case float():
+            return [str(given).removesuffix(".0")]
+        case str() | int() | os.PathLike():
+            return [str(given)]
+        case list() | tuple() if len(given) <= 100:
+            return [value for item in given for value in _values(item)]
+        case Mapping() if all(isinstance(value, str) for value in given.values()):
+            return [f"{key}={value}" for key, value in given.items()]
+        case _:
+            return [f"<{type(given).__name__}>"]

@@ -1,0 +1,1 @@
+"""The shipped fits and their file format."""

@@ -1,0 +1,1 @@
+"""Tests of a model: track record, recovery, sensitivity and simulated worlds."""
