@@ -1,0 +1,125 @@
+"""Maximum-likelihood mixture weights, by a primal-dual interior point, many problems at once."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from replicast.errors import ConvergenceError
+from replicast.numerics.arrays import Floats, blocks
+
+_MOST_ITERATIONS = 100
+_TO_BOUNDARY = 0.995
+_CELLS_AT_ONCE = 65_536
+
+
+class MixtureWeights(NamedTuple):
+    """Each field has the leading shape of the counts."""
+
+    weights: Floats
+    """(..., components), summing to one."""
+    log_likelihood: Floats
+    shortfall: Floats
+    """A proven bound on the log-likelihood that any other weights could add."""
+    iterations: int
+
+
+def fit_weights(
+    likelihood: Floats,
+    counts: ArrayLike | None = None,
+    *,
+    cost: Floats | None = None,
+    tolerance: float = 1e-9,
+) -> MixtureWeights:
+    """Maximise `counts @ log(likelihood @ weights)` over weights that sum to one.
+
+    `likelihood` is (cells, components), its rows on any scale. `counts` is (cells,), one each by
+    default, or (problems, cells). A positive `cost`, (components,) or (problems, components), is
+    each component's chance of being observed at all: the likelihood is then divided by
+    `cost @ weights`. Raises ConvergenceError unless every problem ends within `tolerance`, for
+    each unit of count, of its maximum.
+    """
+    cells, components = likelihood.shape
+    given = np.ones(cells) if counts is None else np.asarray(counts, dtype=np.float64)
+    batch = given.reshape(-1, cells)
+    totals = batch.sum(axis=1)
+    scale = likelihood.max(axis=1)
+    if not ((scale > 0).all() and np.isfinite(scale).all() and (totals > 0).all()):
+        raise ConvergenceError("The mixture has no data, or data that no component can produce.")
+    scaled, shares = likelihood / scale[:, None], batch / totals[:, None]
+    costs = np.broadcast_to(1.0 if cost is None else cost, (len(batch), components))
+    curvature = _curvature_of(scaled, len(batch))
+    parts = [
+        _solve(scaled, curvature, shares[rows], costs[rows], tolerance)
+        for rows in blocks(len(batch), cells, _CELLS_AT_ONCE)
+    ]
+    masses, gaps, iterations = zip(*parts, strict=True)
+    mass = np.concatenate(masses)
+    log_likelihood = (batch * np.log(mass @ scaled.T)).sum(axis=1) + batch @ np.log(scale)
+    shape = given.shape[:-1]
+    return MixtureWeights(
+        (mass / mass.sum(axis=1, keepdims=True)).reshape(*shape, components),
+        log_likelihood.reshape(shape),
+        (np.concatenate(gaps) * totals).reshape(shape),
+        max(iterations),
+    )
+
+
+def _curvature_of(likelihood: Floats, problems: int) -> Callable[[Floats], Floats]:
+    """From (problems, cells) factors to each problem's `likelihood.T @ diag(f) @ likelihood`."""
+    cells, components = likelihood.shape
+    if problems < 8:
+        return lambda factors: (likelihood.T * factors[:, None, :]) @ likelihood
+    # With many problems, one large product beats many small ones.
+    pairs = (likelihood[:, :, None] * likelihood[:, None, :]).reshape(cells, -1)
+    return lambda factors: (factors @ pairs).reshape(-1, components, components)
+
+
+def _solve(
+    likelihood: Floats,
+    curvature: Callable[[Floats], Floats],
+    shares: Floats,
+    cost: Floats,
+    tolerance: float,
+) -> tuple[Floats, Floats, int]:
+    """Minimise `cost @ x - shares @ log(likelihood @ x)` over x ≥ 0, where `cost @ x` ends at 1."""
+    components = likelihood.shape[1]
+    solved, gaps = np.empty(cost.shape), np.empty(len(cost))
+    unsolved = np.arange(len(cost))
+    mass, slack = 1 / (components * cost), cost.copy()
+    centring = np.full((len(cost), 1), 0.2)
+    for iteration in range(_MOST_ITERATIONS):
+        inverse = 1 / (mass @ likelihood.T)
+        ratio = shares * inverse
+        pull = ratio @ likelihood
+        spent = (mass * cost).sum(axis=1)
+        # Lindsay's bound: no mixture gains more than the steepest single component promises.
+        gap = (pull / cost).max(axis=1) * spent - 1
+        if (done := gap < tolerance).any():
+            solved[unsolved[done]] = mass[done] / spent[done, None]
+            gaps[unsolved[done]] = np.maximum(gap[done], 0)
+            if done.all():
+                return solved, gaps, iteration
+            state = (unsolved, mass, slack, centring, shares, cost, inverse, ratio, pull, gap)
+            unsolved, mass, slack, centring, shares, cost, inverse, ratio, pull, gap = (
+                part[~done] for part in state
+            )
+        # The barrier must not vanish while the gradient is still far from balanced.
+        barrier = np.maximum((mass * slack).mean(axis=1), np.minimum(gap, 1) / (20 * components))
+        target = centring * barrier[:, None] / mass
+        hessian = curvature(ratio * inverse)
+        hessian.reshape(len(mass), -1)[:, :: components + 1] += slack / mass
+        step = np.linalg.solve(hessian, (pull - cost + target)[..., None])[..., 0]
+        slack_step = target - slack * (1 + step / mass)
+        reach, slack_reach = _reach(mass, step), _reach(slack, slack_step)
+        mass, slack = mass + reach * step, slack + slack_reach * slack_step
+        centring = np.clip(np.square(1 - np.minimum(reach, slack_reach)), 0.02, 0.5)
+    raise ConvergenceError(f"The mixture weights did not settle in {_MOST_ITERATIONS} iterations.")
+
+
+def _reach(point: Floats, step: Floats) -> Floats:
+    """How much of a step keeps every coordinate positive."""
+    fall = (-step / point).max(axis=1, keepdims=True)
+    reach: Floats = _TO_BOUNDARY / np.maximum(fall, _TO_BOUNDARY)
+    return reach
