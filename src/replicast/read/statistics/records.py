@@ -1,0 +1,74 @@
+"""What a scan returns: plain tuples, cheap to make and to send between processes.
+
+A missing number is NaN and a missing word is "". `decimals` says where a number was rounded.
+"""
+
+from math import nan
+from typing import NamedTuple
+
+
+class PValue(NamedTuple):
+    """`log_p` holds what `p` is too small for. `floor` is the .05 of `.05 < p < .10`."""
+
+    relation: str = ""
+    p: float = nan
+    log_p: float = nan
+    decimals: float = nan
+    floor: float = nan
+
+
+class Statistic(NamedTuple):
+    test: str = ""
+    relation: str = ""
+    value: float = nan
+    decimals: float = nan
+    df1: float = nan
+    df2: float = nan
+    n: float = nan
+
+
+class Estimate(NamedTuple):
+    """An estimate with its interval or its standard error.
+
+    `scale` is "ratio" (no effect is 1), "difference" (0), "reduction" (a percentage that stands
+    for one minus a ratio) or "" for a quantity such as a prevalence, which tests nothing.
+    """
+
+    scale: str = ""
+    value: float = nan
+    decimals: float = nan
+    low: float = nan
+    high: float = nan
+    low_decimals: float = nan
+    high_decimals: float = nan
+    level: float = nan
+    se: float = nan
+    se_decimals: float = nan
+
+
+class Found(NamedTuple):
+    """One finding. `text` is `source[start:end]`; `labels` are names of flag columns."""
+
+    start: int
+    end: int
+    text: str
+    sentence: str
+    p: PValue | None = None
+    statistic: Statistic | None = None
+    estimate: Estimate | None = None
+    labels: tuple[str, ...] = ()
+    paper: str = ""
+
+
+class Unread(NamedTuple):
+    """Something that looks like a result and could not be read."""
+
+    start: int
+    end: int
+    text: str
+    reason: str
+
+
+class Scan(NamedTuple):
+    found: list[Found]
+    unread: list[Unread]
