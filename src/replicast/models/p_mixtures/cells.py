@@ -1,0 +1,121 @@
+"""Choosing the reports that a model can use, and pooling them into a few hundred cells."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from replicast.account import Account
+from replicast.errors import InputError
+from replicast.findings import Findings
+from replicast.numerics.arrays import Floats, Ints, Labels, group
+from replicast.numerics.tails import critical_z, p_from_z, z_from_p
+
+FEWEST = 10
+# In log(1 + z): cells are .018 wide at z = 2 and .04 at z = 6.
+_CELL_WIDTH = 0.006
+# A p converts to an infinite z once 1 - p/2 rounds to 1, which is only known to happen above here.
+_INFINITE_FROM = 8.0
+_COMMON_SHARE = 0.02
+_SLACK = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Reports of |z| above `edge`. A cell is a point where `low` equals `high`."""
+
+    low: Floats
+    high: Floats
+    count: Floats
+    edge: float
+    cell_of_row: Ints
+    paper_of_row: Ints | None
+    """None where no paper has two rows."""
+    account: Account
+
+
+def significant_cells(findings: Findings, alpha: float, edge: float) -> Cells:
+    """The reports that lie wholly above `edge`, which is at or just above the critical z."""
+    critical = critical_z(alpha)
+    low, high, is_bound = findings.z_low, findings.z_high, findings.is_bound
+    insignificant = (high < critical + _SLACK) | (is_bound & (low == 0))
+    only_significant = is_bound & np.isinf(high) & (np.abs(low - critical) < _SLACK)
+    reasons = {
+        "not significant": insignificant,
+        "may or may not be significant": low < critical - _SLACK,
+        f"says only that p is below {alpha:g}": only_significant,
+        f"above p = {p_from_z(edge):.3g}, where rounding blurs the threshold": low < edge - _SLACK,
+    }
+    account, places = findings.account, findings.columns.get("row", findings.labels("document"))
+    used = np.ones(len(findings), dtype=bool)
+    for reason, rows in reasons.items():
+        account = account.exclude(reason, places[rows & used])
+        used &= ~rows
+    if used.sum() < FEWEST:
+        raise InputError(
+            f"{account.source or 'The input'} has {used.sum():,} usable results with p below "
+            f"{alpha:g}, out of {len(findings):,}. This method needs at least {FEWEST}."
+        )
+    papers = findings.labels("paper")[used] if "paper" in findings.columns else None
+    return _pool(np.maximum(low[used], edge), high[used], edge, critical, papers, account)
+
+
+def last_whole_edge(findings: Findings, alpha: float) -> float:
+    """The z at which the last wholly significant rounding cell ends: p = .045 for two decimals.
+
+    `p = .05` may or may not be significant. Leaving it out is fair only if the window ends where
+    its cell begins, and for every row, since authors choose their precision by the value.
+    """
+    critical = critical_z(alpha)
+    significant = findings.z_low > critical
+    decimals = findings.numbers("p_decimals")[significant & ~findings.is_bound]
+    for places in (2, 3):
+        if np.count_nonzero(decimals == places) > _COMMON_SHARE * significant.sum():
+            edge = (np.floor(alpha * 10**places + 0.5 + _SLACK) - 0.5) / 10**places
+            return max(critical, float(z_from_p(edge)))
+    return critical
+
+
+def all_cells(findings: Findings, alpha: float) -> Cells:
+    """Every report, for the models that need results on both sides of the threshold."""
+    critical = critical_z(alpha)
+    below = np.count_nonzero(findings.z_high < critical + _SLACK)
+    above = np.count_nonzero(findings.z_low > critical - _SLACK)
+    if min(below, above) < FEWEST:
+        raise InputError(
+            f"{findings.account.source or 'The input'} has {above:,} significant and {below:,} "
+            f"non-significant results. This method needs at least {FEWEST} of each."
+        )
+    papers = findings.columns.get("paper")
+    return _pool(findings.z_low, findings.z_high, 0.0, critical, papers, findings.account)
+
+
+def _pool(
+    low: Floats,
+    high: Floats,
+    edge: float,
+    critical: float,
+    papers: Labels | None,
+    account: Account,
+) -> Cells:
+    """Each cell lies at the mean of its reports, and no cell of points straddles `critical`."""
+    low = np.where(np.isinf(low), _INFINITE_FROM, low)
+    start, end = ((np.log1p(z) - np.log1p(critical)) / _CELL_WIDTH for z in (low, high))
+    is_open, is_point = np.isinf(high), end - start < 0.5
+    low, high = (np.where(is_point, (low + high) / 2, z) for z in (low, high))
+    first = np.floor(np.where(is_point, (start + end) / 2, start) + _SLACK)
+    span = np.select([is_point, is_open], [0, 1], 2 + np.ceil(end - _SLACK) - first)
+    _, cell_of_row = np.unique(first * (span.max() + 1) + span, return_inverse=True)
+    count = np.bincount(cell_of_row).astype(np.float64)
+    low, high = (np.bincount(cell_of_row, z) / count for z in (low, high))
+    return Cells(low, high, count, edge, cell_of_row, _paper_codes(papers), account)
+
+
+def _paper_codes(papers: Labels | None) -> Ints | None:
+    """A row without a paper is a paper of its own."""
+    if papers is None:
+        return None
+    codes, names = group(papers)
+    if "" in names:
+        unnamed = codes == names.index("")
+        codes[unnamed] = len(names) + np.arange(unnamed.sum())
+    return codes if np.bincount(codes).max() > 1 else None
