@@ -1,12 +1,69 @@
-"""The format of p-curve users: one test a line."""
+"""The format of p-curve users: `label: t(83)=2.24; one-tailed`, one test a line, `#` comments."""
+
+from collections.abc import Iterator
+from itertools import islice
 
 from replicast.read.statistics.prose import scan
-from replicast.read.statistics.records import Scan
+from replicast.read.statistics.records import Scan, Unread
+from replicast.read.statistics.typography import compiled
+
+_LINE = r"[^\r\n]+"
+_OPTION = r"(?i)[;,]\s*(?:(?:one|two|1|2)[ -]?(?:tailed|sided|t)|crit\s*=\s*[\d.]+)"
+_ONE_TAILED = r"(?i)[;,]\s*(?:one|1)[ -]?(?:tailed|sided|t)\b"
+_LINES_TO_JUDGE = 50
+_LONGEST_LINE = 500
+_SHARE_OF_TESTS = 0.8
 
 
 def is_line_format(text: str) -> bool:
-    return text.startswith("#")
+    """Whether nearly every line, comments aside, is one test with at most a label and options."""
+    lines = list(islice(_lines(text), _LINES_TO_JUDGE))
+    tests = sum(len(line) <= _LONGEST_LINE and _is_one_test(line) for _, line in lines)
+    return tests > 0 and tests >= _SHARE_OF_TESTS * len(lines)
 
 
 def scan_lines(text: str) -> Scan:
-    return scan(text)
+    """A finding for each line, with its label as `paper`. A line without one is listed."""
+    found, unread = [], []
+    for offset, line in _lines(text):
+        label, test = _split(line)
+        place = offset + len(line) - len(test)
+        results, doubts = scan(test, only_tests=True)
+        for result in results:
+            labels = result.labels
+            if "one_tailed" not in labels and compiled(_ONE_TAILED).search(test):
+                labels = ("one_tailed", *labels)
+            found.append(
+                result._replace(
+                    start=place + result.start,
+                    end=place + result.end,
+                    sentence=line.strip()[:_LONGEST_LINE],
+                    labels=labels,
+                    paper=label,
+                )
+            )
+        unread += [d._replace(start=place + d.start, end=place + d.end) for d in doubts]
+        if not results and not doubts:
+            unread.append(Unread(offset, offset + len(line), line, "the line holds no test"))
+    return Scan(found, unread)
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line that says something, without its comment, and where it starts."""
+    for match in compiled(_LINE).finditer(text):
+        if line := match[0].partition("#")[0].rstrip():
+            yield match.start(), line
+
+
+def _split(line: str) -> tuple[str, str]:
+    """The label ends at the last colon before the first relation."""
+    label = line.partition("=")[0].rpartition(":")[0]
+    return label.strip(), line[len(label) + 1 :] if label else line
+
+
+def _is_one_test(line: str) -> bool:
+    test = compiled(_OPTION).sub("", _split(line)[1])
+    found = scan(test, only_tests=True).found
+    if len(found) != 1 or not found[0].statistic:
+        return False
+    return not (test[: found[0].start] + test[found[0].end :]).strip(" \t;,")

@@ -72,3 +72,23 @@ class Unread(NamedTuple):
 class Scan(NamedTuple):
     found: list[Found]
     unread: list[Unread]
+
+
+class Mention(NamedTuple):
+    """One part of a finding, where it stands in the text.
+
+    A part that is not `firm`, such as `r = .3` or `ns`, counts only beside another.
+    """
+
+    start: int
+    end: int
+    part: PValue | Statistic | Estimate
+    firm: bool = True
+
+
+class Doubt(NamedTuple):
+    """An `Unread` before its text is cut out."""
+
+    start: int
+    end: int
+    reason: str

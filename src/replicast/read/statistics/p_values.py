@@ -1,0 +1,165 @@
+"""p-values: a name, perhaps a qualifier, a relation and a value."""
+
+import math
+import re
+from functools import lru_cache
+
+from replicast.read.statistics.records import Doubt, Mention, PValue
+from replicast.read.statistics.typography import SPACE, compiled
+
+NOT_SIGNIFICANT = r"(?:ns|NS|[nN]\. ?[sS]\.?|(?:not |non-?)significant)(?![\w-])"
+
+_SUBSCRIPT = (
+    r"(?i:(?:linear |non-?linear )?trend|inter(?:action)?|int|het(?:erogeneity)?|homogeneity"
+    r"|adj(?:usted)?|(?:un)?corr?(?:ected)?|unc|fdr|fwer?|svc|bonf(?:erroni)?|holm|tukey"
+    r"|perm(?:utation)?|boot(?:strap)?|emp(?:irical)?|exact|meta|comb(?:ined)?|overall|joint"
+    r"|replication|log-?rank|lrt|anova|mcmc|time|group|sex|age|site|season|species|year"
+    r"|diff(?:erence)?|(?:non-?)?(?:inferiority|superiority|linearity)|tost"
+    r"|(?:one|two|[12])[- ]?(?:tailed|sided))"
+)
+_QUALIFIER = (
+    rf"[ -]?{_SUBSCRIPT}(?:[ ,-](?:{_SUBSCRIPT}|cluster|peak))?"
+    r"|\s(?:test\s)?(?:for|from|across|by)\s[A-Za-z][A-Za-z\s×*/-]{1,50}?"
+    r"| ?[(\[][^()\[\]]{1,30}[)\]]"
+    r"|_\{?[\w×*:-]{1,30}\}?"
+    r"| ?[a-z]{2,15}(?: ?[×*] ?| x )[a-z]{2,15}"
+    # No English word goes on like this after a p: Pdiet, Pgenotype.
+    r"|(?<=P)[bcdgmtvw][a-z]{2,15}"
+)
+_SIGN = (
+    rf"(?:[<>]{SPACE}(?:or|/){SPACE}=|={SPACE}(?:or|/)?{SPACE}[<>≤]|<bc>|[<>]{SPACE}=|<<|[=<>≤≥¼~]"
+    r"|&[lg][te];)"
+)
+_WORDS = (
+    r"(?:(?:less|smaller|lower|greater|larger|higher|more)\sthan(?:\sor\sequal\sto)?"
+    r"|below|under|above|equals?(?:\sto)?)"
+)
+_VERB = r"\s(?:of|(?:was|were|is|are)(?:\sall)?)"
+# What some publishers' fonts turn the signs into.
+_DAMAGED_SIGN = r"(?: ?[bN!\\] ?| p )(?=0?\. ?\d)"
+_DAMAGED = {"b": "<", "!": "<", "\\": "<", "N": ">", "p": "=", "<bc>": "="}
+_POWER_OF_TEN = r"10 ?(?:\^|\*\*)? ?(?:[({\[] ?- ?\d{1,4}[)}\]]|- ?\d{1,4}|-[⁰¹²³⁴-⁹]{1,4})"
+_SPACED_DIGITS = r"0?\.(?:0{1,9}(?: \d{1,3}){1,4}|\d(?: \d){2,4})(?=[),;\]]|\.(?!\d))"
+_VALUE = (
+    rf"(?:{_POWER_OF_TEN}|{_SPACED_DIGITS}"
+    r"|(?:(?:[0O] ?)?\.\s?\d{1,40}+|\d{1,3}[.,]\d{1,20}+|\d{1,9}+)"
+    rf"(?: ?[eE] ?- ?\d{{1,4}}|[eE]\+?00?|\s?(?:[x×X*.]|times)\s?{_POWER_OF_TEN})?)"
+)
+_P_VALUE = re.compile(
+    r"[pP](?<![A-Za-z_].)(?:(?:'?s)?(?P<noun>[\s-]{0,3}[vV]al(?:ues?)?|-level)?"
+    rf"(?P<qualifier>{_QUALIFIER})??"
+    rf"(?:(?:{_VERB}|[:,])?{SPACE}(?P<sign>{_SIGN}|{_WORDS})|(?P<damaged>{_DAMAGED_SIGN})"
+    rf"|(?(noun)(?:{_VERB}|[:,]| )|(?!))(?= ?0?\.\d| ?\d\.?\d* ?[x×eE]))"
+    rf"{SPACE}(?:(?P<minus>-)?(?P<value>{_VALUE})|{NOT_SIGNIFICANT})"
+    rf"|(?P<lost>[\x00- ]{{1,3}}(?:[^\sA-Za-z(=<>]{SPACE})?0?\.\d{{2,9}}))"
+)
+_FLOOR = r"(?<![\d.])(0?\.\d{1,9}) ?[<≤] ?$"
+_RANGE_END = r" ?(?:-|to) ?(0?\.\d{1,9})(?!\d|\.\d| ?%)"
+_NEXT_IN_LIST = rf"(?:, ?and |, ?| and )({_SIGN})? ?((?=0?\.|\d\.?\d* ?[x×eE]){_VALUE})"
+_LIST_END = r"(?:[,;]?\s?\(?respectively|[)\]]|\sfor\s)"
+_UNIT = r" ?(?:%|(?:[mµμnk]?g|mm|cm|[km]?Pa|[mµμ]M|mmol|ppm|bar|atm|[MG]Pa|[MG]eV)\b)"
+_CUT_SHORT = r"\.\d|\s?[x×*]\s?10|[eE]-?\d"
+_OTHER_SYMBOL = (
+    r"(?:[ηωε]|\beta)[ ^(]{0,2}[2²]?\)? ?$|[\w.-]\d$|[03-9]$|\b[rR] $|probability,? \(?$"
+)
+_TO_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹O,", "01234567890.")
+_FEWEST_DECIMALS_OF_ZERO = 2
+_LONGEST_LIST = 12
+
+
+def find_p_values(text: str, doubts: list[Doubt]) -> list[Mention]:
+    mentions: list[Mention] = []
+    for match in _P_VALUE.finditer(text):
+        start, end = match.span()
+        _, qualifier, sign, damaged, minus, value, lost = match.groups()
+        before = text[max(start - 2, 0) : start]
+        is_set_apart = before in (", ", "; ", " (")
+        if not is_set_apart and compiled(_OTHER_SYMBOL).search(text, max(start - 16, 0), start):
+            continue
+        if lost:
+            doubts.append(Doubt(start, end, "the sign between p and its value is lost"))
+            continue
+        if not value:
+            mentions.append(Mention(start, end, PValue("ns")))
+            continue
+        is_closed = text[end : end + 1] in ");]"
+        if not is_closed and compiled(_UNIT).match(text, end):
+            continue
+        p = _read(sign or damaged or "=", value)
+        if not is_closed and (rest := compiled(_CUT_SHORT).match(text, end)):
+            doubts.append(Doubt(start, rest.end(), "the value of p is garbled"))
+        elif minus or p.p > 1:
+            # A large P is a pressure or a count, unless it stands where a p-value would.
+            if not qualifier and (minus or p.p < 10):
+                doubts.append(Doubt(start, end, "p is not between 0 and 1"))
+                mentions.append(Mention(start, end, PValue(p.relation), firm=False))
+        elif not is_set_apart and (
+            floor := compiled(_FLOOR).search(text, max(start - 14, 0), start)
+        ):
+            mentions.append(Mention(floor.start(), end, _between(float(floor[1]), p)))
+        elif is_closed:
+            mentions.append(Mention(start, end, p))
+        else:
+            mentions += _with_followers(text, Mention(start, end, p), p)
+    return mentions
+
+
+def _with_followers(text: str, first: Mention, p: PValue) -> list[Mention]:
+    """`p = .01 to .04` is one range, and `p = .01, .02 and .04, respectively` three values."""
+    if p.relation == "=" and (other := compiled(_RANGE_END).match(text, first.end)):
+        smaller, larger = sorted([p, _read("=", other[1])])
+        return [Mention(first.start, other.end(), _between(smaller.p, larger))]
+    listed = [first]
+    while len(listed) < _LONGEST_LIST and (
+        item := compiled(_NEXT_IN_LIST).match(text, listed[-1].end)
+    ):
+        following = _read(item[1] or "=", item[2])
+        if following.p > 1:
+            break
+        if not item[1] and p.relation != "=" and following.p in (0.05, 0.01, 0.005, 0.001, 0.0001):
+            following = following._replace(relation=p.relation)
+        listed.append(Mention(item.start(1 if item[1] else 2), item.end(), following))
+    return (
+        listed if len(listed) > 1 and compiled(_LIST_END).match(text, listed[-1].end) else [first]
+    )
+
+
+def _between(floor: float, p: PValue) -> PValue:
+    return p._replace(relation="between", floor=floor) if floor < p.p else p
+
+
+@lru_cache(maxsize=4096)
+def _read(sign: str, value: str) -> PValue:
+    relation = relation_of(sign)
+    digits, exponent = _digits_and_exponent("".join(value.split()).translate(_TO_DIGITS))
+    decimals = len(digits.partition(".")[2]) + exponent
+    if float(digits) == 0:
+        if relation in (">", ">="):
+            return PValue(relation, 0.0, -math.inf, decimals)
+        # A printed zero is whatever rounds to it.
+        relation, digits, exponent = "<", "5", max(decimals, _FEWEST_DECIMALS_OF_ZERO) + 1
+        decimals = exponent
+    log_p = math.log(float(digits)) - exponent * math.log(10)
+    return PValue(relation, float(f"{digits}e-{exponent}"), log_p, decimals)
+
+
+def _digits_and_exponent(value: str) -> tuple[str, int]:
+    front, minus, power = value.partition("-")
+    if not minus:
+        return front.lower().partition("e")[0], 0
+    digits = compiled(r"(.*?)(?:[eE]|(?:[x×X*.]|times)?10\W*)$").split(front)[1]
+    return digits or "1", int(power.rstrip(")}]"))
+
+
+def relation_of(sign: str) -> str:
+    """One of =, <, <=, > and >= for any way of writing it."""
+    sign = sign.strip()
+    if sign in _DAMAGED:
+        return _DAMAGED[sign]
+    # "p = <.001" fills in a form; it does not mean "at most".
+    or_equal = any(mark in sign for mark in ("=", "≤", "≥", "equal", "e;")) and sign != "= <"
+    if any(mark in sign for mark in ("<", "≤", "&l", "less", "small", "low", "under")):
+        return "<=" if or_equal else "<"
+    if any(mark in sign for mark in (">", "≥", "&g", "than", "above")):
+        return ">=" if or_equal else ">"
+    return "="
