@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
@@ -86,6 +86,10 @@ class Result(ABC):
         import pandas as pd
 
         return pd.DataFrame(dict(self.table()))
+
+    def frames(self) -> Iterator["pd.DataFrame"]:
+        """The table in parts of one schema. A result that is too large for memory has many."""
+        yield self.to_frame()
 
     def __repr__(self) -> str:
         from replicast.show.terminal import as_text

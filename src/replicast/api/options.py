@@ -114,7 +114,7 @@ def _check_destinations(options: Options) -> None:
 
 def _write(result: Result, options: Options) -> None:
     if options.output is not None:
-        write_table(result.to_frame(), options.output)
+        write_table(result.frames(), options.output)
     if options.report is not None:
         from replicast.show.report import write_report
 

@@ -5,8 +5,6 @@ import sys
 import zlib
 from pathlib import Path
 
-import chardet
-
 from replicast.errors import InputError
 
 MOST_BYTES = 250_000_000
@@ -45,6 +43,8 @@ def unreadable(path: Path, error: Exception) -> InputError:
 
 
 def decode(data: bytes, name: object, encoding: str | None = None) -> str:
+    import chardet
+
     candidates = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
     encoding = encoding or chardet.detect(data, include_encodings=candidates)["encoding"]
     try:

@@ -1,6 +1,9 @@
 """A result's table as a CSV, Excel or Parquet file."""
 
+import codecs
 import io
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -14,28 +17,48 @@ TABLE_SUFFIXES = (".csv", ".xlsx", ".parquet")
 _EXCEL_ROWS = 1_048_575
 
 
-def write_table(frame: "pd.DataFrame", path: PathLike) -> None:
+def write_table(frames: Iterable["pd.DataFrame"], path: PathLike) -> None:
     with replacing(path) as file:
-        write_table_to(frame, file, Path(path).suffix.lower())
+        write_table_to(frames, file, Path(path).suffix.lower())
 
 
-def write_table_to(frame: "pd.DataFrame", file: BinaryIO, suffix: str) -> None:
-    if suffix == ".parquet":
-        frame.to_parquet(file, index=False)
-    elif suffix == ".xlsx":
-        file.write(_workbook(frame))
-    else:
-        # The byte-order mark makes Excel read the file as UTF-8.
-        _without_formulas(frame).to_csv(file, index=False, encoding="utf-8-sig")
+def write_table_to(frames: Iterable["pd.DataFrame"], file: BinaryIO, suffix: str) -> None:
+    """Write one or more frames of one schema, holding one at a time where the format allows."""
+    {".csv": _write_csv, ".xlsx": _write_workbook, ".parquet": _write_parquet}[suffix](frames, file)
 
 
-def _workbook(frame: "pd.DataFrame") -> bytes:
-    if len(frame) > _EXCEL_ROWS:
-        raise InputError(f"{len(frame):,} rows do not fit in a sheet. Write .csv or .parquet.")
+def _write_csv(frames: Iterable["pd.DataFrame"], file: BinaryIO) -> None:
+    # The byte-order mark makes Excel read the file as UTF-8.
+    file.write(codecs.BOM_UTF8)
+    for index, frame in enumerate(frames):
+        _without_formulas(frame).to_csv(file, index=False, header=index == 0, encoding="utf-8")
+
+
+def _write_parquet(frames: Iterable["pd.DataFrame"], file: BinaryIO) -> None:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    tables = (pa.Table.from_pandas(frame, preserve_index=False) for frame in frames)
+    first = next(tables)
+    with parquet.ParquetWriter(file, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table.cast(first.schema))
+
+
+def _write_workbook(frames: Iterable["pd.DataFrame"], file: BinaryIO) -> None:
+    import pandas as pd
+
+    parts, rows = [], 0
+    for frame in frames:
+        parts.append(frame)
+        if (rows := rows + len(frame)) > _EXCEL_ROWS:
+            raise InputError(f"A sheet holds {_EXCEL_ROWS:,} rows. Write .csv or .parquet.")
     options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
     workbook = io.BytesIO()
-    frame.to_excel(workbook, index=False, engine="xlsxwriter", engine_kwargs={"options": options})
-    return workbook.getvalue()
+    pd.concat(parts).to_excel(
+        workbook, index=False, engine="xlsxwriter", engine_kwargs={"options": options}
+    )
+    file.write(workbook.getvalue())
 
 
 def _without_formulas(frame: "pd.DataFrame") -> "pd.DataFrame":
