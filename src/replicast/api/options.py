@@ -135,7 +135,7 @@ def _command(
     for name, given in keywords.items():
         if name in ("progress", "output", "report", "figure"):
             continue
-        if isinstance(given, int | float | str | None) and given == defaults.get(name):
+        if isinstance(given, int | float | str | tuple | None) and given == defaults.get(name):
             continue
         flag = "--" + name.replace("_", "-")
         for value in _values(given):

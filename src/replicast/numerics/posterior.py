@@ -25,6 +25,7 @@ _MOST_ROUNDS = 5
 class Diagnostics(NamedTuple):
     ess: float
     pareto_k: float
+    """Of the draws' weights: 0 after SMC, whose draws count equally."""
     method: Literal["importance", "smc"]
 
     @property
@@ -47,7 +48,9 @@ class Posterior:
         if not np.isfinite(log_weights.max()):
             return None
         weights, diagnostics = _diagnose(log_weights)
-        diagnostics = diagnostics._replace(method=self.diagnostics.method)
+        if self.diagnostics.method == "smc":
+            kept = self.diagnostics.ess / effective_size(self.weights)
+            diagnostics = Diagnostics(float(diagnostics.ess * kept), diagnostics.pareto_k, "smc")
         if not diagnostics.is_reliable:
             return None
         return replace(self, weights=weights, log_weights=log_weights, diagnostics=diagnostics)
@@ -109,10 +112,8 @@ def sample_posterior(
     posterior = _by_smc(target, modes, draws // 2, rng)
     if not posterior.diagnostics.is_reliable:
         raise ConvergenceError(
-            "The fit did not converge (effective sample size {:.0f}, Pareto k {:.2f}). ".format(
-                *posterior.diagnostics
-            )
-            + "Try a simpler model or narrower priors."
+            f"The fit did not converge (effective sample size {posterior.diagnostics.ess:.0f}). "
+            "Try a simpler model or narrower priors."
         )
     return posterior
 
@@ -167,6 +168,6 @@ def _by_smc(
         return mixed
 
     points = np.hstack([*(mode.draw(rng, each) for mode in modes), target.draw_prior(rng, rest)])
-    points, ess, last_weights = temper(start, target, points, rng)
-    diagnostics = Diagnostics(ess, _diagnose(last_weights)[1].pareto_k, "smc")
+    points, ess = temper(start, target, points, rng)
+    diagnostics = Diagnostics(ess, 0.0, "smc")
     return Posterior(target.values(points), np.full(count, 1 / count), np.zeros(count), diagnostics)

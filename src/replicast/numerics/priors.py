@@ -91,6 +91,26 @@ class HalfNormal(Prior):
 
 
 @dataclass(frozen=True)
+class HalfCauchy(Prior):
+    name = "half-cauchy"
+    scale: float
+
+    def value(self, u: Floats) -> Floats:
+        return self.scale * np.tan(np.pi / 2 * _share(u))
+
+    def log_density(self, value: Floats) -> Floats:
+        return -np.log1p(np.square(value / self.scale))
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return 0, math.inf
+
+    @property
+    def is_proper(self) -> bool:
+        return self.scale > 0
+
+
+@dataclass(frozen=True)
 class Uniform(Prior):
     name = "uniform"
     low: float
@@ -147,7 +167,8 @@ def _share(u: Floats) -> Floats:
 
 def parse_prior(text: str) -> Prior:
     """The prior that `str(prior)` prints."""
-    families = {kind.name.replace("-", ""): kind for kind in (Normal, HalfNormal, Uniform, Beta)}
+    kinds = (Normal, HalfNormal, HalfCauchy, Uniform, Beta)
+    families = {kind.name.replace("-", ""): kind for kind in kinds}
     try:
         name, inside = re.sub(r"[\s_]|(?<=half)-", "", text.lower()).removesuffix(")").split("(")
         arguments = [float(argument) for argument in inside.split(",")]
@@ -157,6 +178,6 @@ def parse_prior(text: str) -> Prior:
     except (KeyError, TypeError, ValueError):
         pass
     raise InputError(
-        f"{text!r} is not a prior. Write normal(mean, sd), half-normal(sd), uniform(low, high) "
-        "or beta(a, b), with positive spreads."
+        f"{text!r} is not a prior. Write normal(mean, sd), half-normal(sd), half-cauchy(scale), "
+        "uniform(low, high) or beta(a, b), with positive spreads."
     )

@@ -22,11 +22,8 @@ class _Particles:
 
 def temper(
     start: LogDensity, target: LogDensity, points: Floats, rng: np.random.Generator
-) -> tuple[Floats, float, Floats]:
-    """Carry draws of `start` to `target`.
-
-    Returns equally weighted draws, their effective size, and the log weights of the last stage.
-    """
+) -> tuple[Floats, float]:
+    """Carry draws of `start` to `target`: equally weighted draws, and their effective size."""
     particles, heat = _Particles(points, start(points), target(points)), 0.0
     count = points.shape[1]
     for _ in range(_MOST_STAGES):
@@ -40,7 +37,7 @@ def temper(
         )
         memory = _mix(particles, start, target, heat, rng, until=0.15 if is_last else 0.5)
         if is_last:
-            return particles.points, count * (1 - memory) / (1 + memory), rise * gap
+            return particles.points, count * (1 - memory) / (1 + memory)
     raise ConvergenceError("The sampler did not reach the posterior. Try narrower priors.")
 
 

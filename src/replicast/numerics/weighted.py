@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import ndtr, ndtri
 
 from replicast.numerics.arrays import Floats, Ints
 
@@ -47,3 +48,25 @@ def resample(weights: Floats, count: int, offset: float = 0.5) -> Ints:
     """Systematic resampling: `count` indices, each draw taken about in proportion to its weight."""
     rungs = (np.arange(count) + offset) / count
     return np.minimum(np.searchsorted(np.cumsum(weights), rungs), len(weights) - 1)
+
+
+def representative(values: Floats, weights: Floats, count: int, seed: int) -> Ints:
+    """Of several resamplings of (quantities, draws), the one that keeps their moments best."""
+    rng = np.random.default_rng(seed)
+    standard = values - (values @ weights)[:, None]
+    standard /= np.sqrt(np.square(standard) @ weights)[:, None] + 1e-300
+    moments = np.vstack([standard, (np.square(standard) - 1) / 2]).T
+    orders = (rng.permutation(len(weights)) for _ in range(100))
+    tries = (order[resample(weights[order], count)] for order in orders)
+    return min(tries, key=lambda kept: np.square(moments[kept].mean(axis=0)).sum())
+
+
+def normal_mixture_quantile(share: float, weights: Floats, means: Floats, sds: Floats) -> Floats:
+    """By bisection, for each row of (mixtures, components)."""
+    own = means + ndtri(share) * sds
+    low, high = own.min(axis=1), own.max(axis=1)
+    for _ in range(30):
+        middle: Floats = (low + high) / 2
+        is_below = (weights * ndtr((middle[:, None] - means) / sds)).sum(axis=1) < share
+        low, high = np.where(is_below, middle, low), np.where(is_below, high, middle)
+    return middle

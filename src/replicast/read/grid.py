@@ -148,7 +148,8 @@ def _from_workbook(
         raise InputError(f"{path}: choose one of its sheets with --sheet: {choices}.")
     if len(book.sheet_names) > 1:
         account = account.note(f"Read only the sheet {best[0]!r} of {len(book.sheet_names)}.")
-    return _from_rows(sheets[best[0]].to_python(skip_empty_area=False), score, account)
+    rows = sheets[best[0]].to_python(skip_empty_area=False)
+    return _from_rows(rows, _find_header(rows, score)[0], account)
 
 
 def _from_text(text: str, score: Score, account: Account) -> Grid:
@@ -158,10 +159,11 @@ def _from_text(text: str, score: Score, account: Account) -> Grid:
     dialect = clevercsv.Detector().detect(head, delimiters=list(",;\t|")) if head.strip() else None
     separator = (dialect and dialect.delimiter) or "\0"
     rows = _split(text, separator, account.source)
-    if rows and len(rows[_find_header(rows, score)[0]]) == 1 and separator == ",":
+    top = _find_header(rows, score)[0]
+    if rows and len(rows[top]) == 1 and separator == ",":
         # One column: its commas are decimal marks or punctuation.
         rows = [[",".join(row)] for row in rows]
-    return _from_rows(rows, score, account, separator)
+    return _from_rows(rows, top, account, separator)
 
 
 def _split(text: str, separator: str, name: str) -> Rows:
@@ -184,11 +186,10 @@ def _find_header(rows: Rows, score: Score) -> tuple[int, int]:
     return (ranks.index(max(ranks)), max(scores)) if rows else (0, 0)
 
 
-def _from_rows(rows: Rows, score: Score, account: Account, separator: str = "") -> Grid:
+def _from_rows(rows: Rows, top: int, account: Account, separator: str = "") -> Grid:
     filled = [index for index, row in enumerate(rows) if any(map(_is_filled, row))]
     if not filled:
         raise InputError(f"{account.source} is empty. It needs a header and at least one row.")
-    top = _find_header(rows, score)[0]
     header = rows[top]
     body = [index for index in filled if index > top]
     if above := len(filled) - len(body) - 1:

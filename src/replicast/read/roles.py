@@ -1,6 +1,7 @@
 """Matching headers to the roles that a command needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 from replicast.errors import InputError
 
@@ -8,6 +9,7 @@ Roles = Mapping[str, Sequence[str]]
 """Each role's synonyms, the most telling first. The role's own name always matches."""
 
 
+@lru_cache(maxsize=4096)
 def simplify(header: str) -> str:
     """`P-Value`, `p value` and `pValue` are one header."""
     return "".join(filter(str.isalnum, header.casefold()))
@@ -34,6 +36,13 @@ def match_roles(
             if indices := next((i for i in options if i and i[0] not in taken), None):
                 found[role] = indices
     return found
+
+
+def header_score(roles: Roles, chosen: Mapping[str, str]) -> Callable[[Sequence[str]], int]:
+    """A function that counts the known headers in a row."""
+    names = [*roles, *chosen.values(), *(name for synonyms in roles.values() for name in synonyms)]
+    known = set(map(simplify, names)) - {""}
+    return lambda row: len(known.intersection(simplify(cell) for cell in row if len(cell) < 200))
 
 
 def check_chosen_roles(roles: Roles, chosen: Mapping[str, str]) -> None:

@@ -15,7 +15,7 @@ from replicast.numerics.arrays import Bools, Column, Floats, Ints, Labels, group
 from replicast.read import cells
 from replicast.read.grid import Grid, read_grid
 from replicast.read.layout import Layout, Source
-from replicast.read.roles import Roles, check_chosen_roles, match_roles
+from replicast.read.roles import Roles, check_chosen_roles, header_score, match_roles
 
 Parsed = TypeVar("Parsed")
 
@@ -181,7 +181,7 @@ def read_table(source: Source, roles: Roles, layout: Layout | None = None) -> Ta
     """Read CSV, TSV, Excel, Parquet or a frame, and find the columns that fill `roles`."""
     layout = layout or Layout()
     check_chosen_roles(roles, layout.column)
-    grid = read_grid(source, layout, lambda row: len(match_roles(row, roles, layout.column)))
+    grid = read_grid(source, layout, header_score(roles, layout.column))
     table = Table(grid, match_roles(grid.headers, roles, layout.column), layout)
     for role, name in layout.column.items():
         if not table.has(role):

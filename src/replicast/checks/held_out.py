@@ -1,0 +1,132 @@
+"""Forecasts of repeats that the model has not seen. A fold hides its repeats, not its originals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from replicast.errors import InputError
+from replicast.models.pairs.likelihood import Likelihood, paper_codes
+from replicast.models.pairs.model import UNKNOWN, PairModel
+from replicast.models.pairs.outcomes import Outcome
+from replicast.numerics import psis
+from replicast.numerics.arrays import Column, Floats, Ints, blocks, group
+from replicast.numerics.posterior import Draws, Posterior
+from replicast.pairs import Pairs
+
+GROUPINGS = ("project", "field", "paper")
+DRAWS = 4096
+_DRAWS_FOR_MISSES = 256
+_CELLS_A_SMOOTHING = 500_000
+
+
+class Folds(NamedTuple):
+    scheme: str
+    codes: Ints
+
+    @classmethod
+    def of(cls, pairs: Pairs, count: int | None, by: str | None, seed: int) -> Self:
+        """By a column, by the table's own `fold`, or at random with each paper kept together."""
+        source = pairs.account.source
+        if by is not None:
+            if by not in GROUPINGS:
+                raise InputError(f"--by is {by!r}. Choose from {', '.join(GROUPINGS)}.")
+            codes = paper_codes(pairs) if by == "paper" else group(getattr(pairs, by))[0]
+        elif any(pairs.fold) and count in (None, len(set(pairs.fold))):
+            if not all(pairs.fold):
+                row = pairs.row[(pairs.fold == "").argmax()]
+                raise InputError(f"{source}, row {row}: the fold is empty. Fill it in.")
+            codes = group(pairs.fold)[0]
+        elif count is not None and count < 2:
+            raise InputError(f"--folds is {count}. Give 2 or more.")
+        else:
+            papers = paper_codes(pairs)
+            codes = np.random.default_rng(seed).permutation(papers.max() + 1)[papers] % (
+                count or 10
+            )
+        if len(np.unique(codes[pairs.has_repeat])) < 2:
+            raise InputError(
+                f"{source} needs repeats in two or more groups of {by or 'paper'} to hold any out. "
+                "Add them, or score a saved fit with --calibration."
+            )
+        return cls(by or "folds", codes)
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Arrays over pairs, NaN where there is no repeat."""
+
+    probability: Floats
+    """(outcomes, pairs)."""
+    misses: Floats
+    """The repeat's estimate minus its forecast, in the forecast's standard deviations."""
+    loo_probability: Floats
+    """Of the first outcome, leaving out one repeat at a time by importance sampling."""
+    loo_k: Floats
+    refits: int
+
+
+def hold_out(
+    model: PairModel, pairs: Pairs, folds: Folds, outcomes: Sequence[Outcome], seed: int
+) -> HeldOut:
+    """Each fold reweights the draws of one fit, and refits only where those no longer serve."""
+    likelihood = Likelihood(model, pairs)
+    whole = likelihood.posterior(seed, DRAWS)
+    draws = model.prepare(whole.draws)
+    probability = np.full((len(outcomes), len(pairs)), np.nan)
+    misses, loo_probability, loo_k = np.full((3, len(pairs)), np.nan)
+    refits = 0
+    for fold in np.unique(folds.codes[pairs.has_repeat]):
+        rows = np.flatnonzero((folds.codes == fold) & pairs.has_repeat)
+        learned = [outcome.learned_from(pairs.without_repeats(rows)) for outcome in outcomes]
+        chances = np.empty((len(outcomes), len(rows), len(whole.weights)), dtype=np.float32)
+        hidden = np.zeros(len(whole.weights))
+        for part in blocks(len(rows), len(hidden), _CELLS_A_SMOOTHING):
+            log_repeat = _pointwise(likelihood, draws, rows[part], learned, chances[:, part])
+            hidden += log_repeat.sum(axis=0)
+            weights, loo_k[rows[part]] = psis.smooth(whole.log_weights - log_repeat)
+            loo_probability[rows[part]] = np.vecdot(weights, chances[0, part])
+        posterior = whole.reweighted(-hidden)
+        if posterior is None:
+            posterior = Likelihood(model, pairs.without_repeats(rows)).posterior(seed, DRAWS)
+            chances = np.empty((len(outcomes), len(rows), len(posterior.weights)), dtype=np.float32)
+            _pointwise(likelihood, model.prepare(posterior.draws), rows, learned, chances)
+            refits += 1
+        probability[:, rows] = chances @ posterior.weights.astype(np.float32)
+        misses[rows] = _misses_after(likelihood, posterior, rows)
+    return HeldOut(probability.clip(0, 1), misses, loo_probability, loo_k, refits)
+
+
+def _pointwise(
+    likelihood: Likelihood, draws: Draws, rows: Ints, outcomes: Sequence[Outcome], chances: Column
+) -> Floats:
+    """Fill in the chances as a forecast would, and return what each repeat adds to the fit."""
+    model, pairs = likelihood.model, likelihood.pairs
+    log_repeat = np.empty(chances.shape[1:])
+    for part in blocks(*log_repeat.shape, cells=32_768):
+        studies = likelihood.studies.take(rows[part])
+        estimate_r, se_r = pairs.estimate_r[rows[part], None], pairs.se_r[rows[part], None]
+        belief = model.belief(draws, studies)
+        log_repeat[part] = belief.log_density_with(estimate_r, se_r) - belief.log_density()
+        if model.projects:
+            belief = model.belief(draws, studies._replace(project=np.full(len(se_r), UNKNOWN)))
+        chances[:, part] = [outcome.chance(belief, studies, se_r) for outcome in outcomes]
+    log_repeat *= likelihood.weights[rows, None]
+    return log_repeat
+
+
+def _misses_after(likelihood: Likelihood, posterior: Posterior, rows: Ints) -> Floats:
+    model = likelihood.model
+    draws = model.prepare(posterior.equal_draws(_DRAWS_FOR_MISSES))
+    return standardised_misses(model, draws, likelihood.pairs.take(rows))
+
+
+def standardised_misses(model: PairModel, draws: Draws, pairs: Pairs) -> Floats:
+    studies = model.studies(pairs.estimate_o, pairs.se_o, pairs.field, pairs.secondary_data)
+    mean, square = np.empty((2, len(pairs)))
+    for rows in blocks(len(pairs), draws["band_weights"].shape[1]):
+        moments = model.belief(draws, studies.take(rows)).repeat_moments()
+        mean[rows], square[rows] = (moment.mean(axis=1) for moment in moments)
+    misses: Floats = (pairs.estimate_r - mean) / np.sqrt(square - mean**2 + pairs.se_r**2)
+    return misses

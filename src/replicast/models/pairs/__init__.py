@@ -1,0 +1,1 @@
+"""Models of an original and its repeat under a publication filter."""

@@ -1,0 +1,64 @@
+"""Choosing a pair model by name, and setting it up for a table of pairs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from replicast.errors import InputError
+from replicast.models.pairs.classic import ClassicModel
+from replicast.models.pairs.general import GeneralModel
+from replicast.models.pairs.model import STEPS, PairModel
+from replicast.numerics.arrays import Labels
+from replicast.numerics.priors import Prior
+from replicast.pairs import Pairs
+
+MODELS: Mapping[str, type[PairModel]] = {
+    "default": GeneralModel,
+    "naive": ClassicModel,
+    "filter": ClassicModel,
+    "mixture": ClassicModel,
+}
+MOST_GROUPS = 60
+_MOST_STEPS = 10
+_UNLABELLED = "unlabelled"
+
+
+def set_up(
+    name: str,
+    pairs: Pairs,
+    steps: Sequence[float] = STEPS,
+    priors: Mapping[str, Prior] | None = None,
+) -> tuple[PairModel, Pairs]:
+    """The model for these pairs, and the pairs that its filter can have published."""
+    if name not in MODELS:
+        raise InputError(f"--model is {name!r}. Choose from {', '.join(MODELS)}.")
+    steps = tuple(sorted(set(map(float, steps))))
+    if not 0 < len(steps) <= _MOST_STEPS or not all(0 < step <= 1 for step in steps):
+        raise InputError(f"--steps takes up to {_MOST_STEPS} two-sided p-values, like 0.05 0.1.")
+    model = MODELS[name](name=name, steps=steps, chosen_priors=priors or {})
+    unpublishable = model.bands(pairs.z_o) == len(steps)
+    pairs = pairs.exclude(unpublishable, f"the original claims no effect (p > {steps[-1]:g})")
+    if len(pairs) == 0:
+        reasons = "; ".join(f"{why}: {count}" for why, count in pairs.account.excluded.items())
+        raise InputError(f"{pairs.account.source} has no usable pair ({reasons}).")
+    pairs = replace(pairs, field=_labelled(pairs.field), project=_labelled(pairs.project))
+    fields = _names(pairs.field, "field") if name in ("default", "mixture") else ()
+    projects = _names(pairs.project, "project") if name == "default" else ()
+    return replace(model, fields=fields, projects=projects), pairs
+
+
+def _labelled(labels: Labels) -> Labels:
+    """Where only some rows have a label, the others form a group of their own."""
+    labels = labels.copy()
+    if any(labels):
+        labels[labels == ""] = _UNLABELLED
+    return labels
+
+
+def _names(labels: Labels, role: str) -> tuple[str, ...]:
+    names = tuple(sorted(set(labels) - {""}))
+    if len(names) > MOST_GROUPS:
+        raise InputError(
+            f"The column {role} has {len(names):,} different values, and a model takes up to "
+            f"{MOST_GROUPS}. Merge them into broader groups."
+        )
+    return names

@@ -1,0 +1,111 @@
+"""Findings as questions to a calibration: what has to be assumed, and what lies outside its data."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from replicast.errors import InputError
+from replicast.findings import NOT_A_DISCOVERY_CLAIM, Findings
+from replicast.models.pairs.calibration import Calibration
+from replicast.models.pairs.model import UNKNOWN
+from replicast.models.pairs.predict import Questions
+from replicast.numerics import tails
+from replicast.numerics.arrays import Bools, Floats
+from replicast.pairs import SIGNIFICANT_Z
+
+SCALES = ("fisher-z", "r", "d")
+FEWEST_N = 4
+_LARGEST_Z = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Asked:
+    findings: Findings
+    questions: Questions
+    n: Floats
+    replication_n: Floats
+    assumed: dict[str, Bools]
+    """`n_from_df`, `typical_n`, `no_field` and `bound`, where any finding needed them."""
+    outside: dict[str, Bools]
+    """`field`, `n`, `z`, `not_significant` and `not_a_discovery`, likewise."""
+
+    @classmethod
+    def of(cls, findings: Findings, calibration: Calibration, scale: str | None = None) -> Self:
+        findings = _with_enough_n(findings)
+        training, model = calibration.training, calibration.model
+        n, from_df = findings.numbers("n"), _n_from_df(findings)
+        if scale:
+            n = np.where(np.isnan(on_scale := _n_from_scale(findings, scale)), n, on_scale)
+        assumed = {
+            "n_from_df": np.isnan(n) & ~np.isnan(from_df),
+            "typical_n": np.isnan(n) & np.isnan(from_df),
+            "no_field": (findings.labels("field") == "") & bool(model.fields),
+            "bound": findings.is_bound,
+        }
+        n = np.where(np.isnan(n), np.nan_to_num(from_df, nan=training.median_n), n)
+        wanted_n = findings.numbers("replication_n")
+        replication_n = np.where(np.isnan(wanted_n), n, wanted_n)
+        low = np.minimum(np.where(findings.is_bound, findings.z_low, findings.z), _LARGEST_Z)
+        high = np.where(findings.is_bound, np.maximum(findings.z_high, low), low)
+        se, secondary = tails.fisher_se(n), findings.flags("secondary_data")
+        field = model.studies(low, se, findings.labels("field"), secondary).field
+        outside = {
+            "field": (field == UNKNOWN) & (findings.labels("field") != "") & bool(model.fields),
+            "n": (n < training.smallest_n) | (n > training.largest_n),
+            "z": low > training.largest_z,
+            "not_significant": low < SIGNIFICANT_Z - 1e-9,
+            "not_a_discovery": np.any([findings.flags(f) for f in NOT_A_DISCOVERY_CLAIM], axis=0),
+        }
+        questions = Questions(low, high, se, tails.fisher_se(replication_n), field, secondary)
+        return cls(findings, questions, n, replication_n, _any(assumed), _any(outside))
+
+
+def _any(flags: dict[str, Bools]) -> dict[str, Bools]:
+    return {name: rows for name, rows in flags.items() if rows.any()}
+
+
+def _n_from_df(findings: Findings) -> Floats:
+    test, df1, df2 = findings.labels("test"), findings.numbers("df1"), findings.numbers("df2")
+    is_pairwise = (test == "t") | (test == "r") | (test == "rho")
+    return np.select([is_pairwise, test == "F"], [df1 + 2, df1 + df2 + 1], np.nan)
+
+
+def _n_from_scale(findings: Findings, scale: str) -> Floats:
+    """The n at which a Fisher z of this size has this z."""
+    if scale not in SCALES:
+        raise InputError(f"--scale is {scale!r}. Choose from {', '.join(SCALES)}.")
+    size = np.abs(findings.numbers("estimate"))
+    if scale == "r":
+        _refuse(findings, size >= 1, "the estimate is no r, which lies between -1 and 1")
+    if scale != "fisher-z":
+        size = np.arctanh(size if scale == "r" else tails.r_from_d(size))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        n = tails.n_from_fisher_se(size / findings.z)
+    return np.where(np.isfinite(n) & (n > 3), n, np.nan)
+
+
+def _with_enough_n(findings: Findings) -> Findings:
+    for name in ("n", "replication_n"):
+        if "document" not in findings.columns or name == "replication_n":
+            _refuse(
+                findings, findings.numbers(name) < FEWEST_N, f"{name} must be {FEWEST_N} or more"
+            )
+    n = findings.numbers("n")
+    too_few = np.where(np.isnan(n), _n_from_df(findings), n) < FEWEST_N
+    findings = findings.exclude(too_few, f"n is below {FEWEST_N}")
+    if len(findings) == 0:
+        account = findings.account
+        reasons = "".join(f" ({why}: {count:,})" for why, count in account.excluded.items())
+        raise InputError(
+            f"{account.source or 'The finding'} has no result that can be forecast{reasons}. "
+            'Give one like "t(98) = 2.10, p = .038", or use --p and --n.'
+        )
+    return findings
+
+
+def _refuse(findings: Findings, bad: Bools, problem: str) -> None:
+    if bad.any():
+        row = findings.numbers("row")[bad.argmax()]
+        place = "" if np.isnan(row) else f"{findings.account.source}, row {row:.0f}: "
+        raise InputError(f"{place}{problem}. Correct it.")

@@ -1,0 +1,147 @@
+"""What every answer from a calibration says about its finding, its data and its record."""
+
+from collections.abc import Iterator
+
+from replicast.models.forecast import CalibratedResult
+from replicast.models.pairs.calibration import Calibration
+from replicast.models.pairs.model import UNKNOWN
+from replicast.models.questions import Asked
+from replicast.numerics.tails import p_from_z
+from replicast.show.phrases import counted, listed, number
+from replicast.show.summary import Confidence
+from replicast.show.words.pair_model import (
+    BEST_CASE,
+    against_rule,
+    describe_model,
+    held_out,
+    score,
+)
+
+_ENOUGH_PAIRS = 200
+_ENOUGH_IN_FIELD = 30
+_OUTSIDE = {
+    "not_significant": "is not significant, and the calibration was learned from claimed effects",
+    "z": "has a larger z than any in the calibration's data",
+    "not_a_discovery": "is an adjusted, trend or non-inferiority test, not a plain claim of an effect",
+}
+
+
+def p_in_words(asked: Asked, row: int) -> str:
+    findings = asked.findings
+    if not findings.is_bound[row]:
+        p = float(p_from_z(findings.z[row]))
+        return f"p = {_p(p)}" if p > 1e-300 else f"z = {number(findings.z[row])}"
+    largest, smallest = p_from_z([findings.z_low[row], findings.z_high[row]])
+    if smallest == 0:
+        return f"p < {_p(largest)}"
+    return f"p > {_p(smallest)}" if largest == 1 else f"{_p(smallest)} < p < {_p(largest)}"
+
+
+def _p(p: float) -> str:
+    return f"{p:.2g}".removeprefix("0") if not 0.0495 <= p < 0.0505 else f"{p:.3g}"[1:]
+
+
+def finding_in_words(asked: Asked, row: int = 0) -> str:
+    parts = (
+        p_in_words(asked, row),
+        f"n = {asked.n[row]:,.0f}",
+        asked.findings.labels("field")[row],
+    )
+    return ", ".join(filter(None, parts))
+
+
+def notes(result: CalibratedResult) -> list[str]:
+    cautions = " ".join([*_outside(result), *_assumed(result)])
+    return [
+        *filter(None, [cautions]),
+        " ".join([_data(result.calibration), *_record(result)]),
+        "This is a forecast about findings like this one. It is no verdict on a paper or its authors.",
+    ]
+
+
+def _subject(result: CalibratedResult, count: int) -> str:
+    total = len(result.asked.n)
+    return "this finding" if total == 1 else f"each of {count:,} of these findings"
+
+
+def _outside(result: CalibratedResult) -> Iterator[str]:
+    training, fields = result.calibration.training, result.calibration.model.fields
+    reasons = _OUTSIDE | {
+        "field": f"is from a field that the calibration does not know (it has {listed(fields)}), "
+        "so the answer averages over fields",
+        "n": f"has an n beyond the calibration's {training.smallest_n:,.0f} to "
+        f"{training.largest_n:,.0f}",
+    }
+    for name, rows in result.asked.outside.items():
+        yield f"Outside the data: {_subject(result, rows.sum())} {reasons[name]}."
+
+
+def _assumed(result: CalibratedResult) -> Iterator[str]:
+    training, fields = result.calibration.training, result.calibration.model.fields
+    for name, rows in result.asked.assumed.items():
+        some = _subject(result, rows.sum())
+        yield {
+            "n_from_df": f"For {some}, n was taken from the degrees of freedom.",
+            "typical_n": f"No n was given for {some}, so the calibration's median, {training.median_n:,.0f}, "
+            "was assumed (--n sets it).",
+            "no_field": f"No field was given for {some}, so the answer averages over fields (--field takes "
+            f"{listed(fields, last='or')}).",
+            "bound": f"For {some}, p is only a bound, so the forecast is averaged over every p within it.",
+        }[name]
+
+
+def _data(calibration: Calibration) -> str:
+    training = calibration.training
+    return (
+        f"The calibration {calibration.name} rests on {counted(training.pairs, 'pair')} of original "
+        f"and repeat from {training.about or training.source}."
+    )
+
+
+def _record(result: CalibratedResult) -> Iterator[str]:
+    record = result.record
+    if record is None:
+        yield "It has no track record: there were too few repeats to hold any out."
+        return
+    model = record.scores["model"]
+    yield (
+        f"With {held_out(record)}, it expected {model.expected:.0f} successes in {record.pairs:,} "
+        f"and {model.observed:,.0f} happened, which is {model.verdict}."
+    )
+    yield against_rule(record)
+    if record.scheme == "project":
+        briers = [f"{name} {score(group.brier)}" for name, group in record.by_project.items()]
+        yield f"By project: {listed(briers)}."
+    yield from filter(None, [BEST_CASE.get(result.calibration.model.name)])
+
+
+def confidence(result: CalibratedResult) -> Confidence:
+    asked, record, training = result.asked, result.record, result.calibration.training
+    beyond = [rows.mean() for name, rows in asked.outside.items() if name != "field"]
+    if max(beyond, default=0) >= 0.5:
+        return Confidence("low", "The question lies outside the data that the model learned from.")
+    if record is None:
+        return Confidence("low", "It has not been tested on repeats that it had not seen.")
+    if record.differences["base_rate"].brier >= 0:
+        return Confidence("low", "On unseen repeats it did no better than the base rate.")
+    if training.pairs < _ENOUGH_PAIRS:
+        return Confidence("medium", f"It rests on only {counted(training.pairs, 'pair')}.")
+    fields = result.calibration.model.fields
+    in_field = [
+        0 if c == UNKNOWN else training.fields.get(fields[c], 0) for c in set(asked.questions.field)
+    ]
+    if fields and min(in_field) < _ENOUGH_IN_FIELD:
+        return Confidence("medium", "Fields differ, and it has few or no repeats from this one.")
+    if not record.is_proven:
+        return Confidence(
+            "medium",
+            "On unseen repeats it was useful, but not clearly well calibrated and better than a simple rule.",
+        )
+    return Confidence("high", "On unseen repeats it was well calibrated and beat the simple rule.")
+
+
+def methods(result: CalibratedResult) -> str:
+    return (
+        f"{describe_model(result.calibration.model)} {_data(result.calibration)} Each finding "
+        "entered through its z and sample size, and forecasts are posterior means."
+    )

@@ -1,0 +1,55 @@
+from replicast.models.plan import Plan
+from replicast.show.phrases import in_100, interval_name, percent, span
+from replicast.show.summary import Summary, TextTable
+from replicast.show.words import calibrated
+
+_SIZES_IN_BRIEF = 6
+
+
+def describe(result: Plan) -> Summary:
+    return Summary(
+        title="How large must the repeat be?",
+        answer=_answer(result),
+        tables=[_curve(result)],
+        notes=calibrated.notes(result),
+        confidence=calibrated.confidence(result),
+        methods=f"{calibrated.methods(result)} The sample size is the smallest at which the "
+        f"predictive chance of a significant repeat in the same direction reaches {result.power:g}.",
+    )
+
+
+def _answer(result: Plan) -> list[str]:
+    finding, power = calibrated.finding_in_words(result.asked), f"{result.power * 100:g}%"
+    ceiling = f"{in_100(result.ceiling.value)} of 100 such repeats would succeed"
+    if result.replication_n is None:
+        sentences = [
+            f"No sample size gives a repeat of this finding ({finding}) a chance of {power}.",
+            f"However large they were, {ceiling}, because the effect may not be there.",
+        ]
+    else:
+        sentences = [
+            f"A repeat of this finding ({finding}) needs n = {result.replication_n:,} for a "
+            f"chance of {power} to come out significant.",
+            f"With no limit on size, {ceiling}.",
+        ]
+    if result.at_naive_n is not None:
+        sentences.append(
+            f"The usual power calculation, which takes the reported effect at face value, asks for "
+            f"n = {result.naive_n:,}; at that size {in_100(result.at_naive_n.value)} of 100 would succeed."
+        )
+    return sentences
+
+
+def _curve(result: Plan) -> TextTable:
+    step = max(1, len(result.sizes) // _SIZES_IN_BRIEF)
+    rows = [
+        [
+            f"{result.sizes[row]:,.0f}",
+            percent(result.curve.value[row]),
+            span(result.curve[row], percent),
+            percent(result.naive_curve[row]),
+        ]
+        for row in range(0, len(result.sizes), step)
+    ]
+    header = ["Repeat's n", "Chance of success", interval_name(result.level), "Power at face value"]
+    return TextTable("", header, rows)

@@ -1,0 +1,148 @@
+import math
+from collections.abc import Iterator, Mapping
+
+from replicast.checks.track_record import TrackRecord
+from replicast.models.pairs.record import Group
+from replicast.numerics.psis import RELIABLE_K
+from replicast.show.phrases import counted, fixed, percent, with_interval
+from replicast.show.summary import Confidence, Summary, TextTable
+from replicast.show.words.pair_model import (
+    BEST_CASE,
+    FORECASTERS,
+    against_rule,
+    describe_model,
+    held_out,
+    score,
+    success_in_words,
+)
+
+_FEW_PAIRS, _MANY_PAIRS = 50, 300
+
+
+def describe(result: TrackRecord) -> Summary:
+    record = result.record
+    model = record.scores["model"]
+    groups = {"Field": record.by_field, "Project": record.by_project}
+    return Summary(
+        title="How well does this model forecast?",
+        answer=[
+            f"Of {counted(record.pairs, 'repeat')}, the model '{result.model.name}' expected "
+            f"{model.expected:,.1f} to {success_in_words(record.outcome)}, and "
+            f"{model.observed:,.0f} did: {model.verdict}.",
+            against_rule(record),
+            *filter(None, [spread_in_words(result)]),
+        ],
+        tables=[
+            _scores(result),
+            *(_groups(name, by) for name, by in groups.items() if len(by) > 1),
+            _each(result),
+        ],
+        notes=list(_notes(result)),
+        confidence=_confidence(result),
+        diagnostics=list(_diagnostics(result)),
+        methods=f"{describe_model(result.model)} Forecasts were scored with {held_out(record)}. "
+        "A model was said to beat a rule when the paired gain in Brier score exceeded two "
+        "standard errors, clustered by paper.",
+    )
+
+
+def spread_in_words(result: TrackRecord) -> str:
+    slope = result.slope
+    if math.isnan(slope.value):
+        return ""
+    if slope.high < 1:
+        return "Its odds were too spread out: high forecasts were too high, and low ones too low."
+    if slope.low > 1:
+        return "Its odds were too timid: it could have told strong findings from weak ones more boldly."
+    return "Its odds were not clearly too bold or too timid."
+
+
+def _scores(result: TrackRecord) -> TextTable:
+    rows = []
+    for name, scores in result.record.scores.items():
+        gain = result.record.differences.get(name)
+        rows.append(
+            [
+                FORECASTERS[name],
+                *map(score, (scores.brier, scores.log_score, scores.auc)),
+                f"{scores.expected:,.1f}",
+                f"{score(gain.brier)} (se {score(gain.brier_se)})" if gain else "",
+                ("beaten" if gain.beats else "better" if gain.loses else "not beaten")
+                if gain
+                else "",
+            ]
+        )
+    header = ["Forecaster", "Brier", "Log score", "AUC", "Expected", "Model's Brier minus this", ""]
+    return TextTable("", header, rows)
+
+
+def _groups(name: str, groups: Mapping[str, Group]) -> TextTable:
+    rows = [
+        [
+            label,
+            f"{g.pairs:,.0f}",
+            f"{g.expected:,.1f}",
+            f"{g.observed:,.0f}",
+            score(g.brier),
+            score(g.rule_brier),
+        ]
+        for label, g in groups.items()
+    ]
+    return TextTable("", [name, "Pairs", "Expected", "Observed", "Brier", "p ≤ .005 rule"], rows)
+
+
+def _each(result: TrackRecord) -> TextTable:
+    pairs = result.pairs
+    rows = (
+        [study, field, percent(chance), "yes" if success else "no", fixed(miss)]
+        for study, field, chance, success, miss in zip(
+            pairs.study, pairs.field, result.probability, result.success, result.misses, strict=True
+        )
+    )
+    header = ["Study", "Field", "Forecast", "Success", "Standardised miss"]
+    return TextTable("Each forecast", header, rows, len(pairs), detail=True)
+
+
+def _is_in_sample(result: TrackRecord) -> bool:
+    saved = result.calibration
+    return saved is not None and saved.training.sha256 == result.account.sha256
+
+
+def _notes(result: TrackRecord) -> Iterator[str]:
+    if _is_in_sample(result):
+        yield "The calibration was fitted to these very pairs, so these scores flatter it."
+    elif result.calibration is None and result.model.name in BEST_CASE:
+        yield BEST_CASE[result.model.name]
+
+
+def _confidence(result: TrackRecord) -> Confidence:
+    record = result.record
+    if _is_in_sample(result):
+        return Confidence("low", "It had already seen the repeats that it was scored on.")
+    if record.pairs < _FEW_PAIRS:
+        return Confidence("low", f"{counted(record.pairs, 'repeat')} cannot show much.")
+    if record.differences["base_rate"].brier >= 0:
+        return Confidence("low", "It did no better than the base rate.")
+    if record.pairs >= _MANY_PAIRS and record.is_proven:
+        return Confidence(
+            "high", "It was well calibrated and beat the simple rule on many repeats."
+        )
+    return Confidence(
+        "medium", "It did better than the base rate, but the evidence is not decisive."
+    )
+
+
+def _diagnostics(result: TrackRecord) -> Iterator[str]:
+    mean, sd = result.miss_mean_and_sd
+    yield f"Scored with {held_out(result.record)}; {counted(result.refits, 'fold')} refitted."
+    yield (
+        f"Calibration slope {with_interval(result.slope, fixed)}, intercept "
+        f"{fixed(result.record.scores['model'].intercept)}; ideally 1 and 0."
+    )
+    yield f"Standardised misses of the repeats' effects: mean {fixed(mean)}, sd {fixed(sd)}; ideally 0 and 1."
+    if check := result.cross_check:
+        doubt = " Above 0.7, trust the folds instead." * (check.largest_k > RELIABLE_K)
+        yield (
+            f"Cross-check by PSIS leave-one-out: Brier {score(check.brier)}, "
+            f"largest Pareto k {fixed(check.largest_k)}.{doubt}"
+        )
