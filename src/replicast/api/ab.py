@@ -1,0 +1,222 @@
+"""Correct the lifts of A/B tests for the luck that made some of them winners."""
+
+from typing import Unpack
+
+import numpy as np
+
+from replicast.api.options import Common, Options, analysis, check_share
+from replicast.api.sources import resolve
+from replicast.atomic import PathLike, check_destination
+from replicast.calibrations.ab_prior import read_prior, write_prior
+from replicast.errors import InputError
+from replicast.models.ab.correction import correct
+from replicast.models.ab.prior import LiftPrior, Scale, learn_prior
+from replicast.models.ab.result import AbResult, Basis, HoldoutScore, score_holdouts
+from replicast.models.ab.selection import looks_selected, shipping_threshold
+from replicast.models.ab.trials import CountTrials, NormalTrials, Sizes, Trials
+from replicast.numerics.arrays import Floats
+from replicast.numerics.tails import critical_z
+from replicast.read.ab_table import AbTable, Kind, read_ab_table
+from replicast.read.layout import Source
+
+FEWEST_TESTS = 10
+_SCALES = {
+    "log-ratio": "log ratios",
+    "difference": "differences of means",
+    "estimate": "estimates in unknown units",
+}
+
+
+@analysis
+def ab(
+    tests: Source | None = None,
+    *,
+    winners_only: bool = False,
+    alpha: float = 0.05,
+    holdout_n: int | None = None,
+    holdout_ratio: float = 1.0,
+    absolute: bool = False,
+    save: PathLike | None = None,
+    prior: PathLike | LiftPrior | None = None,
+    control: str | None = None,
+    treatment: str | None = None,
+    **common: Unpack[Common],
+) -> AbResult:
+    """Learn what true lifts are like from an archive of tests, and correct each test by it.
+
+    Parameters
+    ----------
+    tests
+        A table with a row for each test: counts, means or estimates.
+    winners_only
+        Learn from the winners alone, through the filter that selected them. An archive that
+        lacks its losers is treated so in any case.
+    alpha
+        A test wins when its lift is positive with a two-sided p below this.
+    holdout_n, holdout_ratio
+        The holdout whose chance of confirming each test is wanted: this many in each arm, or
+        this multiple of the test's own size.
+    absolute
+        Take the lift of means as their difference, and not as their log ratio.
+    save
+        Write the learned prior to this .json file.
+    prior
+        Use this saved prior, or an earlier result's `prior`, and learn nothing from `tests`.
+    control, treatment
+        In place of `tests`, one test's successes and trials, like "120/4000".
+    """
+    options = Options(**common)
+    _check(alpha, holdout_n, holdout_ratio, save, winners_only and prior is not None)
+    saved = prior if prior is None or isinstance(prior, LiftPrior) else read_prior(prior)
+    table = read_ab_table(_source(tests, control, treatment), options.layout)
+    scale = _scale(table, absolute, saved)
+    trials, critical = _trials(table.kind, table.tests, scale), critical_z(alpha)
+    sizes = _holdout_sizes(table, holdout_n, holdout_ratio)
+    basis: Basis = "saved"
+    if saved is None:
+        saved, basis = _learn(table, trials, scale, critical, winners_only, options.seed)
+    won = trials.z > critical
+    corrected = correct(trials, saved, won, sizes, critical, options.level)
+    holdout, score = _score(table, trials, scale, saved, critical, options.level)
+    if save is not None:
+        write_prior(saved, save)
+    account = table.account
+    if table.kind == "means" and scale == "difference" and not absolute:
+        account = account.note("Lifts are differences of means, since ratios do not apply here.")
+    if scale != saved.scale:
+        account = account.note(
+            f"The estimates were taken as {_SCALES[saved.scale]}, like the prior."
+        )
+    return AbResult(
+        account=account,
+        level=options.level,
+        data=table.kind,
+        alpha=alpha,
+        prior=saved,
+        basis=basis,
+        rows=table.rows,
+        names=table.names,
+        claimed=trials.observed[0],
+        se=trials.observed[1],
+        winner=won,
+        lift=corrected.lift,
+        prob_positive=corrected.prob_positive,
+        prob_confirmed=corrected.prob_confirmed,
+        holdout_n=holdout_n,
+        holdout_ratio=holdout_ratio,
+        forecast=corrected.winners,
+        holdout=holdout,
+        score=score,
+    )
+
+
+def _check(
+    alpha: float, holdout_n: int | None, ratio: float, save: PathLike | None, learns_twice: bool
+) -> None:
+    check_share("--alpha", alpha, example=0.05)
+    if holdout_n is not None and holdout_n < 1:
+        raise InputError(f"--holdout-n is {holdout_n}. Give the size of each arm, like 5000.")
+    if not 0 < ratio < np.inf:
+        raise InputError(f"--holdout-ratio is {ratio:g}. Give a multiple above 0, like 0.5.")
+    if holdout_n is not None and ratio != 1:
+        raise InputError("Give --holdout-n or --holdout-ratio, not both.")
+    if learns_twice:
+        raise InputError(
+            "--winners-only says how to learn a prior, and --prior gives one. Drop one."
+        )
+    if save is not None:
+        check_destination(save, (".json",))
+
+
+def _source(tests: Source | None, control: str | None, treatment: str | None) -> Source:
+    if tests is not None and control is None and treatment is None:
+        return resolve(tests)
+    if tests is not None or control is None or treatment is None:
+        raise InputError("Give either a table of tests, or --control and --treatment for one test.")
+    cells = {}
+    for arm, counts in (("control", control), ("treatment", treatment)):
+        successes, _, trials = counts.partition("/")
+        if not (successes.strip() and trials.strip()):
+            raise InputError(f"--{arm} is {counts!r}. Give successes and trials, like 120/4000.")
+        cells |= {f"{arm}_successes": [successes], f"{arm}_n": [trials]}
+    return cells
+
+
+def _scale(table: AbTable, absolute: bool, saved: LiftPrior | None) -> Scale:
+    if absolute and table.kind != "means":
+        raise InputError(f"--absolute is for means, and {table.account.source} has {table.kind}.")
+    if table.kind == "estimates":
+        return "estimate"
+    scale: Scale = "log-ratio"
+    if table.kind == "means":
+        is_asked = absolute or (saved is not None and saved.scale == "difference")
+        if is_asked or (table.tests[[1, 4]] <= 0).any():
+            scale = "difference"
+    if saved is not None and saved.scale != scale:
+        raise InputError(
+            f"The prior was learned on {_SCALES[saved.scale]}, but these lifts are "
+            f"{_SCALES[scale]}. Give each test as an estimate and se in the prior's units."
+        )
+    return scale
+
+
+def _trials(kind: Kind, columns: Floats, scale: Scale) -> Trials:
+    if kind == "counts":
+        return CountTrials(*columns)
+    if kind == "estimates":
+        return NormalTrials.from_estimates(*columns)
+    sizes, means, sds = columns[[0, 3]], columns[[1, 4]], columns[[2, 5]]
+    return NormalTrials.from_means(means, sds, sizes, relative=scale == "log-ratio")
+
+
+def _arm_sizes(columns: Floats) -> Floats:
+    return columns[[0, len(columns) // 2]]
+
+
+def _holdout_sizes(table: AbTable, holdout_n: int | None, ratio: float) -> Sizes:
+    if holdout_n is None:
+        return np.full(len(table.rows), ratio), np.full(len(table.rows), ratio)
+    if table.kind == "estimates":
+        raise InputError("Estimates have no n to compare --holdout-n with. Use --holdout-ratio.")
+    control, treatment = holdout_n / _arm_sizes(table.tests)
+    return control, treatment
+
+
+def _learn(
+    table: AbTable, trials: Trials, scale: Scale, critical: float, winners_only: bool, seed: int
+) -> tuple[LiftPrior, Basis]:
+    z, source = trials.z, table.account.source
+    remedy = (
+        f"It takes {FEWEST_TESTS} to learn a prior. Add more, or give a saved one with --prior."
+    )
+    if len(z) < FEWEST_TESTS:
+        raise InputError(f"Too few tests in {source}: {len(z)}. {remedy}")
+    if not (winners_only or looks_selected(z, critical)):
+        return learn_prior(trials, scale, None, seed), "archive"
+    won = z > critical
+    if won.sum() < FEWEST_TESTS:
+        cause = "" if winners_only else ", which lacks the losers of a complete archive"
+        raise InputError(f"Too few winners in {source}{cause}: {won.sum()}. {remedy}")
+    prior = learn_prior(trials.take(won), scale, shipping_threshold(z[won], critical), seed)
+    return prior, "winners" if winners_only else "detected-winners"
+
+
+def _score(
+    table: AbTable, trials: Trials, scale: Scale, prior: LiftPrior, critical: float, level: float
+) -> tuple[Floats | None, HoldoutScore | None]:
+    """Each holdout's lift, and the score of the winners' forecasts at their holdouts' sizes."""
+    if table.holdouts is None:
+        return None, None
+    with np.errstate(divide="ignore", invalid="ignore"):
+        lift, se = _trials(table.kind, table.holdouts, scale).observed
+    lift = np.where(np.isfinite(lift + se), lift, np.nan)
+    scored = (trials.z > critical) & ~np.isnan(lift)
+    if not scored.any():
+        return lift, None
+    winners = trials.take(scored)
+    if table.kind == "estimates":
+        control = treatment = np.square(winners.observed[1] / se[scored])
+    else:
+        control, treatment = (_arm_sizes(table.holdouts) / _arm_sizes(table.tests))[:, scored]
+    forecast = correct(winners, prior, scored[scored], (control, treatment), critical, level)
+    return lift, score_holdouts(winners.observed[0], forecast, (lift[scored], se[scored]), critical)

@@ -1,0 +1,1 @@
+"""A/B tests: a prior learned from an archive, and the lifts that it corrects."""

@@ -1,0 +1,130 @@
+"""The distribution of true lifts: a mixture of normals, learned with its own uncertainty."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from replicast.errors import ConvergenceError
+from replicast.models.ab.trials import Trials
+from replicast.numerics.arrays import Floats, Ints
+from replicast.numerics.simplex import fit_weights
+from replicast.numerics.tails import SQRT_2PI
+
+Scale = Literal["log-ratio", "difference", "estimate"]
+
+REPLICATES = 200
+# Imaginary tests, spread over the components. They keep a replicate from ruling a component out.
+_PRIOR_TESTS = 2.0
+_LEAST_COUNT = 1e-3
+_MOST_SCALES = 14
+_MOST_ROUNDS = 200
+_Z_STEP, _LOG_SE_STEP = 0.1, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class LiftPrior:
+    means: Floats
+    sds: Floats
+    replicates: Floats
+    """The components' weights, as (replicates, components): draws of what the prior might be."""
+    scale: Scale
+    tests: int
+    """How many tests it was learned from."""
+    threshold: float | None
+    """The z that those tests had to pass, or None for a complete archive."""
+
+    @property
+    def weights(self) -> Floats:
+        """The prior for one more test, averaged over what is not known about it."""
+        weights: Floats = self.replicates.mean(axis=0)
+        return weights
+
+    def density(self, lifts: Floats) -> Floats:
+        """Each replicate's density, as (replicates, lifts)."""
+        standard = (lifts - self.means[:, None]) / self.sds[:, None]
+        return (self.replicates / (self.sds * SQRT_2PI)) @ np.exp(-np.square(standard) / 2)
+
+
+def learn_prior(trials: Trials, scale: Scale, threshold: float | None, seed: int) -> LiftPrior:
+    """Fit the weights to each of many random reweightings of the tests (a Bayesian bootstrap).
+
+    With a `threshold`, the tests are all winners, and each is conditioned on having won.
+    """
+    means, sds, ties = _components(trials, is_symmetric=threshold is not None)
+    typical, count = _strata(trials)
+    sample, free = trials.take(typical), ties.shape[1]
+    evidence = sample.update(means, sds).log_evidence
+    likelihood = np.exp(evidence - evidence.max(axis=1, keepdims=True)) @ ties
+    shapes = np.concatenate([count, np.full(free, _PRIOR_TESTS / free)])
+    counts = (
+        np.random.default_rng(seed).gamma(shapes, size=(REPLICATES, len(shapes))) + _LEAST_COUNT
+    )
+    likelihood = np.vstack([likelihood, np.eye(free)])
+    if threshold is None:
+        weights = fit_weights(likelihood, counts, tolerance=_tolerance(counts)).weights
+    else:
+        chance = np.exp(sample.log_win_chance(means, sds, threshold)) @ ties + 1e-12
+        weights = _through_filter(likelihood, counts, np.vstack([chance, count @ chance]))
+    return LiftPrior(means, sds, weights @ ties.T, scale, len(trials), threshold)
+
+
+def _tolerance(counts: Floats) -> float:
+    """A hundredth of a unit of log-likelihood, far below the noise between replicates."""
+    return 0.01 / float(counts[0].sum())
+
+
+def _through_filter(likelihood: Floats, counts: Floats, chance: Floats) -> Floats:
+    """Each winner has its own chance of winning, so the problem is convex only round by round.
+
+    The last row of `chance` is the average winner's, which serves for the imaginary tests.
+    """
+    real = len(chance) - 1
+    exposed = np.column_stack([counts[:, :real], counts[:, real:].sum(axis=1)])
+    weights = np.ones((len(counts), chance.shape[1]))
+    heights, moving = np.full(len(counts), -np.inf), np.arange(len(counts))
+    for _ in range(_MOST_ROUNDS):
+        cost = (exposed[moving] / (weights[moving] @ chance.T)) @ chance
+        cost /= cost.max(axis=1, keepdims=True)
+        found = fit_weights(likelihood, counts[moving], cost=cost, tolerance=_tolerance(counts))
+        weights[moving] = found.weights
+        reached = (counts[moving] * np.log(found.weights @ likelihood.T)).sum(axis=1)
+        reached -= (exposed[moving] * np.log(found.weights @ chance.T)).sum(axis=1)
+        gains, heights[moving] = reached - heights[moving], reached
+        if not len(moving := moving[gains > 0.02]):
+            return weights
+    raise ConvergenceError("The prior did not settle. Add the tests that lost to the archive.")
+
+
+def _components(trials: Trials, *, is_symmetric: bool) -> tuple[Floats, Floats, Floats]:
+    """Means, sds, and the matrix that turns free weights into the components' weights.
+
+    Scales double from one that the archive cannot tell from zero to its largest lift. Each has a
+    normal at zero, one on either side, and one at the archive's centre. Winners say nothing about
+    losses, so for them the sides are tied and there is no centre.
+    """
+    lift, se = trials.observed
+    least = np.quantile(se, 0.1) / (2 * len(se) ** 0.25)
+    most = max(np.sqrt(np.max(np.square(lift) - np.square(se), initial=0)), 4 * least)
+    steps = min(_MOST_SCALES, int(np.ceil(np.log2(most / least))) + 1)
+    scales = np.geomspace(least, most, steps)
+    means = np.concatenate([0 * scales, scales, -scales, np.full(steps, np.median(lift))])
+    sds = np.concatenate([scales, scales / 2, scales / 2, scales])
+    if not is_symmetric:
+        return means, sds, np.eye(len(sds))
+    ties = np.kron([[1, 0], [0, 0.5], [0, 0.5]], np.eye(steps)).astype(np.float64)
+    return means[: len(ties)], sds[: len(ties)], ties
+
+
+def _strata(trials: Trials) -> tuple[Ints, Floats]:
+    """Group tests that are alike in z and precision: the middle test of each group, and its size."""
+    z, se = trials.z, trials.observed[1]
+    # Steps of z widen beyond about 5, where shrinkage hardly depends on them.
+    across = np.floor(5 * np.arcsinh(z / 5) / _Z_STEP)
+    down = np.floor(np.log(se / se.min()) / _LOG_SE_STEP)
+    key = across * (down.max() + 1) + down
+    order = np.lexsort((se, z, key))
+    _, starts, count = np.unique(key[order], return_index=True, return_counts=True)
+    # Groups of even size take the lower and the upper middle in turn, so that neither is favoured.
+    middle = starts + (count - np.arange(len(count)) % 2) // 2
+    return order[middle], count.astype(np.float64)

@@ -1,0 +1,217 @@
+"""What each test says about its true lift: counts by their own likelihood, or normal estimates."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import special
+
+from replicast.numerics.arrays import Bools, Floats, Ints
+
+_NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(5)
+_NEWTON_STEPS = 3
+_BISECTIONS = 24
+_TINY = 1e-300
+
+Sizes = tuple[Floats, Floats]
+"""A repeat's control and treatment arms, as multiples of each test's."""
+
+
+class Update(NamedTuple):
+    """Each test under each normal component of a prior, as (tests, components)."""
+
+    log_evidence: Floats
+    """Up to a constant for each test."""
+    mean: Floats
+    variance: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Trials(ABC):
+    """Arrays of one length, an entry for each test."""
+
+    @property
+    @abstractmethod
+    def observed(self) -> tuple[Floats, Floats]:
+        """The lift that each test claims, and its standard error."""
+
+    @abstractmethod
+    def update(self, means: Floats, sds: Floats) -> Update: ...
+
+    @abstractmethod
+    def log_win_chance(self, means: Floats, sds: Floats, threshold: float) -> Floats:
+        """For tests that won: the chance of a z above `threshold`, as (tests, components)."""
+
+    @abstractmethod
+    def repeat_bar(self, lift: Floats, sizes: Sizes, critical: float) -> tuple[Floats, Floats]:
+        """The lift that a repeat must show to win, and its standard error near `lift`."""
+
+    @property
+    def z(self) -> Floats:
+        lift, se = self.observed
+        return lift / se
+
+    def __len__(self) -> int:
+        return len(getattr(self, fields(self)[0].name))
+
+    def take(self, rows: Ints | Bools | slice) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+@dataclass(frozen=True, eq=False)
+class NormalTrials(Trials):
+    lift: Floats
+    se: Floats
+    control_share: Floats
+    """The control arm's part of the variance."""
+
+    @classmethod
+    def from_estimates(cls, estimate: Floats, se: Floats) -> Self:
+        return cls(estimate, se, np.full(len(se), 0.5))
+
+    @classmethod
+    def from_means(cls, means: Floats, sds: Floats, sizes: Floats, *, relative: bool) -> Self:
+        """Each is (2, tests), the control first. A relative lift is the log ratio of the means."""
+        variances = np.square(sds / means if relative else sds) / sizes
+        control, treatment = np.log(means) if relative else means
+        total = variances.sum(axis=0)
+        return cls(treatment - control, np.sqrt(total), variances[0] / total)
+
+    @property
+    def observed(self) -> tuple[Floats, Floats]:
+        return self.lift, self.se
+
+    def update(self, means: Floats, sds: Floats) -> Update:
+        noise, gap = np.square(self.se[:, None]), self.lift[:, None] - means
+        total = noise + np.square(sds)
+        kept = np.square(sds) / total
+        return Update(-(np.log(total) + gap * gap / total) / 2, means + kept * gap, kept * noise)
+
+    def log_win_chance(self, means: Floats, sds: Floats, threshold: float) -> Floats:
+        se = self.se[:, None]
+        return special.log_ndtr((means - threshold * se) / np.hypot(se, sds))
+
+    def repeat_bar(self, lift: Floats, sizes: Sizes, critical: float) -> tuple[Floats, Floats]:
+        se = self.se * np.sqrt(self.control_share / sizes[0] + (1 - self.control_share) / sizes[1])
+        return critical * se, se
+
+
+@dataclass(frozen=True, eq=False)
+class CountTrials(Trials):
+    """The lift is the log risk ratio, and its likelihood that of two binomials.
+
+    The control's rate is profiled out. For rare successes that gives the binomial likelihood of
+    the treatment's share of all successes; unlike that one, it also holds at high rates.
+    """
+
+    control_n: Floats
+    control_successes: Floats
+    treatment_n: Floats
+    treatment_successes: Floats
+
+    @cached_property
+    def observed(self) -> tuple[Floats, Floats]:
+        """With half a success and half a failure added to each arm."""
+        a, b = self.treatment_successes + 0.5, self.control_successes + 0.5
+        treated, controls = self.treatment_n + 1, self.control_n + 1
+        variance = (treated - a) / (treated * a) + (controls - b) / (controls * b)
+        return np.log(a / treated * controls / b), np.sqrt(variance)
+
+    def update(self, means: Floats, sds: Floats) -> Update:
+        """Find each posterior's mode by Newton's method, and integrate around it."""
+        curve, precision = _Likelihood(self), 1 / np.square(sds)
+        centre = NormalTrials.from_estimates(*self.observed).update(means, sds).mean
+        for _ in range(_NEWTON_STEPS):
+            score, information = curve.slope(centre)
+            step = (score - (centre - means) * precision) / (information + precision)
+            centre = centre + np.clip(step, -1, 1)
+        width = 1 / np.sqrt(information + precision)
+        lifts = centre + width * _NODES[:, None, None]
+        heights = curve.height(lifts) - np.square(lifts - means) * (precision / 2)
+        heights += (np.log(_NODE_WEIGHTS) + np.square(_NODES) / 2)[:, None, None]
+        top = heights.max(axis=0)
+        total, first, second = np.tensordot(
+            _NODES ** np.arange(3)[:, None], np.exp(heights - top), 1
+        )
+        shift = first / total
+        variance = np.maximum(second / total - shift * shift, 0.01) * np.square(width)
+        return Update(top + np.log(total * width / sds), centre + width * shift, variance)
+
+    def log_win_chance(self, means: Floats, sds: Floats, threshold: float) -> Floats:
+        """Given each test's total of successes, from the table that just fails to win.
+
+        A tail area is Φ of the signed root of the deviance at its edge; here the deviance
+        includes the component's, so that the lift is integrated out.
+        """
+        edge = self._with_treatment_successes(np.ceil(self._edge(threshold)) - 0.5)
+        curve, best = _Likelihood(edge), edge._raw_lift[:, None]
+        mean = edge.update(means, sds).mean
+        deviance = 2 * (curve.height(best) - curve.height(mean)) + np.square((mean - means) / sds)
+        return special.log_ndtr(np.sign(means - best) * np.sqrt(np.maximum(deviance, 0)))
+
+    def repeat_bar(self, lift: Floats, sizes: Sizes, critical: float) -> tuple[Floats, Floats]:
+        control, treatment = (rate[:, 0] for rate in _Likelihood(self).rates(lift[:, None]))
+        controls, treated = self.control_n * sizes[0], self.treatment_n * sizes[1]
+        repeat = CountTrials(
+            controls, controls * control + 1e-6, treated, treated * treatment + 1e-6
+        )
+        bar = repeat._with_treatment_successes(repeat._edge(critical))._raw_lift
+        information = _Likelihood(repeat).slope((lift + bar)[:, None] / 2)[1][:, 0]
+        return bar, 1 / np.sqrt(information)
+
+    @property
+    def _raw_lift(self) -> Floats:
+        treatment = np.log(self.treatment_successes / self.treatment_n)
+        lift: Floats = treatment - np.log(self.control_successes / self.control_n)
+        return lift
+
+    def _with_treatment_successes(self, successes: Floats) -> Self:
+        rest = self.control_successes + self.treatment_successes - successes
+        return type(self)(self.control_n, rest, self.treatment_n, successes)
+
+    def _edge(self, threshold: float) -> Floats:
+        """How many of all the successes the treatment needs for a z of `threshold`."""
+        total = self.treatment_successes + self.control_successes
+        loses = total * self.treatment_n / (self.treatment_n + self.control_n)
+        wins = np.where(
+            self.z > threshold, self.treatment_successes, np.minimum(total, self.treatment_n)
+        )
+        for _ in range(_BISECTIONS):
+            middle = (wins + loses) / 2
+            won = self._with_treatment_successes(middle).z > threshold
+            wins, loses = np.where(won, middle, wins), np.where(won, loses, middle)
+        return (wins + loses) / 2
+
+
+class _Likelihood:
+    """The profile log-likelihood of lifts given as (..., tests, components)."""
+
+    def __init__(self, trials: CountTrials) -> None:
+        self._b, self._a = trials.control_successes[:, None], trials.treatment_successes[:, None]
+        # An arm without a failure would put a corner in the likelihood, where its rate reaches 1.
+        self._b_failed = np.maximum(trials.control_n[:, None] - self._b, 0.5)
+        self._a_failed = np.maximum(trials.treatment_n[:, None] - self._a, 0.5)
+
+    def rates(self, lift: Floats) -> tuple[Floats, Floats]:
+        """The likeliest rates of control and treatment (Miettinen and Nurminen 1985)."""
+        ratio, successes = np.exp(lift), self._a + self._b
+        one, other = ratio * (successes + self._a_failed), successes + self._b_failed
+        root = np.sqrt(np.square(one - other) + ratio * (4 * self._a_failed * self._b_failed))
+        control = 2 * successes / (one + other + root)
+        return control, control * ratio
+
+    def height(self, lift: Floats) -> Floats:
+        control, treatment = self.rates(lift)
+        successes = (self._a + self._b) * np.log(control + _TINY) + self._a * lift
+        failures = self._b_failed * np.log1p(-control) + self._a_failed * np.log1p(-treatment)
+        return successes + failures
+
+    def slope(self, lift: Floats) -> tuple[Floats, Floats]:
+        """The first derivative, and minus the second."""
+        control, treatment = self.rates(lift)
+        odds = treatment / (1 - treatment)
+        treated = self._a_failed * odds * (1 + odds)
+        controls = self._b_failed * control / np.square(1 - control)
+        return self._a - self._a_failed * odds, treated * controls / (treated + controls + _TINY)
