@@ -3,39 +3,50 @@
 import re
 from typing import NamedTuple
 
+from replicast.read.statistics.limits import Limits
 from replicast.read.statistics.records import Doubt, Estimate, Mention
-from replicast.read.statistics.scales import Limits, Subject, is_central, subject_of
+from replicast.read.statistics.scales import Context
+from replicast.read.statistics.sentences import sentence_start
+from replicast.read.statistics.subjects import Subject, subject_of
 from replicast.read.statistics.typography import NUMBER, compiled, has_decimal_comma, number
 
-USUAL_LEVEL = 0.95
+_USUAL_LEVEL = 0.95
+_REACH_OF_LEVEL = 3000
 
 _NAME = (
     r"(?:C(?<![A-Za-z].)(?:Is?|\.I\.|Ls?|onfidence\s[IiLl]\w{4,8})"
     r"|confidence[\s-]{1,2}(?:interval|limit|bound)s?|IC(?= ?9\d))"
 )
-_UNIT = r"(?:\s?(?:%|°|percent\b|(?!to\b|and\b)[A-Za-zµμ][A-Za-z/]{0,9}(?: Hg)?(?=,| to )))?"
+_UNIT = (
+    r"(?:\s?%|°|-(?:fold)?(?= to )"
+    r"|(?:\s?(?!to\b|and\b)[A-Za-zµμ][A-Za-z/]{0,11}){1,2}(?=[,-]| to ))?"
+)
 _LIMITS = (
-    rf"(?P<low_sign>[-+] ?)?[$£€]?(?P<low>{NUMBER}|\d\. \d{{1,4}})(?P<unit>{_UNIT})"
-    r"(?P<between>\s?(?:to|and|[-,;~])\s{0,2}|(?<=\.\d\d) |(?<=\.\d\d\d) )"
-    rf"(?P<high_sign>[-+] ?)?[$£€]?(?P<high>\d{{1,3}}\. \d{{1,4}}(?=[;,)\]%])|{NUMBER})"
-    r"(?P<percent> ?%)?(?! ?[x×] ?10|[eE]-\d)"
+    rf"(?P<low_sign>[-+] ?)?[$£€]?(?P<low>{NUMBER})(?P<unit>{_UNIT})"
+    r"(?P<between>\s?(?:to|and|[-,;~])\s{0,4}|(?<=\.\d\d) |(?<=\.\d\d\d) )"
+    rf"(?P<high_sign>[-+] ?)?[$£€]?(?P<high>{NUMBER})"
+    r"(?P<percent> ?%)?(?! ?[x×] ?10|[eE]-\d| \d{3}\b|-\d)"
 )
 _NAMED = (
-    rf"{_NAME}(?:[\s_]?\(?(?P<level>[89]\d(?:\.\d+)?)(?: ?%|(?<=95)(?=[ :=]+[\[(]|[:=]))\)?(?![-,]| to))?"
+    rf"{_NAME}(?:[\s_]?\(?(?P<level>[89]\d(?:\.\d+)?)(?: ?%|(?<=95)(?= ?[\[(:=]))\)?(?!-| to|, ?\d+%))?"
     r"(?:,? (?:or )?[(\[{¿]?(?:\d\d ?% ?)?C\.?[IL]\.?s?[)\]}¿]?)?"
-    r"(?:\s(?:for|of|on|around)\s[A-Za-z][A-Za-z\s'-]{0,50}?)??"
+    r"(?P<about>\s(?:for|of|on|around)\s[A-Za-z][A-Za-z\s'-]{0,50}?)??"
     r"(?:\s(?:of|was|were|is|from|between|rang(?:ed|ing) from))?"
-    rf"(?:[\s,:;=¼)\]]{{0,5}}+[(\[]?\s?{_LIMITS}|[\s,:;=(\[]{{1,5}}+(?P<rest>[-<>]?[\d.∞][^\s;)]{{0,20}}))"
+    rf"(?:[\s,:;=¼)\]]{{0,5}}+[(\[]?\s?{_LIMITS}"
+    r"|(?(about)(?!))[\s,:;=(\[]{1,5}+(?!9\d ?%)[-<>]?(?:\.?\d|∞|[iI]nf)[^;)\]]{0,24})"
 )
 _LEVEL = (
-    r"(?<![\d.])(\d\d(?:[.,]\d{1,3})?)[\s-]?(?:%|per ?cent|(?=C))[\s-]?(?:[A-Za-z-]{3,14}\s)?\(?$"
+    r"(?<![\d.])([5-9]\d(?:[.,]\d{1,3})?)[\s-]?(?:%|per ?cent|$)[\s-]?(?:[A-Za-z-]{3,14}\s)?\(?$"
 )
-_ANY_LEVEL = r"(\d\d(?:\.\d{1,3})?) ?(?:%|percent) ?(?:CI|confidence)"
+_LEVEL_IN_HEADER = r"([5-9]\d(?:\.\d{1,3})?) ?(?:%|percent) ?(?:CI|confidence)"
 _BARE_HINT = re.compile(r"[(\[,;] ?[-+]?[\d.]{1,12}+%?(?: to |, ?| ?- ?)[-+]?\.?\d")
 _BARE = rf"(?P<opening>[(\[,;]) ?{_LIMITS}(?=\s?[)\];,]| [A-Za-z/ ]{{1,12}}[)\];])"
 _ESTIMATE_AHEAD = rf"(?s:.*)(?<![\w.,])({NUMBER})%?(?: [A-Za-z/]{{1,9}}(?: Hg)?)? ?$"
 _SPREAD = r"range|IQR|quartile|percentile|\b[mM]edian|\bSD\b|credible|CrI|HDI"
-_REACH_OF_LEVEL = 3000
+_ANY_P = r"[pP] ?[=<>≤]"
+_VERSUS = (" vs ", " vs. ", " versus ", " v ")
+_AGAINST = r"\b(?:vs?|versus|than|compared (?:with|to))\b"
+_AGAINST_NEXT = r"[^,.()\[\]]{0,12}[)\];]{0,2}(?: [a-z/]{1,9})? (?:vs?\.?|versus) -?\d"
 
 
 class _Printed(NamedTuple):
@@ -46,34 +57,59 @@ class _Printed(NamedTuple):
 
 
 def find_intervals(text: str, doubts: list[Doubt]) -> list[Mention]:
+    """An interval without a level has the last one stated nearby, or else 95%."""
     named = _named(text, doubts) if "C" in text or "confidence" in text else []
-    printed = sorted(named + _bare(text, named), key=lambda interval: interval.start)
     mentions: list[Mention] = []
     earlier: Subject | None = None
-    level, stated_at, floor = USUAL_LEVEL, -_REACH_OF_LEVEL, 0
-    for start, match, stated, is_named in printed:
-        limits = _limits(match)
-        if stated:
+    in_text = None
+    level, stated_at, floor = _USUAL_LEVEL, -_REACH_OF_LEVEL, 0
+    for start, match, stated, is_named in sorted(named + _bare(text, named), key=_start):
+        if stated := stated or _level_in_header(text, max(floor, start - 300), start):
             level, stated_at = stated, start
-        elif header := _level_in_header(text, max(floor, start - 300), start):
-            level, stated_at = header, start
         elif start - stated_at >= _REACH_OF_LEVEL:
-            level = USUAL_LEVEL
-        subject = subject_of(text, floor, start, limits, earlier)
-        in_series = start - stated_at < _REACH_OF_LEVEL
-        if not is_named and not _is_confidence_interval(
-            text, floor, start, subject, limits, in_series
-        ):
+            level = _USUAL_LEVEL
+        limits, end = _limits(match), match.end()
+        if not is_named and not _follows_its_estimate(text, floor, start, limits):
             continue
-        end = match.end()
-        if subject.fault:
-            doubts.append(Doubt(subject.start, end, subject.fault))
+        reach = sentence_start(text, start, floor)
+        previous = earlier if reach == floor else None
+        shares_p = bool(previous) and not compiled(_ANY_P).search(text, floor, start)
+        is_second = shares_p and _is_set_against(text[floor:start])
+        is_one_of_two = is_second or bool(compiled(_AGAINST_NEXT).match(text, end))
+        about = "difference" if is_named and "differen" in (match["about"] or "") else ""
+        context = Context(about, previous.scale if previous else None, in_text, is_one_of_two)
+        subject = subject_of(text, reach, start, limits, context)
+        is_in_series = start - stated_at < _REACH_OF_LEVEL
+        if not is_named and not _is_confidence_interval(text, floor, start, subject, is_in_series):
+            continue
+        if subject.is_outside:
+            doubts.append(Doubt(subject.start, end, "the estimate lies outside its interval"))
         else:
             estimate = Estimate(subject.scale, subject.value, subject.decimals, *limits[:4], level)
-            mentions.append(Mention(subject.start, end, estimate))
+            # In `3.1 (CI) vs 4.2 (CI), p = .03` the p is about neither interval.
+            is_own_measure = subject.is_named and not text.endswith(_VERSUS, 0, subject.start)
+            is_alike = (
+                previous
+                and previous.has_unit == subject.has_unit
+                and previous.scale == subject.scale
+            )
+            takes_p = not (shares_p and is_alike) or is_own_measure or bool(about)
+            mentions.append(Mention(subject.start, end, estimate, takes_p=takes_p))
             earlier = subject
+            if subject.scale and not subject.has_unit:
+                in_text = subject.scale
         floor = end
     return mentions
+
+
+def _start(printed: _Printed) -> int:
+    return printed.start
+
+
+def _is_set_against(gap: str) -> bool:
+    against = compiled(_AGAINST).search(gap)
+    # With more numbers in the gap, it is they that are compared.
+    return bool(against) and len(compiled(r"\d[\d.]*").findall(gap)) <= 2
 
 
 def _named(text: str, doubts: list[Doubt]) -> list[_Printed]:
@@ -81,15 +117,13 @@ def _named(text: str, doubts: list[Doubt]) -> list[_Printed]:
     for match in compiled(_NAMED).finditer(text):
         start, level = match.start(), float(match["level"] or 0) / 100
         if text[max(start - 5, 0) : start] in (" 95% ", "(95% ", "[95% "):
-            start, level = start - 4, USUAL_LEVEL
+            start, level = start - 4, _USUAL_LEVEL
         elif ahead := compiled(_LEVEL).search(text, max(start - 32, 0), start):
-            percent = float(ahead[1].replace(",", "."))
-            if percent >= 50:
-                start, level = ahead.start(), round(percent / 100, 6)
+            start, level = ahead.start(), _as_level(ahead[1])
         if match["low"]:
             if level or match[0][:2] not in ("CL", "IC"):
                 found.append(_Printed(start, match, level, is_named=True))
-        elif level and not compiled(r"\s?[(\[]").match(text, match.end()):
+        elif level and not compiled(r"[(\[]\D{0,3}\d\.").search(match[0], 8):
             doubts.append(Doubt(start, match.end(), "the interval lacks two readable limits"))
     return found
 
@@ -99,7 +133,7 @@ def _bare(text: str, named: list[_Printed]) -> list[_Printed]:
     found = []
     for hint in _BARE_HINT.finditer(text):
         start = hint.start()
-        if start < 2 or text[start - 1] == "I" or not (match := compiled(_BARE).match(text, start)):
+        if text[start - 1] == "I" or not (match := compiled(_BARE).match(text, start)):
             continue
         # After a comma, "1.2, 3.4" is more likely the rest of a list.
         is_list = match["opening"] in ",;" and match["between"].strip() not in ("-", "to")
@@ -108,37 +142,46 @@ def _bare(text: str, named: list[_Printed]) -> list[_Printed]:
     return found
 
 
+def _as_level(percent: str) -> float:
+    return round(float(percent.replace(",", ".")) / 100, 6)
+
+
 def _level_in_header(text: str, start: int, end: int) -> float:
     """The 90 of `odds ratio (90% CI), 1.5 (1.1-2.0)`."""
-    header = compiled(_ANY_LEVEL).search(text, start, end)
-    return round(float(header[1]) / 100, 6) if header and float(header[1]) >= 50 else 0
+    header = compiled(_LEVEL_IN_HEADER).search(text, start, end)
+    return _as_level(header[1]) if header else 0
+
+
+def _follows_its_estimate(text: str, floor: int, start: int, limits: Limits) -> bool:
+    if not (ahead := compiled(_ESTIMATE_AHEAD).match(text, max(start - 30, floor), start)):
+        return False
+    size, decimals = number(ahead[1])
+    return any(
+        limits.low <= value <= limits.high and limits.is_central(value, decimals)
+        for value in (size, -size)
+    )
 
 
 def _is_confidence_interval(
-    text: str, floor: int, start: int, subject: Subject, limits: Limits, in_series: bool
+    text: str, floor: int, start: int, subject: Subject, is_in_series: bool
 ) -> bool:
-    """A bare pair of limits may as well be a range, quartiles or a pair of citations."""
-    if subject.fault or not (subject.is_named or (in_series and subject.scale)):
-        return False
-    ahead = compiled(_ESTIMATE_AHEAD).match(text, max(start - 30, floor), start)
-    if not ahead or number(ahead[1])[0] != abs(subject.value):
-        return False
-    if not is_central(subject.value, subject.decimals, limits) and subject.scale != "reduction":
+    """A bare pair of limits may as well be a range or quartiles."""
+    if not subject.scale or not (subject.is_named or is_in_series):
         return False
     return not compiled(_SPREAD).search(text, max(subject.start - 60, floor), start)
 
 
 def _limits(match: re.Match[str]) -> Limits:
-    low_text, high_text = match["low"].replace(" ", ""), match["high"].replace(" ", "")
+    low_sign, low_text, unit, between, high_sign, high_text, percent = match.groups("")[-7:]
     comma = "," in low_text + high_text and any(map(has_decimal_comma, (low_text, high_text)))
     low, low_decimals = number(low_text, comma)
     high, high_decimals = number(high_text, comma)
-    if "-" in (match["low_sign"] or ""):
+    if "-" in low_sign:
         low = -low
     # Old records write the dash of a range as two hyphens.
-    if "-" in (match["high_sign"] or "") and not (match["between"] == "-" and low >= 0):
+    if "-" in high_sign and not (between == "-" and low >= 0):
         high = -high
-    is_percent = bool(match["percent"]) or "%" in match["unit"] or "percent" in match["unit"]
+    is_percent = bool(percent) or "%" in unit or "percent" in unit
     if high < low:
         return Limits(high, low, high_decimals, low_decimals, is_percent, comma)
     return Limits(low, high, low_decimals, high_decimals, is_percent, comma)

@@ -53,7 +53,7 @@ def join(text: str, mentions: list[Mention]) -> list[Group]:
         if right.start - left.end <= _LONGEST_GAP and not (left.p and right.p):
             gap = text[left.end : right.start]
             cost = _cost(gap, left.interval is not None, left.p is not None)
-            if cost is not None and not (right.p and left.interval and _is_compared(text, left)):
+            if cost is not None and (mentions[index - 1].takes_p or not right.p):
                 links.append((cost + bool(left.coefficient and not left.firm) / 4, index))
     owner = list(range(len(groups)))
     for _, index in sorted(links):
@@ -66,7 +66,7 @@ def join(text: str, mentions: list[Mention]) -> list[Group]:
 
 
 def _group_of(mention: Mention) -> Group:
-    start, end, part, firm = mention
+    start, end, part, firm, _ = mention
     if isinstance(part, PValue):
         return Group(start, end, firm, part)
     if isinstance(part, Statistic):
@@ -96,11 +96,6 @@ def _cost(gap: str, after_interval: bool, after_p: bool) -> float | None:
     if not _LINKING_WORDS.issuperset(compiled(_WORD).findall(rest.lower())):
         return None
     return cost + (2 if ";" in gap else 0) + ("\n" in gap)
-
-
-def _is_compared(text: str, interval: Group) -> bool:
-    """In `3.1 (CI) vs 4.2 (CI), p = .03` the p is about neither interval."""
-    return text.endswith((" vs ", " vs. ", " versus "), 0, interval.start)
 
 
 def _absorb(left: Group, right: Group) -> bool:

@@ -59,6 +59,7 @@ _NEXT_IN_LIST = rf"(?:, ?and |, ?| and )({_SIGN})? ?((?=0?\.|\d\.?\d* ?[x×eE]){
 _LIST_END = r"(?:[,;]?\s?\(?respectively|[)\]]|\sfor\s)"
 _UNIT = r" ?(?:%|(?:[mµμnk]?g|mm|cm|[km]?Pa|[mµμ]M|mmol|ppm|bar|atm|[MG]Pa|[MG]eV)\b)"
 _CUT_SHORT = r"\.\d|\s?[x×*]\s?10|[eE]-?\d"
+_WHOLE_CUT_SHORT = r"[ x'-]{1,3}\d+|(?<=0) (?!for|in|and)[a-z ]{1,20}\d+"
 _OTHER_SYMBOL = (
     r"(?:[ηωε]|\beta)[ ^(]{0,2}[2²]?\)? ?$|[\w.-]\d$|[03-9]$|\b[rR] $|probability,? \(?$"
 )
@@ -86,7 +87,8 @@ def find_p_values(text: str, doubts: list[Doubt]) -> list[Mention]:
         if not is_closed and compiled(_UNIT).match(text, end):
             continue
         p = _read(sign or damaged or "=", value)
-        if not is_closed and (rest := compiled(_CUT_SHORT).match(text, end)):
+        cut_short = _WHOLE_CUT_SHORT if value in ("0", "1") else _CUT_SHORT
+        if not is_closed and (rest := compiled(cut_short).match(text, end)):
             doubts.append(Doubt(start, rest.end(), "the value of p is garbled"))
         elif minus or p.p > 1:
             # A large P is a pressure or a count, unless it stands where a p-value would.

@@ -72,8 +72,13 @@ def effect(estimate: Fields, name: str = "value", shift: Floats | float = 0) -> 
     scale, printed = estimate["scale"], estimate[name] + shift
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.select(
-            [scale == "difference", scale == "ratio", scale == "reduction"],
-            [printed, np.log(np.maximum(printed, 0)), -np.log(np.maximum(1 - printed / 100, 0))],
+            [scale == name for name in ("difference", "correlation", "ratio", "reduction")],
+            [
+                printed,
+                np.arctanh(printed),
+                np.log(np.maximum(printed, 0)),
+                -np.log(np.maximum(1 - printed / 100, 0)),
+            ],
             np.nan,
         )
 
@@ -116,6 +121,8 @@ def _read_interval(estimate: Fields) -> Reading:
     excludes, includes = (low[1] > 0) | (high[2] < 0), (low[2] < 0) & (high[1] > 0)
     by_arm = critical * size[0] / np.where(centre[0] > 0, centre[0] - low[0], high[0] - centre[0])
     z = np.where((excludes & (z < critical)) | (includes & (z > critical)), by_arm, z)
+    by_arm[np.isinf(by_arm)] = np.nan
+    least, most = np.fmin(least, by_arm), np.fmax(most, by_arm)
     least = np.minimum(np.where(excludes, np.maximum(least, critical), least), z)
     most = np.maximum(np.where(includes, np.minimum(most, critical), most), z)
     usable = np.isfinite(z) & np.isfinite(se[0])

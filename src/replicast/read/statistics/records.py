@@ -30,8 +30,9 @@ class Statistic(NamedTuple):
 class Estimate(NamedTuple):
     """An estimate with its interval or its standard error.
 
-    `scale` is "ratio" (no effect is 1), "difference" (0), "reduction" (a percentage that stands
-    for one minus a ratio) or "" for a quantity such as a prevalence, which tests nothing.
+    `scale` is "ratio" (no effect is 1), "difference" or "correlation" (0), "reduction" (a
+    percentage that stands for one minus a ratio) or "" for a quantity such as a prevalence,
+    which tests nothing.
     """
 
     scale: str = ""
@@ -84,6 +85,7 @@ class Mention(NamedTuple):
     end: int
     part: PValue | Statistic | Estimate
     firm: bool = True
+    takes_p: bool = True
 
 
 class Doubt(NamedTuple):

@@ -16,8 +16,8 @@ _LAST_STOP = re.compile(rf"(?s:.*){_FULL_STOP}")
 _BLANK_LINES = ("\n\n", "\n\r\n")
 
 
-def sentence_start(text: str, place: int) -> int:
-    start = max(place - LONGEST_REACH, 0)
+def sentence_start(text: str, place: int, earliest: int = 0) -> int:
+    start = max(place - LONGEST_REACH, earliest)
     if stop := _LAST_STOP.match(text, start, place + 1):
         start = stop.end()
     if text.find("\n", start, place) >= 0:

@@ -11,7 +11,7 @@ _SQUARED = r"\s?(?:\^?[2²]|\^?[({]2[)}])"
 # Each branch opens with a plain letter, which lets the engine skip to those letters.
 _SYMBOL = (
     r"t(?<![\w'].)(?:au(?:-?b)?|[\s-]?(?:value|stat(?:istic)?|test|ratio)|s|[12](?=\()|[ _]?Welch)?"
-    r"|F(?<![A-Za-z].)(?:[\s-]?(?:value|stat(?:istic)?|ratio)|(?:[ _]?[A-Za-z]{1,12}|[12'])(?=\s?\()|s)?"
+    r"|F(?<![a-z].)(?<![A-Za-z]{2}.)(?:[\s-]?(?:value|stat(?:istic)?|ratio)|(?:[ _]?[A-Za-z][a-z]{1,11}|[12'])(?=\s?\()|s)?"
     r"|r(?<![\w'].)(?:ho|[ _]?[sS]|\([sS]\)|[ _]?(?:pb|partial|p))?"
     r"|z(?<!\w.)(?:[\s-]?(?:value|stat(?:istic)?)|s)?|Z(?<!\w.)"
     rf"|χ(?:{_SQUARED}s?)?|X(?<![A-Za-z].)(?:{_SQUARED}|-squared)|x(?<![A-Za-z].){_SQUARED}"
@@ -24,7 +24,7 @@ _IN_BRACKETS = r"[\dlINnd][\d\s.,;=lINndfp¼]{0,40}"
 _SIGN = r"<bc>|[<>]=|[=<>≤≥¼]|(?<=[)\]]) ?[bN](?= ?[\d.])|(?<=[)\]]) [p5](?= )"
 _STATISTIC = re.compile(
     rf"(?P<symbol>{_SYMBOL})"
-    rf"(?:_?{SPACE}[(\[{{] ?(?P<bracketed>{_IN_BRACKETS})[)\]}}]|[ _]?(?P<subscript>{_DF}(?:, {_DF})?))?"
+    rf"(?:_?{SPACE}[(\[{{] ?(?P<bracketed>{_IN_BRACKETS})[)\]}}]|[\s_]?(?P<subscript>{_DF}(?:, {_DF})?))?"
     rf"[\x00- ]{{0,5}}?(?P<sign>{_SIGN})(?P<minus>[\x00- ?\ufffd+-]{{0,7}}+)(?P<value>{NUMBER})?"
 )
 # What is left of a chi-square when a converter drops or swaps the Greek letter.
@@ -38,10 +38,12 @@ _DETAIL = (
     rf"(?P<count>{_DF}(?:(?:, | and |/){_DF}(?![\d.]*\s?%))?)"
     rf"|(?P<leading>{_DF}(?:(?:, | and ){_DF})?) (?:d\.?f\b\.?|degrees? of freedom))"
 )
+_DF_AHEAD = rf"\bd\.?f\.? ?= ?({_DF}(?:, {_DF})?)[,;] $"
 _GARBLED = r" \.?\d|\s?[x×]\s?10|[eE][+-]?\d"
 _TESTS = {"t": "t", "T": "t", "F": "F", "r": "r", "z": "z", "Z": "z", "ρ": "rho", "τ": "tau"}
 _TESTS |= dict.fromkeys("χXxcCG", "chi2") | {letter: letter for letter in "QHUW"}
 _WITHOUT_DF = ("z", "U", "W", "tau")
+_WITHOUT_SUBSCRIPT = ("z", "Z", "U", "W", "Q", "T", "G")
 _COORDINATE = r"\b[yY] ?=[^=]{1,12}$"
 
 
@@ -64,7 +66,12 @@ def _read(text: str, match: re.Match[str], symbol: str, doubts: list[Doubt]) -> 
     start, end = match.span()
     test, bracketed, printed = _test_of(symbol), match["bracketed"], match["value"]
     df_text = bracketed or match.groupdict().get("subscript") or ""
-    if (df_text and test in _WITHOUT_DF and not bracketed) or (test == "r" and df_text == "2"):
+    if (df_text and not bracketed and symbol in _WITHOUT_SUBSCRIPT) or (
+        test == "r" and df_text == "2"
+    ):
+        return None
+    # A lost Δ or quotation mark leaves a letter before an F; otherwise that is some other name.
+    if symbol[0] == "F" and text[start - 1 : start].isupper() and "," not in (bracketed or ""):
         return None
     is_plainly_a_test = bool(bracketed) and symbol not in ("T", "H", "G", "Q", "U", "W", "ρ", "τ")
     if not printed or (bracketed and compiled(_GARBLED).match(text, end)):
@@ -83,6 +90,8 @@ def _read(text: str, match: re.Match[str], symbol: str, doubts: list[Doubt]) -> 
         else:
             break
         end = detail.end()
+    if not counts and (ahead := compiled(_DF_AHEAD).search(text, max(start - 20, 0), start)):
+        start, (counts, _) = ahead.start(), _counts(ahead[1], test, decimal_comma)
     df = _degrees_of_freedom(test, counts)
     if _is_negative(match["minus"]):
         value = -value

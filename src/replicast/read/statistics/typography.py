@@ -32,6 +32,8 @@ _LOOKALIKES = {
     **{str(digit): subscript for digit, subscript in enumerate("₀₁₂₃₄₅₆₇₈₉")},
 }
 _REPLACEMENTS = [(odd, usual) for usual, odds in _LOOKALIKES.items() for odd in odds]
+_SPLIT_NUMBER = re.compile(r"\.(?<=\d\.)\s(?=\d{1,4}(?:[%;,)\]-]| to | [(\[]9| [a-zA-Z]{1,2}\)))")
+_WHOLE_PART = r"[\s(\[=<,-](\d\d?)$"
 
 compiled = cache(re.compile)
 """Compiles on first use: one sentence needs few of the patterns, and a command must start fast."""
@@ -43,7 +45,17 @@ def plain(text: str) -> str:
         for odd, usual in _REPLACEMENTS:
             if odd in text:
                 text = text.replace(odd, usual)
-    return text
+    return _close_up_numbers(text)
+
+
+def _close_up_numbers(text: str) -> str:
+    """`1. 49` becomes `01.49`, which has the same length and the value that was meant."""
+    pieces, done = [], 0
+    for gap in _SPLIT_NUMBER.finditer(text):
+        if whole := compiled(_WHOLE_PART).search(text, max(gap.start() - 4, done), gap.start()):
+            pieces += [text[done : whole.start(1)], "0", whole[1], "."]
+            done = gap.end()
+    return "".join([*pieces, text[done:]]) if pieces else text
 
 
 def number(printed: str, decimal_comma: bool = False) -> tuple[float, int]:
