@@ -112,9 +112,10 @@ def _solve(
         hessian.reshape(len(mass), -1)[:, :: components + 1] += slack / mass
         step = np.linalg.solve(hessian, (pull - cost + target)[..., None])[..., 0]
         slack_step = target - slack * (1 + step / mass)
-        reach, slack_reach = _reach(mass, step), _reach(slack, slack_step)
-        mass, slack = mass + reach * step, slack + slack_reach * slack_step
-        centring = np.clip(np.square(1 - np.minimum(reach, slack_reach)), 0.02, 0.5)
+        # One length for both steps: with two, the iterates can cycle.
+        reach = np.minimum(_reach(mass, step), _reach(slack, slack_step))
+        mass, slack = mass + reach * step, slack + reach * slack_step
+        centring = np.clip(np.square(1 - reach), 0.02, 0.5)
     raise ConvergenceError(f"The mixture weights did not settle in {_MOST_ITERATIONS} iterations.")
 
 
