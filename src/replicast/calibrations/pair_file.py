@@ -27,7 +27,6 @@ def write_calibration(calibration: Calibration, path: PathLike) -> None:
     content = {
         "model": model.name,
         "fields": model.fields,
-        "projects": model.projects,
         "steps": model.steps,
         "priors": {name: str(prior) for name, prior in model.priors.items()},
         "data": calibration.training,
@@ -54,7 +53,6 @@ def _build(content: Mapping[str, Any], name: str) -> Calibration:
     model = MODELS[content["model"]](
         name=content["model"],
         fields=tuple(map(str, content["fields"])),
-        projects=tuple(map(str, content["projects"])),
         steps=tuple(map(float, content["steps"])),
         chosen_priors={name: parse_prior(text) for name, text in content["priors"].items()},
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from replicast.errors import InputError
 from replicast.models.pairs.likelihood import Likelihood, paper_codes
-from replicast.models.pairs.model import UNKNOWN, PairModel
+from replicast.models.pairs.model import PairModel
 from replicast.models.pairs.outcomes import Outcome
 from replicast.numerics import psis
 from replicast.numerics.arrays import Column, Floats, Ints, blocks, group
@@ -101,16 +101,14 @@ def hold_out(
 def _pointwise(
     likelihood: Likelihood, draws: Draws, rows: Ints, outcomes: Sequence[Outcome], chances: Column
 ) -> Floats:
-    """Fill in the chances as a forecast would, and return what each repeat adds to the fit."""
+    """Fill in `chances`, and return what each repeat adds to the fit."""
     model, pairs = likelihood.model, likelihood.pairs
     log_repeat = np.empty(chances.shape[1:])
-    for part in blocks(*log_repeat.shape, cells=32_768):
+    for part in blocks(len(rows), log_repeat.shape[1], 32_768):
         studies = likelihood.studies.take(rows[part])
         estimate_r, se_r = pairs.estimate_r[rows[part], None], pairs.se_r[rows[part], None]
         belief = model.belief(draws, studies)
         log_repeat[part] = belief.log_density_with(estimate_r, se_r) - belief.log_density()
-        if model.projects:
-            belief = model.belief(draws, studies._replace(project=np.full(len(se_r), UNKNOWN)))
         chances[:, part] = [outcome.chance(belief, studies, se_r) for outcome in outcomes]
     log_repeat *= likelihood.weights[rows, None]
     return log_repeat
@@ -123,7 +121,7 @@ def _misses_after(likelihood: Likelihood, posterior: Posterior, rows: Ints) -> F
 
 
 def standardised_misses(model: PairModel, draws: Draws, pairs: Pairs) -> Floats:
-    studies = model.studies(pairs.estimate_o, pairs.se_o, pairs.field, pairs.secondary_data)
+    studies = model.originals(pairs)
     mean, square = np.empty((2, len(pairs)))
     for rows in blocks(len(pairs), draws["band_weights"].shape[1]):
         moments = model.belief(draws, studies.take(rows)).repeat_moments()

@@ -73,7 +73,7 @@ class TrackRecord(Result):
 
     @cached_property
     def no_filter_bins(self) -> list[Bin] | None:
-        """The `naive` model under the same test. It takes a further fit, so it waits to be asked."""
+        """The `naive` model under the same test. It costs a fit, so it waits to be asked."""
         if self.trial is None:
             return None
         pairs, folds, outcome, seed = self.trial
@@ -151,7 +151,7 @@ def score_calibration(
     pairs = pairs.exclude(np.isnan(outcome.happened(pairs)), "no outcome to score")
     _require_some(pairs, outcome, len(pairs))
     success, account = outcome.happened(pairs), pairs.account
-    studies = model.studies(pairs.estimate_o, pairs.se_o, pairs.field, pairs.secondary_data)
+    studies = model.originals(pairs)
     se_r = np.where(np.isnan(pairs.se_r), pairs.se_o, pairs.se_r)
     questions = Questions(
         pairs.z_o, pairs.z_o, pairs.se_o, se_r, studies.field, pairs.secondary_data

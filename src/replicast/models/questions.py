@@ -1,4 +1,4 @@
-"""Findings as questions to a calibration: what has to be assumed, and what lies outside its data."""
+"""Findings as questions to a calibration: what is assumed, and what lies outside its data."""
 
 from dataclasses import dataclass
 from typing import Self

@@ -47,7 +47,7 @@ def read_flags(given: Statistics) -> Findings:
         "test": np.array(["t"], dtype=object),
     }
     from_p = None if given["p"] is None else _read_p(given["p"])
-    ways = {
+    ways: dict[str, float | Column] = {
         "estimate": number["estimate"] / number["se"],
         "z": number["z"],
         "t": tails.z_from_t(number["t"], number["df"]),
@@ -58,7 +58,7 @@ def read_flags(given: Statistics) -> Findings:
     if unused := [*usable, *(["p"] if from_p else [])][1:]:
         account = account.note(f"--{usable[0]} gave the finding; --{unused[0]} was not needed.")
     if usable:
-        z = np.abs([ways[usable[0]]])
+        z = np.abs(np.atleast_1d(ways[usable[0]]))
         return Findings(z, z, z, columns, account)
     if from_p:
         return Findings(*from_p[0], columns | from_p[1], account)

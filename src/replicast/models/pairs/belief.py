@@ -47,7 +47,8 @@ class Belief:
     def log_density(self, divisor: Values = 1.0) -> Floats:
         """Of the original, over `divisor`."""
         _, total, top = self._original
-        return top + np.log(total / divisor) - np.log(2 * np.pi) / 2
+        density: Floats = top + np.log(total / divisor) - np.log(2 * np.pi) / 2
+        return density
 
     def log_density_with(self, estimate_r: Floats, se_r: Floats, divisor: Values = 1.0) -> Floats:
         """Of the original and its repeat together, over `divisor`."""

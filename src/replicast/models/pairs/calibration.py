@@ -45,7 +45,9 @@ class Training(NamedTuple):
             len(pairs),
             fields,
             projects,
-            *np.round([n.min(), np.median(n), n.max()]).tolist(),
+            round(n.min()),
+            round(float(np.median(n))),
+            round(n.max()),
             float(pairs.z_o.max()),
         )
 

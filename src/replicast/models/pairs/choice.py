@@ -17,7 +17,7 @@ MODELS: Mapping[str, type[PairModel]] = {
     "filter": ClassicModel,
     "mixture": ClassicModel,
 }
-MOST_GROUPS = 60
+MOST_FIELDS = 100
 _MOST_STEPS = 10
 _UNLABELLED = "unlabelled"
 
@@ -41,9 +41,13 @@ def set_up(
         reasons = "; ".join(f"{why}: {count}" for why, count in pairs.account.excluded.items())
         raise InputError(f"{pairs.account.source} has no usable pair ({reasons}).")
     pairs = replace(pairs, field=_labelled(pairs.field), project=_labelled(pairs.project))
-    fields = _names(pairs.field, "field") if name in ("default", "mixture") else ()
-    projects = _names(pairs.project, "project") if name == "default" else ()
-    return replace(model, fields=fields, projects=projects), pairs
+    fields = tuple(sorted(set(pairs.field) - {""})) if name in ("default", "mixture") else ()
+    if len(fields) > MOST_FIELDS:
+        raise InputError(
+            f"{pairs.account.source} has {len(fields):,} different fields, and a model takes up "
+            f"to {MOST_FIELDS}. Merge them into broader ones."
+        )
+    return replace(model, fields=fields), pairs
 
 
 def _labelled(labels: Labels) -> Labels:
@@ -52,13 +56,3 @@ def _labelled(labels: Labels) -> Labels:
     if any(labels):
         labels[labels == ""] = _UNLABELLED
     return labels
-
-
-def _names(labels: Labels, role: str) -> tuple[str, ...]:
-    names = tuple(sorted(set(labels) - {""}))
-    if len(names) > MOST_GROUPS:
-        raise InputError(
-            f"The column {role} has {len(names):,} different values, and a model takes up to "
-            f"{MOST_GROUPS}. Merge them into broader groups."
-        )
-    return names

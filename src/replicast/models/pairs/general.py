@@ -1,4 +1,4 @@
-"""The default pair model: heavy tails, biased results, and pooling over fields and projects."""
+"""The default pair model: heavy tails, biased results, and partial pooling over fields."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,8 +13,7 @@ from replicast.numerics.priors import Beta, HalfNormal, Normal, Prior
 
 _TYPICAL_SE = 0.1
 _WIDENING = 3.0
-# Multiples of an irrational number fill (0, 1) evenly, which gives an unseen group its draws.
-_IRRATIONAL = {"field": np.sqrt(2), "project": (1 + np.sqrt(5)) / 2}
+_GOLDEN_RATIO = (1 + np.sqrt(5)) / 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,25 +39,26 @@ class GeneralModel(PairModel):
             "site_spread": HalfNormal(0.5),
             "bias_spread": HalfNormal(0.5),
             "field_sd": HalfNormal(0.5),
-            "project_sd": HalfNormal(0.5),
             **{f"field[{name}]": Normal(0, 1) for name in self.fields},
-            **{f"project[{name}]": Normal(0, 1) for name in self.projects},
         }
 
     def tables(self, draws: Draws) -> dict[str, Floats]:
         tail = draws["tail_weight"]
         weights = np.array([np.ones_like(tail), tail, tail * tail])
         biased_odds = draws["biased_share"] / (1 - draws["biased_share"])
+        known = [draws[f"field[{name}]"] for name in self.fields]
+        # Multiples of the golden ratio fill (0, 1) evenly, which gives an unseen field its draws.
+        unseen = ndtri((0.5 + np.arange(len(tail)) * _GOLDEN_RATIO) % 1)
         return {
             "null_odds": 1 / draws["effect_share"] - 1,
             "biased_odds": np.array([biased_odds, biased_odds * np.exp(draws["secondary_bias"])]),
-            "field_doubt": _doubt(draws, "field", self.fields),
-            "project_doubt": _doubt(draws, "project", self.projects),
+            # What each field multiplies the odds of a null, and of bias, by.
+            "doubt": np.exp(-draws["field_sd"] * np.array([*known, unseen])),
             "width_weights": weights / weights.sum(axis=0),
         }
 
     def effect_share(self, draws: Draws, studies: Studies) -> Floats:
-        return 1 / (1 + draws["null_odds"] * _doubt_of(draws, studies))
+        return 1 / (1 + draws["null_odds"] * draws["doubt"][studies.field])
 
     def effects(self, draws: Draws, se: Floats) -> Sequence[Effects]:
         # Researchers run large studies on small effects.
@@ -73,21 +73,10 @@ class GeneralModel(PairModel):
         self, draws: Draws, studies: Studies, mean: Floats, variance: Floats
     ) -> Sequence[Repeats]:
         odds = draws["biased_odds"][studies.secondary_data.astype(np.intp)]
-        real = 1 / (1 + odds * _doubt_of(draws, studies))
+        real = 1 / (1 + odds * draws["doubt"][studies.field])
         kept, square = draws["repeat_fraction"], mean * mean + variance
         spread = kept * kept * variance + np.square(draws["site_spread"]) * square
         return [
             Repeats(real, kept * mean, spread),
             Repeats(1 - real, 0.0, np.square(draws["bias_spread"]) * square),
         ]
-
-
-def _doubt(draws: Draws, kind: str, names: Sequence[str]) -> Floats:
-    """What each group, and last an unseen one, multiplies the odds of null and of bias by."""
-    sd = draws[f"{kind}_sd"]
-    unseen = ndtri((0.5 + np.arange(len(sd)) * _IRRATIONAL[kind]) % 1)
-    return np.exp(-sd * np.array([*(draws[f"{kind}[{name}]"] for name in names), unseen]))
-
-
-def _doubt_of(draws: Draws, studies: Studies) -> Floats:
-    return draws["field_doubt"][studies.field] * draws["project_doubt"][studies.project]

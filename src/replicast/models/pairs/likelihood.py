@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from replicast.models.pairs.model import UNKNOWN, PairModel, Studies
+from replicast.models.pairs.model import PairModel, Studies
 from replicast.numerics.arrays import CACHE_CELLS, Floats, Ints, blocks, group
 from replicast.numerics.chebyshev import interpolation
 from replicast.numerics.posterior import Draws, Posterior, sample_posterior
@@ -34,11 +34,7 @@ class Likelihood:
 
     @cached_property
     def studies(self) -> Studies:
-        pairs, known = self.pairs, {name: code for code, name in enumerate(self.model.projects)}
-        studies = self.model.studies(
-            pairs.estimate_o, pairs.se_o, pairs.field, pairs.secondary_data
-        )
-        return studies._replace(project=np.array([known.get(p, UNKNOWN) for p in pairs.project]))
+        return self.model.originals(self.pairs)
 
     @cached_property
     def weights(self) -> Floats:

@@ -15,10 +15,11 @@ from replicast.numerics.arrays import Bools, Floats, Ints, Labels, group
 from replicast.numerics.posterior import Draws
 from replicast.numerics.priors import Beta, Prior
 from replicast.numerics.tails import z_from_p
+from replicast.pairs import Pairs
 
 STEPS = (0.05, 0.10)
 UNKNOWN = -1
-"""The code of a field or project that the model has not seen. It picks a table's last row."""
+"""The code of a field that the model has not seen. It picks a table's last row."""
 _FIELD_SYNONYMS = {
     "marketing": "business",
     "management": "business",
@@ -34,7 +35,6 @@ class Studies(NamedTuple):
     estimate: Floats
     se: Floats
     field: Ints
-    project: Ints
     secondary_data: Bools
 
     def take(self, rows: slice | Ints | Bools) -> "Studies":
@@ -61,7 +61,6 @@ class Repeats(NamedTuple):
 class PairModel(ABC):
     name: str
     fields: tuple[str, ...] = ()
-    projects: tuple[str, ...] = ()
     steps: tuple[float, ...] = STEPS
     """Two-sided p-values. Below the first an original has weight 1, and above the last 0."""
     chosen_priors: Mapping[str, Prior] = field(default_factory=dict)
@@ -135,11 +134,12 @@ class PairModel(ABC):
     def studies(
         self, estimate: Floats, se: Floats, fields: Labels, secondary_data: Bools
     ) -> Studies:
-        """Originals from a project that the model has not seen."""
         codes, names = group(fields)
         known = np.array([self.field_code(name) for name in names], dtype=np.intp)
-        project = np.full(len(se), UNKNOWN)
-        return Studies(estimate[:, None], se[:, None], known[codes], project, secondary_data)
+        return Studies(estimate[:, None], se[:, None], known[codes], secondary_data)
+
+    def originals(self, pairs: Pairs) -> Studies:
+        return self.studies(pairs.estimate_o, pairs.se_o, pairs.field, pairs.secondary_data)
 
     def field_code(self, name: str) -> int:
         known = [known.casefold() for known in self.fields]

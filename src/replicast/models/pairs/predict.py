@@ -9,7 +9,7 @@ from numpy.polynomial.legendre import leggauss
 
 from replicast.models.pairs.belief import Belief
 from replicast.models.pairs.calibration import Calibration
-from replicast.models.pairs.model import UNKNOWN, Studies
+from replicast.models.pairs.model import Studies
 from replicast.models.pairs.outcomes import Outcome
 from replicast.numerics.arrays import Bools, Floats, Ints, blocks
 from replicast.numerics.chebyshev import evaluate_smooth
@@ -85,8 +85,8 @@ def _answers(
     chances, components = [], []
     for rows in blocks(len(z), nodes * draws["band_weights"].shape[1]):
         each_se, each_se_r = (np.repeat(values[rows], nodes)[:, None] for values in (se, se_r))
-        codes = (np.full(1, code) for code in (field, UNKNOWN, secondary))
-        studies = Studies(z[rows].reshape(-1, 1) * each_se, each_se, *codes)  # type: ignore[arg-type]
+        estimates = z[rows].reshape(-1, 1) * each_se
+        studies = Studies(estimates, each_se, np.array([field]), np.array([secondary]))
         belief = calibration.model.belief(draws, studies)
         each = np.array(
             [

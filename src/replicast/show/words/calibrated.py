@@ -22,7 +22,8 @@ _ENOUGH_IN_FIELD = 30
 _OUTSIDE = {
     "not_significant": "is not significant, and the calibration was learned from claimed effects",
     "z": "has a larger z than any in the calibration's data",
-    "not_a_discovery": "is an adjusted, trend or non-inferiority test, not a plain claim of an effect",
+    "not_a_discovery": "is an adjusted, trend or non-inferiority test, not a plain claim of an "
+    "effect",
 }
 
 
@@ -55,7 +56,8 @@ def notes(result: CalibratedResult) -> list[str]:
     return [
         *filter(None, [cautions]),
         " ".join([_data(result.calibration), *_record(result)]),
-        "This is a forecast about findings like this one. It is no verdict on a paper or its authors.",
+        "This is a forecast about findings like this one. It is no verdict on a paper or its "
+        "authors.",
     ]
 
 
@@ -82,18 +84,22 @@ def _assumed(result: CalibratedResult) -> Iterator[str]:
         some = _subject(result, rows.sum())
         yield {
             "n_from_df": f"For {some}, n was taken from the degrees of freedom.",
-            "typical_n": f"No n was given for {some}, so the calibration's median, {training.median_n:,.0f}, "
+            "typical_n": f"No n was given for {some}, so the calibration's median, "
+            f"{training.median_n:,.0f}, "
             "was assumed (--n sets it).",
-            "no_field": f"No field was given for {some}, so the answer averages over fields (--field takes "
+            "no_field": f"No field was given for {some}, so the answer averages over fields "
+            "(--field takes "
             f"{listed(fields, last='or')}).",
-            "bound": f"For {some}, p is only a bound, so the forecast is averaged over every p within it.",
+            "bound": f"For {some}, p is only a bound, so the forecast is averaged over every p "
+            "within it.",
         }[name]
 
 
 def _data(calibration: Calibration) -> str:
     training = calibration.training
     return (
-        f"The calibration {calibration.name} rests on {counted(training.pairs, 'pair')} of original "
+        f"The calibration {calibration.name} rests on {counted(training.pairs, 'pair')} of "
+        "original "
         f"and repeat from {training.about or training.source}."
     )
 
@@ -135,7 +141,8 @@ def confidence(result: CalibratedResult) -> Confidence:
     if not record.is_proven:
         return Confidence(
             "medium",
-            "On unseen repeats it was useful, but not clearly well calibrated and better than a simple rule.",
+            "On unseen repeats it was useful, but not clearly well calibrated and better than a "
+            "simple rule.",
         )
     return Confidence("high", "On unseen repeats it was well calibrated and beat the simple rule.")
 

@@ -19,9 +19,7 @@ _MEANINGS = {
     "marginal_weight": "relative chance of publication",
     "weight": "relative chance of publication",
     "field_sd": "spread between fields, log-odds",
-    "project_sd": "spread between projects, log-odds",
     "field": "better or worse than others, in sds",
-    "project": "better or worse than others, in sds",
 }
 _FEW_REPEATS, _MANY_REPEATS = 30, 200
 
@@ -44,7 +42,8 @@ def describe(result: PairFit) -> Summary:
         ],
         confidence=_confidence(result),
         diagnostics=[describe_draws(result.posterior.diagnostics)],
-        methods=f"{describe_model(result.model)} It was fitted to {counted(len(real), 'original')}, "
+        methods=f"{describe_model(result.model)} It was fitted to "
+        f"{counted(len(real), 'original')}, "
         f"{result.pairs.has_repeat.sum():,} of them with a repeat. "
         f"{describe_draws(result.posterior.diagnostics)}",
     )
@@ -60,7 +59,8 @@ def _confidence(result: PairFit) -> Confidence:
         return Confidence("medium", f"It rests on only {counted(repeats, 'repeat')}.")
     return Confidence(
         "medium",
-        "A very small effect cannot be told from none, so the share real leans on the model's shape.",
+        "A very small effect cannot be told from none, so the share real leans on the model's "
+        "shape.",
     )
 
 
@@ -75,7 +75,8 @@ def _shares(result: PairFit) -> TextTable:
 
 def _parameters(result: PairFit) -> list[TextTable]:
     header = ["Parameter", "Mean", interval_name(result.level), "Prior", "Meaning"]
-    own, groups = [], []
+    own: list[list[str]] = []
+    groups: list[list[str]] = []
     for name, estimate in result.parameters.items():
         family = name.partition("[")[0]
         row = [
@@ -85,13 +86,9 @@ def _parameters(result: PairFit) -> list[TextTable]:
             str(result.model.priors[name]),
             _MEANINGS[family],
         ]
-        (groups if family in ("field", "project") else own).append(row)
+        (groups if family == "field" else own).append(row)
     tables = [TextTable("", header, own)]
-    return (
-        [*tables, TextTable("Fields and projects", header, groups, detail=True)]
-        if groups
-        else tables
-    )
+    return [*tables, TextTable("Fields", header, groups, detail=True)] if groups else tables
 
 
 def _studies(result: PairFit) -> TextTable:

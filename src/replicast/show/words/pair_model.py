@@ -30,8 +30,8 @@ _MODELS = {
     "mixture": "True effects were zero, at a rate that differs by field, or drawn from one normal "
     "distribution on the Fisher z scale; a repeat kept a fraction of a real effect and added "
     "variation between sites.",
-    "default": "Each original was null, real or biased, at rates partially pooled over fields and "
-    "projects. Effects had heavy tails and shrank with sample size; a repeat kept a fraction of a "
+    "default": "Each original was null, real or biased, at rates partially pooled over fields. "
+    "Effects had heavy tails and shrank with sample size; a repeat kept a fraction of a "
     "real effect, with variation in proportion to it. Each paper counted once.",
 }
 
@@ -73,7 +73,8 @@ def against_rule(record: Record) -> str:
     )
     return (
         f"Its Brier score (lower is better) was {score(record.scores['model'].brier)}, against "
-        f"{score(record.scores['p005_rule'].brier)} for the simple rule of trusting p ≤ .005: {verdict}."
+        f"{score(record.scores['p005_rule'].brier)} for the simple rule of trusting p ≤ .005: "
+        f"{verdict}."
     )
 
 

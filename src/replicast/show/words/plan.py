@@ -14,7 +14,8 @@ def describe(result: Plan) -> Summary:
         notes=calibrated.notes(result),
         confidence=calibrated.confidence(result),
         methods=f"{calibrated.methods(result)} The sample size is the smallest at which the "
-        f"predictive chance of a significant repeat in the same direction reaches {result.power:g}.",
+        "predictive chance of a significant repeat in the same direction reaches "
+        f"{result.power:g}.",
     )
 
 
@@ -35,7 +36,8 @@ def _answer(result: Plan) -> list[str]:
     if result.at_naive_n is not None:
         sentences.append(
             f"The usual power calculation, which takes the reported effect at face value, asks for "
-            f"n = {result.naive_n:,}; at that size {in_100(result.at_naive_n.value)} of 100 would succeed."
+            f"n = {result.naive_n:,}; at that size {in_100(result.at_naive_n.value)} of 100 would "
+            "succeed."
         )
     return sentences
 

@@ -17,6 +17,7 @@ from replicast.show.words.pair_model import (
 )
 
 _FEW_PAIRS, _MANY_PAIRS = 50, 300
+_LIKELY_GAP = 1.6
 
 
 def describe(result: TrackRecord) -> Summary:
@@ -47,14 +48,17 @@ def describe(result: TrackRecord) -> Summary:
 
 
 def spread_in_words(result: TrackRecord) -> str:
-    slope = result.slope
-    if math.isnan(slope.value):
+    """By a fixed rule, which `--level` does not move."""
+    scores = result.record.scores["model"]
+    gap = (scores.slope - 1) / scores.slope_se
+    if math.isnan(gap):
         return ""
-    if slope.high < 1:
-        return "Its odds were too spread out: high forecasts were too high, and low ones too low."
-    if slope.low > 1:
-        return "Its odds were too timid: it could have told strong findings from weak ones more boldly."
-    return "Its odds were not clearly too bold or too timid."
+    if abs(gap) < _LIKELY_GAP:
+        return "Its odds were not clearly too bold or too timid."
+    verb = "were" if abs(gap) > 2 else "look"
+    if gap < 0:
+        return f"Its odds {verb} too spread out: high forecasts too high, and low ones too low."
+    return f"Its odds {verb} too timid: it could have told strong findings from weak ones."
 
 
 def _scores(result: TrackRecord) -> TextTable:
@@ -139,7 +143,10 @@ def _diagnostics(result: TrackRecord) -> Iterator[str]:
         f"Calibration slope {with_interval(result.slope, fixed)}, intercept "
         f"{fixed(result.record.scores['model'].intercept)}; ideally 1 and 0."
     )
-    yield f"Standardised misses of the repeats' effects: mean {fixed(mean)}, sd {fixed(sd)}; ideally 0 and 1."
+    yield (
+        f"Standardised misses of the repeats' effects: mean {fixed(mean)}, sd {fixed(sd)}; "
+        "ideally 0 and 1."
+    )
     if check := result.cross_check:
         doubt = " Above 0.7, trust the folds instead." * (check.largest_k > RELIABLE_K)
         yield (
