@@ -1,6 +1,7 @@
 """A table with a row for each finding."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -43,7 +44,10 @@ FINDING_ROLES: Roles = {
     "replication_n": ("n replication", "repeat n"),
     "z_low": (),
     "z_high": (),
-    "text": ("abstract", "sentence", "result", "full text"),
+    "text": ("abstract", "sentence", "result", "full text", "body", "raw result", "abstract text"),
+    "journal": ("journal name", "journal title", "source title", "publication title"),
+    "year": ("publication year", "pub year", "pub date"),
+    "publication_type": ("document type", "article type"),
     **dict.fromkeys(NOT_A_DISCOVERY_CLAIM, ()),
 }
 NEEDED = "estimate and se, z, t and df, r and n, or p"
@@ -54,13 +58,32 @@ def read_finding_table(
     source: Source, layout: Layout | None = None, keep: Sequence[str] = ()
 ) -> Findings:
     """One finding a row. The columns named in `keep` come along as labels."""
-    table = read_table(source, {**dict.fromkeys(keep, ()), **FINDING_ROLES}, layout)
-    return findings_of(table, keep)
+    return findings_of(read_table(source, finding_roles(keep), layout), keep)
+
+
+def finding_roles(keep: Sequence[str] = ()) -> Roles:
+    return {**dict.fromkeys(keep, ()), **FINDING_ROLES}
 
 
 def findings_of(table: Table, keep: Sequence[str] = ()) -> Findings:
     if not has_statistic(table):
         raise table.lacks(NEEDED)
+    return without_unusable(every_row(table, keep))
+
+
+def without_unusable(findings: Findings) -> Findings:
+    if "document" in findings.columns and np.isnan(findings.numbers("row")).all():
+        # Findings from papers have no rows, and are placed by their document.
+        columns = {name: column for name, column in findings.columns.items() if name != "row"}
+        findings = replace(findings, columns=columns)
+    p = findings.numbers("p")
+    impossible = np.isnan(findings.z_low) & ((p < 0) | (p > 1))
+    findings = findings.exclude(impossible, "p is not between 0 and 1")
+    return findings.exclude(np.isnan(findings.z_low), "no usable statistic")
+
+
+def every_row(table: Table, keep: Sequence[str] = ()) -> Findings:
+    """A finding for each row, with NaN in `z_low` where the row has no usable statistic."""
     reading, columns = read_statistics(table)
     columns["row"] = table.rows
     if table.has("replication_n"):
@@ -74,19 +97,20 @@ def findings_of(table: Table, keep: Sequence[str] = ()) -> Findings:
         elif name in keep:
             raise table.lacks(f"the column {name!r}")
     p = columns.get("p", np.zeros(1))
-    unread = np.isnan(reading.low)
-    impossible = unread & ((p < 0) | (p > 1))
+    impossible = np.isnan(reading.low) & ((p < 0) | (p > 1))
     # A few such values are slips of a scrape. Many mean that the column holds something else.
     if impossible.sum() > len(table) / 100:
         table.refuse(impossible, "p", "is not a p-value. A p lies between 0 and 1.")
-    findings = Findings(*reading, columns, table.account)
-    findings = findings.exclude(impossible, "p is not between 0 and 1")
-    return findings.exclude(unread[~impossible], "no usable statistic")
+    return Findings(*reading, columns, table.account)
 
 
 def has_statistic(table: Table, suffix: str = "") -> bool:
+    return names_a_statistic(table.places, suffix)
+
+
+def names_a_statistic(roles: Container[str], suffix: str = "") -> bool:
     ways = ["estimate se", "estimate variance", "estimate ci_low ci_high", "z", "t df", "r n", "p"]
-    return any(table.has(*(role + suffix for role in way.split())) for way in ways)
+    return any(all(role + suffix in roles for role in way.split()) for way in ways)
 
 
 def sample_sizes(table: Table, role: str) -> Floats:

@@ -1,0 +1,154 @@
+"""Read the statistics out of papers."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Unpack
+
+from replicast.account import Account
+from replicast.api.gather import files_of, flatten, is_path
+from replicast.api.options import Common, Options, analysis
+from replicast.api.store import Store
+from replicast.atomic import PathLike
+from replicast.errors import InputError
+from replicast.models.extraction import Counts, Extraction, FileOutcome
+from replicast.read.documents.files import File
+from replicast.read.documents.formats import pieces_of_table
+from replicast.read.documents.job import Held, held_table, held_text, read_documents
+from replicast.read.documents.ledger import (
+    Entry,
+    digest_of,
+    ledger_of,
+    notes_of,
+    refuse_if_nothing_read,
+)
+from replicast.read.documents.parts import Parts
+from replicast.read.finding_table import finding_roles
+from replicast.read.layout import Source
+from replicast.read.table import read_table
+from replicast.version import VERSION
+
+
+@analysis
+def extract(
+    *sources: Source,
+    keep: Sequence[str] = (),
+    parts: PathLike | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    **common: Unpack[Common],
+) -> Extraction:
+    """Find every p-value, test statistic and interval, and check each p against its statistic.
+
+    Parameters
+    ----------
+    sources
+        Papers (PDF, DOCX, HTML, JATS, text), records (PubMed XML, MEDLINE, RIS), tables or frames
+        with a text column, folders of these, `-` for standard input, or the text itself.
+    keep
+        Further columns of a table to carry along.
+    parts
+        A folder for Parquet parts. The same call then takes up an interrupted job.
+    workers
+        Processes to use. By default all cores on a large job, and one on a small job.
+    scheduler
+        The address of a dask scheduler, whose workers see the files under the same paths.
+    """
+    options = Options(**common)
+    keep = [keep] if isinstance(keep, str) else list(keep)
+    settings = {"version": VERSION, "keep": keep, **asdict(options.layout)}
+    with ExitStack() as stack:
+        written = {os.path.realpath(p) for p in (parts, options.output, options.report) if p}
+        inputs = _gather(list(flatten(sources)), options, keep, written, stack)
+        folder = None if parts is None else _open_parts(Path(parts), inputs)
+        files = [given for given in inputs if isinstance(given, File)]
+        begun = folder.resume(files, settings) if folder else {}
+        store = stack.enter_context(closing(Store(keep, settings, folder)))
+        batches = read_documents(
+            inputs,
+            options.layout,
+            keep,
+            workers=workers,
+            scheduler=scheduler,
+            progress=options.progress,
+            begun=begun,
+        )
+        ledger = dict(begun)
+        for batch in stack.enter_context(closing(batches)):
+            store.add(batch)
+            ledger_of(batch.entries, ledger)
+    entries = [ledger[(i.file if isinstance(i, Held) else i).path] for i in inputs]
+    refuse_if_nothing_read(entries)
+    return Extraction(
+        account=_account(entries, sources),
+        level=options.level,
+        kept=store,
+        totals=Counts(*(sum(getattr(e, name) for e in entries) for name in Counts._fields)),
+        files=[_outcome(entry) for entry in entries],
+        parts=None if parts is None else os.fspath(parts),
+        resumed=sum(entry.complete for entry in begun.values()),
+    )
+
+
+def _gather(
+    sources: Sequence[Source],
+    options: Options,
+    keep: Sequence[str],
+    written: set[str],
+    stack: ExitStack,
+) -> list[File | Held]:
+    inputs: list[File | Held] = []
+    seen: set[str] = set()
+    for number, source in enumerate(sources, start=1):
+        suffix = f" {number}" if len(sources) > 1 else ""
+        if is_path(source):
+            inputs += files_of(source, seen, stack, leave_out=written)
+        elif isinstance(source, str):
+            inputs.append(held_text(source, f"the text{suffix}"))
+        else:
+            table = read_table(source, finding_roles(keep), options.layout)
+            inputs.append(held_table(table, pieces_of_table(table, keep), table.source + suffix))
+    if not inputs:
+        raise InputError("There is nothing to read. Give a paper, a folder or a sentence.")
+    for file in inputs:
+        if isinstance(file, File) and file.path in written:
+            raise InputError(f"{file.name} is an input, and would be overwritten. Choose another.")
+    return inputs
+
+
+def _open_parts(folder: Path, inputs: Iterable[File | Held]) -> Parts:
+    if any(isinstance(given, Held) or given.is_copy for given in inputs):
+        raise InputError("--parts resumes by file, so it needs files. Save this input as one.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"--parts: {folder} cannot be a folder ({error.strerror}).") from error
+    return Parts(folder)
+
+
+def _outcome(entry: Entry) -> FileOutcome:
+    messages = [failure.message for failure in entry.failures]
+    if more := entry.failed - len(messages):
+        messages.append(f"{entry.file.name} has {more:,} more such faults.")
+    return FileOutcome(entry.file.name, entry.documents, entry.findings, entry.problem, messages)
+
+
+def _account(entries: Sequence[Entry], sources: Sequence[Source]) -> Account:
+    first = entries[0].file
+    source = str(sources[0]) if first.in_folder and is_path(sources[0]) else first.name
+    if len(sources) > 1 or (len(entries) > 1 and source == first.name):
+        source = "the inputs"
+    account = Account(
+        source,
+        len(entries),
+        "files" if first.modified else "inputs",
+        columns={role: name for entry in entries for role, name in entry.columns.items()},
+        ignored=tuple(dict.fromkeys(name for entry in entries for name in entry.ignored)),
+        sha256=digest_of(entries),
+    )
+    for entry in entries:
+        if entry.problem and not entry.documents:
+            account = account.exclude(entry.problem, [entry.file.name])
+    return account.note(*notes_of(entries))

@@ -1,0 +1,148 @@
+"""Many files as tasks of even size, on one core, all of them or a cluster."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from replicast.numerics.parallel import all_cores, check_workers, run_tasks
+from replicast.read.documents.document import PIECE_SIZE, Piece, piece_of
+from replicast.read.documents.files import File
+from replicast.read.documents.formats import pieces
+from replicast.read.documents.harvest import Batch, Harvest, failure_of
+from replicast.read.documents.ledger import Entry
+from replicast.read.documents.plain import text_pieces
+from replicast.read.layout import Layout
+from replicast.read.table import Table
+
+# A worker takes as long to start as it takes to read about this much.
+_BYTES_A_WORKER = 10_000_000
+_BYTES_TO_OPEN = 5_000
+_GZIP_RATIO = 5
+_LARGEST_WHOLE = 64_000_000
+_CLUSTER_TASKS = 200
+
+
+class Held(NamedTuple):
+    """Text or a table that is already in memory, under a `File` that stands for it."""
+
+    file: File
+    pieces: Iterable[Piece]
+
+
+class Share(NamedTuple):
+    """One piece of a file or, without one, all its pieces after the first `skip`."""
+
+    file: File
+    piece: Piece | None = None
+    skip: int = 0
+    is_last: bool = True
+
+
+class Task(NamedTuple):
+    shares: list[Share]
+    weight: float
+
+
+def held_text(text: str, name: str) -> Held:
+    return Held(File(name, name, len(text)), text_pieces(text))
+
+
+def held_table(table: Table, parts: Iterable[Piece], name: str) -> Held:
+    size = sum(map(len, table.labels("text"))) if table.has("text") else 0
+    return Held(File(name, name, size), parts)
+
+
+def read_documents(
+    inputs: Sequence[File | Held],
+    layout: Layout,
+    keep: Sequence[str] = (),
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[int, int | None], None] | None = None,
+    begun: Mapping[str, Entry] | None = None,
+) -> Generator[Batch, None, None]:
+    """Batches in the order of the inputs. What `begun` records for a path is not read again."""
+    check_workers(workers)
+    total = sum(_weight(i.file if isinstance(i, Held) else i) for i in inputs)
+    workers = workers or max(1, min(all_cores(), total // _BYTES_A_WORKER))
+    # A file that is a large part of the job is cut up here, so that every worker gets some.
+    largest = max(PIECE_SIZE, total / (_CLUSTER_TASKS if scheduler else 16 * workers))
+    shares = (
+        weighed
+        for given in inputs
+        for weighed in _shares(given, layout, keep, largest, begun or {})
+    )
+    work = partial(_read_task, layout=layout, keep=keep)
+    done = 0.0
+    with closing(run_tasks(work, _tasks(shares), workers=workers, scheduler=scheduler)) as results:
+        for batch, weight in results:
+            done += weight
+            if progress and total > 2 * PIECE_SIZE:
+                progress(round(done), total)
+            yield batch
+
+
+def _weight(file: File) -> int:
+    size = 0 if file.failure else file.size
+    return _BYTES_TO_OPEN + size * (_GZIP_RATIO if file.path.endswith(".gz") else 1)
+
+
+def _shares(
+    given: File | Held,
+    layout: Layout,
+    keep: Sequence[str],
+    largest: float,
+    begun: Mapping[str, Entry],
+) -> Iterator[tuple[Share | None, float]]:
+    """Each share with the work that it stands for. Work done earlier has no share."""
+    file, parts = given if isinstance(given, Held) else (given, pieces(given, layout, keep))
+    weight, earlier = _weight(file), begun.get(file.path, Entry(file))
+    is_shared = not (isinstance(given, Held) or file.is_copy)
+    if earlier.complete:
+        yield None, weight
+    elif is_shared and weight <= largest and file.size <= _LARGEST_WHOLE:
+        yield Share(file, skip=earlier.pieces), weight
+    else:
+        reached = 0.0
+        for piece, is_last in islice(_to_the_end(parts, file), earlier.pieces, None):
+            yield Share(file, piece, is_last=is_last), weight * (piece.reached - reached)
+            reached = piece.reached
+
+
+def _to_the_end(parts: Iterable[Piece], file: File) -> Iterator[tuple[Piece, bool]]:
+    """The pieces and then a last one, which tells of any failure to cut them."""
+    try:
+        for piece in parts:
+            yield piece, False
+    except Exception as error:
+        yield piece_of(failure_of(error, file.name)), True
+    else:
+        yield piece_of(), True
+
+
+def _tasks(shares: Iterable[tuple[Share | None, float]]) -> Iterator[Task]:
+    held: list[Share] = []
+    load = 0.0
+    for share, weight in shares:
+        load += weight
+        if share:
+            held.append(share)
+            # A piece is a task's worth already, whatever it weighed before it was unpacked.
+            if load >= PIECE_SIZE or (share.piece and share.piece.reached < 1):
+                yield Task(held, load)
+                held, load = [], 0.0
+    yield Task(held, load)
+
+
+def _read_task(task: Task, layout: Layout, keep: Sequence[str]) -> tuple[Batch, float]:
+    harvest = Harvest(keep)
+    for file, piece, skip, is_last in task.shares:
+        entry = Entry(file, complete=is_last)
+        harvest.entries.append(entry)
+        whole = (part for part, _ in _to_the_end(pieces(file, layout, keep), file))
+        for part in [piece] if piece else islice(whole, skip, None):
+            harvest.read(part, entry)
+    return harvest.batch(), task.weight

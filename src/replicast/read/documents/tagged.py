@@ -1,0 +1,52 @@
+"""Records of tagged lines: MEDLINE (.nbib) and RIS."""
+
+from replicast.read.documents.document import Contents, Document, doi_in, record_labels
+from replicast.read.text import decode
+
+_RIS_TYPES = {
+    "JOUR": "Journal Article",
+    "BOOK": "Book",
+    "CHAP": "Book Chapter",
+    "CONF": "Conference Paper",
+    "CPAPER": "Conference Paper",
+    "THES": "Thesis",
+    "RPRT": "Report",
+}
+_RIS_JOURNAL = ("journal_name", "secondary_title", "alternate_title3", "alternate_title1")
+
+
+def read_medline(chunk: bytes, name: str, encoding: str | None) -> Contents:
+    from Bio import Medline
+
+    for entry in _entries(chunk, name, encoding, "PMID-"):
+        lines = [line.rstrip() for line in entry.split("\n") if line.strip()]
+        for record in Medline.parse(lines):  # type: ignore[no-untyped-call]
+            journal = record.get("JT") or record.get("TA") or " ".join(record.get("BTI", ()))
+            pmid, types = record["PMID"], record.get("PT", ())
+            labels = record_labels(pmid, journal, record.get("DP", ""), types)
+            yield Document(record.get("AB", ""), labels, labels["paper"])
+
+
+def read_ris(chunk: bytes, name: str, encoding: str | None) -> Contents:
+    import rispy
+
+    # Some databases give each paragraph of an abstract a tag of its own.
+    parser = rispy.RisParser(list_tags=["AB", "N2"], ignore=[], delimiter_tags_mapping={})
+    for entry in _entries(chunk, name, encoding, "TY  -"):
+        for record in parser.parse(entry + "\nER  -"):
+            paragraphs = record.get("abstract") or record.get("notes_abstract") or ()
+            kind = record["type_of_reference"]
+            labels = record_labels(
+                doi_in(record.get("doi", "")) or record.get("accession_number", ""),
+                next(filter(None, map(record.get, _RIS_JOURNAL)), ""),
+                record.get("year") or record.get("publication_year") or record.get("date", ""),
+                [_RIS_TYPES.get(kind, kind)],
+            )
+            title = record.get("title") or record.get("primary_title", "")
+            yield Document("\n".join(paragraphs).strip(), labels, labels["paper"] or title)
+
+
+def _entries(chunk: bytes, name: str, encoding: str | None, tag: str) -> list[str]:
+    """Cut at each record's first tag, which also serves exports that were pasted together."""
+    text = decode(chunk, name, encoding).replace("\r\n", "\n").replace("\r", "\n")
+    return [tag + entry for entry in ("\n" + text.replace("\ufeff", "\n")).split("\n" + tag)[1:]]
