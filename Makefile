@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench calibrations
 
 demo: .venv/installed
 	$(BIN)/replicast forecast --p 0.03 --n 80 --field social
@@ -27,3 +27,12 @@ bench: .venv/installed-dev
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
+
+PAIRS ?= ../shared/data/pairs
+calibrations: .venv/installed
+	$(BIN)/replicast fit $(PAIRS)/rpp_pairs.csv --model mixture \
+		--about "the Reproducibility Project: Psychology (2015)" \
+		--save src/replicast/calibrations/rpp2015.json
+	$(BIN)/replicast fit $(PAIRS)/corpus.csv \
+		--about "eight replication projects in psychology and the social sciences" \
+		--save src/replicast/calibrations/default.json

@@ -89,7 +89,8 @@ def hold_out(
             loo_probability[rows[part]] = np.vecdot(weights, chances[0, part])
         posterior = whole.reweighted(-hidden)
         if posterior is None:
-            posterior = Likelihood(model, pairs.without_repeats(rows)).posterior(seed, DRAWS)
+            training = Likelihood(model, pairs.without_repeats(rows))
+            posterior = training.posterior(seed, DRAWS, whole.proposal(-hidden))
             chances = np.empty((len(outcomes), len(rows), len(posterior.weights)), dtype=np.float32)
             _pointwise(likelihood, model.prepare(posterior.draws), rows, learned, chances)
             refits += 1
@@ -104,7 +105,7 @@ def _pointwise(
     """Fill in `chances`, and return what each repeat adds to the fit."""
     model, pairs = likelihood.model, likelihood.pairs
     log_repeat = np.empty(chances.shape[1:])
-    for part in blocks(len(rows), log_repeat.shape[1], 32_768):
+    for part in blocks(len(rows), chances.shape[2], 32_768):
         studies = likelihood.studies.take(rows[part])
         estimate_r, se_r = pairs.estimate_r[rows[part], None], pairs.se_r[rows[part], None]
         belief = model.belief(draws, studies)

@@ -8,7 +8,7 @@ import numpy as np
 
 from replicast.errors import ConvergenceError
 from replicast.numerics import psis
-from replicast.numerics.arrays import Floats
+from replicast.numerics.arrays import Bools, Floats
 from replicast.numerics.priors import Prior
 from replicast.numerics.proposal import StudentT, find_modes, sobol_t
 from replicast.numerics.smc import temper
@@ -20,6 +20,7 @@ LogLikelihood = Callable[[Draws], Floats]
 
 LEAST_ESS = 400
 _MOST_ROUNDS = 5
+_FEW_PARAMETERS = 12
 
 
 class Diagnostics(NamedTuple):
@@ -41,6 +42,12 @@ class Posterior:
     log_weights: Floats
     """Raw: a reweighting starts from these, so that its Pareto k judges both steps."""
     diagnostics: Diagnostics
+    points: Floats
+    """The draws on the unconstrained scale, as (parameters, draws)."""
+
+    def proposal(self, log_ratio: Floats | float = 0.0) -> StudentT:
+        """A start for fitting a similar posterior: about this one times exp(`log_ratio`)."""
+        return _matching(self.points, normalise(self.log_weights + log_ratio))
 
     def reweighted(self, log_ratio: Floats) -> Self | None:
         """The posterior times exp(`log_ratio`), or None where these draws cannot stand for it."""
@@ -54,6 +61,11 @@ class Posterior:
         if not diagnostics.is_reliable:
             return None
         return replace(self, weights=weights, log_weights=log_weights, diagnostics=diagnostics)
+
+    def chance(self, event: Bools) -> float:
+        """Never 0 or 1, which a finite number of draws cannot show."""
+        least = 0.1 / len(self.weights)
+        return float(np.clip(event @ self.weights, least, 1 - least))
 
     def equal_draws(self, count: int) -> dict[str, Floats]:
         kept = resample(self.weights, count)
@@ -97,14 +109,15 @@ def sample_posterior(
     seed: int = 0,
     draws: int = 8192,
     method: Literal["auto", "smc"] = "auto",
+    start: StudentT | None = None,
 ) -> Posterior:
     """Draw from prior times likelihood, or raise `ConvergenceError`.
 
     `log_likelihood` returns one value a draw, and keeps its own memory small by working in
-    blocks. `draws` is a power of two.
+    blocks. `draws` is a power of two. A `start` replaces the search for modes.
     """
     rng, target = np.random.default_rng(seed), _Target(priors, log_likelihood)
-    modes = find_modes(target, target.draw_prior(rng, 128))
+    modes = [start] if start else find_modes(target, target.draw_prior(rng, 128))
     if len(modes) == 1 and method == "auto":
         posterior, modes[0] = _by_importance(target, modes[0], draws, rng)
         if posterior.diagnostics.is_reliable:
@@ -127,31 +140,34 @@ def _diagnose(log_weights: Floats) -> tuple[Floats, Diagnostics]:
     return weights, Diagnostics(float(effective_size(weights)), float(k), "importance")
 
 
+def _matching(points: Floats, weights: Floats) -> StudentT:
+    """A few dominant points would collapse a proposal, so their weights are flattened first."""
+    while effective_size(weights) < min(np.count_nonzero(weights) / 2, 10 * len(points)):
+        weights = weights**0.8 / (weights**0.8).sum()
+    return StudentT.matching(points, weights)
+
+
 def _by_importance(
     target: _Target, proposal: StudentT, draws: int, rng: np.random.Generator
 ) -> tuple[Posterior, StudentT]:
     size = len(target.priors)
-    standard = sobol_t(size, draws, rng)
+    standard = sobol_t(size, draws if size <= _FEW_PARAMETERS else 2 * draws, rng)
     # Enough points to estimate a covariance, in a power of two to keep Sobol's balance.
-    pilot = standard[:, : 2 ** int(np.ceil(np.log2(max(96 * size, 512))))]
+    pilot = standard[:, : 2 ** int(np.ceil(np.log2(max(80 * size, 512))))]
     for _ in range(_MOST_ROUNDS):
         points = proposal.place(pilot)
         log_weights = target(points) - proposal.log_density(points)
         if not np.isfinite(log_weights.max()):
             raise ConvergenceError("These data are impossible under the model and its priors.")
         weights = normalise(log_weights)
-        is_settled = effective_size(weights) > pilot.shape[1] / 4
-        # A few dominant points would collapse the proposal, so their weights are flattened.
-        while effective_size(weights) < min(np.count_nonzero(weights) / 2, 10 * size):
-            weights = weights**0.8 / (weights**0.8).sum()
-        proposal = StudentT.matching(points, weights)
-        if is_settled:
+        proposal = _matching(points, weights)
+        if effective_size(weights) > max(pilot.shape[1] / 8, 15 * size):
             break
     points = proposal.place(standard)
     values, density = target.evaluate(points)
     log_weights = density - proposal.log_density(points)
     weights, diagnostics = _diagnose(log_weights)
-    return Posterior(values, weights, log_weights, diagnostics), proposal
+    return Posterior(values, weights, log_weights, diagnostics, points), proposal
 
 
 def _by_smc(
@@ -170,4 +186,5 @@ def _by_smc(
     points = np.hstack([*(mode.draw(rng, each) for mode in modes), target.draw_prior(rng, rest)])
     points, ess = temper(start, target, points, rng)
     diagnostics = Diagnostics(ess, 0.0, "smc")
-    return Posterior(target.values(points), np.full(count, 1 / count), np.zeros(count), diagnostics)
+    equal = np.zeros(count)
+    return Posterior(target.values(points), normalise(equal), equal, diagnostics, points)

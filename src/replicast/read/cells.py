@@ -55,8 +55,8 @@ def decimal_mark(cells: Iterable[object]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def could_be_either(cell: object) -> bool:
-    return isinstance(cell, str) and bool(_EITHER_WAY.fullmatch(tidy(cell)))
+def could_be_either(cell: str) -> bool:
+    return bool(_EITHER_WAY.fullmatch(tidy(cell)))
 
 
 def number(cell: object, mark: str | None) -> float:

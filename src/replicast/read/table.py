@@ -158,7 +158,8 @@ class Table:
         sample = raw[:: max(1, len(raw) // _CELLS_FOR_EVIDENCE)].tolist()
         if mark := self.layout.decimal or cells.decimal_mark(sample[:50]):
             return mark
-        doubtful = next(filter(cells.could_be_either, raw.tolist()), None)
+        marked = (c for c in raw.tolist() if isinstance(c, str) and ("," in c or "." in c))
+        doubtful = next(filter(cells.could_be_either, marked), None)
         if mark := "." if doubtful is None else cells.decimal_mark(sample):
             return mark
         used = "," if "," in str(doubtful) else "."

@@ -38,11 +38,11 @@ class PairFit(Result):
     def higher_share(self) -> dict[str, dict[str, float]]:
         """For two fields, the chance that the first has more real effects before the filter."""
         draws, fields = self.posterior.draws, self.model.fields
-        share = {f: draws.get(f"real_share[{f}]", draws.get(f"field[{f}]", 0)) for f in fields}
-        weights = self.posterior.weights
+        family = "real_share" if self.model.name == "mixture" else "field"
+        share = {f: draws[f"{family}[{f}]"] for f in fields}
         return {
             one: {
-                other: float((share[one] > share[other]) @ weights)
+                other: self.posterior.chance(share[one] > share[other])
                 for other in fields
                 if other != one
             }
@@ -108,7 +108,7 @@ def fit_pairs(model: PairModel, pairs: Pairs, level: float, seed: int) -> PairFi
         posterior=posterior,
         parameters={n: Estimate.from_draws(d, level, weights) for n, d in posterior.draws.items()},
         real_among_published={n: Estimate.from_draws(d, level, weights) for n, d in shares.items()},
-        most_are_real={name: min(float((d > 0.5) @ weights), 1) for name, d in shares.items()},
+        most_are_real={name: posterior.chance(d > 0.5) for name, d in shares.items()},
         real=_real_given_both(likelihood, posterior),
         account=pairs.account,
         level=level,

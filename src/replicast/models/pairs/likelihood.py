@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from replicast.models.pairs.model import PairModel, Studies
 from replicast.numerics.arrays import CACHE_CELLS, Floats, Ints, blocks, group
 from replicast.numerics.chebyshev import interpolation
 from replicast.numerics.posterior import Draws, Posterior, sample_posterior
+from replicast.numerics.proposal import StudentT
 from replicast.pairs import Pairs
 
 _DRAWS_A_BLOCK = 512
@@ -97,7 +97,5 @@ class Likelihood:
         averages: Floats = shares / groups.sum(axis=1, keepdims=True)
         return averages
 
-    def posterior(
-        self, seed: int, draws: int = 8192, method: Literal["auto", "smc"] = "auto"
-    ) -> Posterior:
-        return sample_posterior(self.model.priors, self, seed=seed, draws=draws, method=method)
+    def posterior(self, seed: int, draws: int = 8192, start: StudentT | None = None) -> Posterior:
+        return sample_posterior(self.model.priors, self, seed=seed, draws=draws, start=start)
