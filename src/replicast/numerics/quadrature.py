@@ -1,0 +1,182 @@
+"""The quadrature engine: the posterior of one scale, and the normal mixtures that it leaves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.polynomial import legendre
+from numpy.typing import ArrayLike
+from scipy import special
+
+from replicast.errors import ConvergenceError
+from replicast.numerics.arrays import Floats
+from replicast.numerics.tails import SQRT_2PI
+
+_ORDER = 12
+_NODES, _WEIGHTS = legendre.leggauss(_ORDER)
+_TO_SERIES = legendre.legvander(_NODES, _ORDER - 1) * _WEIGHTS[:, None] * (np.arange(_ORDER) + 0.5)
+_SCAN_POINTS = 48
+_NEGLIGIBLE_LOG = 40
+_PANEL_COUNTS = (8, 16, 32, 64, 128, 256)
+_TOLERANCE = 1e-6
+_MOST_STEPS = 200
+
+
+def find_root(
+    rising: Callable[[Floats], tuple[Floats, ArrayLike]],
+    low: ArrayLike,
+    high: ArrayLike,
+    start: ArrayLike,
+    tolerance: ArrayLike,
+) -> Floats:
+    """Newton's method inside brackets, elementwise.
+
+    `rising` gives a value, negative at `low` and positive at `high`, and its slope. A slope of
+    NaN makes this bisection.
+    """
+    point: Floats = np.asarray(start, dtype=np.float64)
+    last = np.subtract(high, low) * 2.0
+    for _ in range(_MOST_STEPS):
+        value, slope = rising(point)
+        low, high = np.where(value <= 0, point, low), np.where(value >= 0, point, high)
+        with np.errstate(all="ignore"):
+            newton = point - value / np.asarray(slope)
+        is_closing = np.abs(newton - point) <= np.maximum(0.9 * last, tolerance)
+        moved = np.where(is_closing & (low <= newton) & (newton <= high), newton, (low + high) / 2)
+        point, last = moved, np.abs(moved - point)
+        if (last <= np.maximum(tolerance, 4 * np.spacing(np.abs(point)))).all():
+            return point
+    raise ConvergenceError("A search for a limit did not converge. Check for extreme values.")
+
+
+@dataclass(frozen=True, eq=False)
+class ScalePosterior:
+    """Gauss-Legendre panels in u, where the scale is `unit` × sinh(u): linear, then logarithmic."""
+
+    nodes: Floats
+    weights: Floats
+    """The probability at each node."""
+    unit: float
+    edges: Floats
+    """Of the panels, in u."""
+    series: Floats
+    """(panels, order): the density on each panel as Legendre coefficients, over -1 to 1."""
+
+    @property
+    def error(self) -> float:
+        """The size of the last terms of the series, which bounds the error of any probability."""
+        return float(np.abs(self.series[:, -2:]).sum())
+
+    def quantile(self, shares: Floats) -> Floats:
+        mass = 2 * self.series[:, 0]
+        panel = np.minimum(np.searchsorted(np.cumsum(mass), shares), len(mass) - 1)
+        wanted = shares - (np.cumsum(mass) - mass)[panel]
+        density = self.series[panel].T
+        area = legendre.legint(density, lbnd=-1)
+
+        def excess(x: Floats) -> tuple[Floats, ArrayLike]:
+            below = legendre.legval(x, area, tensor=False)
+            return below - wanted, legendre.legval(x, density, tensor=False)
+
+        x = find_root(excess, -1, 1, np.clip(2 * wanted / mass[panel] - 1, -1, 1), 1e-9)
+        half = (self.edges[1] - self.edges[0]) / 2
+        u: Floats = self.edges[panel] + (x + 1) * half
+        return self.unit * np.sinh(u)
+
+    def pdf(self, scale: Floats) -> Floats:
+        width = self.edges[1] - self.edges[0]
+        place = (np.arcsinh(scale / self.unit) - self.edges[0]) / width
+        panel = np.clip(place.astype(np.intp), 0, len(self.series) - 1)
+        inside = (place >= 0) & (place <= len(self.series))
+        x = np.clip(2 * (place - panel) - 1, -1, 1)
+        density = np.maximum(legendre.legval(x, self.series[panel].T, tensor=False), 0)
+        return np.where(inside, density * 2 / width / np.hypot(self.unit, scale), 0.0)
+
+
+def integrate_scale(
+    log_density: Callable[[Floats], Floats], unit: float, low: float, high: float
+) -> ScalePosterior:
+    """Normalise a density of a scale between `low` and `high`, which may be far too wide.
+
+    `unit` is a scale below which the density has no structure of its own.
+    """
+
+    def in_u(u: Floats) -> Floats:
+        return log_density(np.clip(unit * np.sinh(u), low, high)) + np.log(np.cosh(u))
+
+    start, stop = _where_it_lives(in_u, np.arcsinh(low / unit), np.arcsinh(high / unit))
+    for panels in _PANEL_COUNTS:
+        edges = np.linspace(start, stop, panels + 1)
+        u = (edges[:-1, None] + (_NODES + 1) * (stop - start) / (2 * panels)).ravel()
+        logs = in_u(u)
+        density = np.exp(logs - logs.max()).reshape(panels, _ORDER)
+        density /= (density @ _WEIGHTS).sum()
+        weights = (density * _WEIGHTS).ravel()
+        posterior = ScalePosterior(unit * np.sinh(u), weights, unit, edges, density @ _TO_SERIES)
+        if posterior.error < _TOLERANCE:
+            return posterior
+    raise ConvergenceError("The posterior could not be integrated. Try wider priors.")
+
+
+def _where_it_lives(
+    log_density: Callable[[Floats], Floats], start: float, stop: float
+) -> tuple[float, float]:
+    """Zoom in until the density fills most of the range."""
+    for _ in range(_MOST_STEPS):
+        points = np.linspace(start, stop, _SCAN_POINTS)
+        logs = log_density(points)
+        alive = np.flatnonzero(logs >= logs.max() - _NEGLIGIBLE_LOG)
+        first, last = max(alive[0] - 1, 0), min(alive[-1] + 1, _SCAN_POINTS - 1)
+        start, stop = points[first], points[last]
+        if last - first > _SCAN_POINTS / 3:
+            break
+    return start, stop
+
+
+@dataclass(frozen=True, eq=False)
+class NormalMixture:
+    """One mixture, or an array of mixtures that share their weights. Components come last."""
+
+    weights: Floats
+    means: Floats
+    sds: Floats
+
+    @property
+    def mean(self) -> Floats:
+        return self.means @ self.weights
+
+    @property
+    def sd(self) -> Floats:
+        spread: Floats = np.square(self.means - self.mean[..., None]) + np.square(self.sds)
+        return np.sqrt(spread @ self.weights)
+
+    def plus_noise(self, sd: ArrayLike) -> Self:
+        return replace(self, sds=np.hypot(self.sds, sd))
+
+    def cdf(self, x: ArrayLike) -> Floats:
+        return special.ndtr(self._standardised(x)) @ self.weights
+
+    def sf(self, x: ArrayLike) -> Floats:
+        return special.ndtr(-self._standardised(x)) @ self.weights
+
+    def pdf(self, x: ArrayLike) -> Floats:
+        heights: Floats = np.exp(-0.5 * np.square(self._standardised(x))) / self.sds
+        return heights @ self.weights / SQRT_2PI
+
+    def quantile(self, shares: Floats) -> Floats:
+        """One row for each share."""
+        shares = shares.reshape(-1, *[1] * (self.means.ndim - 1))
+        target = special.ndtri(shares)
+        own = self.means + self.sds * target[..., None]
+
+        def excess(x: Floats) -> tuple[Floats, Floats]:
+            # On the probit scale a mixture is nearly straight, so Newton needs few steps.
+            z = special.ndtri(np.clip(self.cdf(x), 1e-300, 1 - 1e-16))
+            return z - target, self.pdf(x) * SQRT_2PI * np.exp(0.5 * z * z)
+
+        tolerance = 1e-6 * self.sds.min(axis=-1)
+        return find_root(excess, own.min(axis=-1), own.max(axis=-1), own @ self.weights, tolerance)
+
+    def _standardised(self, x: ArrayLike) -> Floats:
+        return (np.asarray(x, dtype=np.float64)[..., None] - self.means) / self.sds
