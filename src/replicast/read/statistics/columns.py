@@ -81,8 +81,12 @@ def _read_and_check(
     within_p = Reading(np.clip(computed.z, low, high), low, high)
     p_rules = ~has_test & ~np.isnan(by_p.low) & ~agree
     reading = choose(agree & ~has_test, within_p, computed)
-    return choose(p_is_sharper | p_rules, by_p, reading), {
+    reading = choose(p_is_sharper | p_rules, by_p, reading)
+    if (unread := np.isnan(reading.low)).any():
+        reading = choose(unread, readings.read_t_as_z(statistic), reading)
+    return reading, {
         **verdict._asdict(),
+        "discrepancy": consistency.explain(verdict, p, by_test, one_tailed),
         "p_computed": tails.p_from_z(computed.z) / np.where(one_tailed, 2, 1),
     }
 

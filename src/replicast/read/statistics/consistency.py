@@ -9,7 +9,8 @@ import numpy as np
 
 from replicast.findings import Reading
 from replicast.numerics import tails
-from replicast.numerics.arrays import Bools, Floats
+from replicast.numerics.arrays import Bools, Floats, Labels
+from replicast.read.statistics.readings import Fields, read_p
 
 ALPHA = 0.05
 # An interval and its p often come from different methods (Wald, t, score, exact, log-rank).
@@ -51,3 +52,19 @@ def check(
     return Verdict(
         np.where(checkable, consistent, np.nan), np.where(checkable, flips & ~consistent, np.nan)
     )
+
+
+def explain(verdict: Verdict, p: Fields, by_test: Reading, one_tailed: Bools) -> Labels:
+    """The harmless habit, if any, under which an inconsistent p would agree with its statistic."""
+    habits = np.full(len(one_tailed), "", dtype=object)
+    rows = verdict.consistent == 0
+    if not rows.any():
+        return habits
+    halved = read_p(p, np.ones_like(one_tailed))
+    habits[rows & ~one_tailed & overlap(halved, by_test)] = "agrees if p is one-tailed"
+    with np.errstate(invalid="ignore"):
+        log_p_before_cut = np.logaddexp(p["log_p"], -tails.LOG_2 - p["decimals"] * np.log(10))
+    uncut = read_p({**p, "log_p": log_p_before_cut}, one_tailed)
+    is_cut = rows & (p["relation"] == "=") & overlap(uncut, by_test)
+    habits[is_cut] = "agrees if p was cut off, not rounded"
+    return habits

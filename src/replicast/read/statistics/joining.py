@@ -7,22 +7,24 @@ settles `t, p, CI; t, p, CI` and `CI, t, p; CI, t, p` alike.
 from dataclasses import dataclass
 from functools import lru_cache
 from math import isnan
+from operator import attrgetter
 
 from replicast.read.statistics.records import Estimate, Mention, PValue, Statistic
-from replicast.read.statistics.typography import compiled
+from replicast.read.statistics.search import compiled
 
 _LONGEST_GAP = 90
-_ASIDE = r"(?:[^\s,;=()\[\]]{1,12}\s){0,3}[^\s,;=()\[\]]{1,12}(?:\(\w{1,3}\))?\s?[=<>¼±]\s?-?[\d.]{1,12}+%?"
+_ASIDE = r"(?:[^\s,;=()\[\]]{1,12}\s){0,3}[^\s,;=()\[\]]{1,12}(?: ?\(\w{1,6}\))?\s?[=<>¼±]\s?-?[\d.]{1,12}+%?"
 _WORD = r"[^\W\d_]+"
 _LINKING_WORDS = frozenset(
     "one two tailed sided tail tails all both each with exact test log rank logrank stratified "
     "adjusted unadjusted corrected uncorrected bonferroni holm tukey fdr fwe hsd wald fisher s "
     "pearson spearman kendall welch student mann whitney wilcoxon kruskal wallis paired cohen "
     "hedges permutation bootstrap bootstrapped by the a for trend interaction noninferiority "
-    "non inferiority superiority overall likelihood ratio lr mean partial".split()
+    "non inferiority superiority overall likelihood ratio lr mean partial false discovery rate ci inf".split()
 )
 _BREAK = r"\.\s*[A-Z]|\.\s*$|\n\s*\n|\b(?:and|but|or|vs|versus|than|respectively|while|whereas)\b"
 _MOST_UNIT_WORDS = 4
+_P_FIRST = 4
 
 
 @dataclass(slots=True)
@@ -45,16 +47,20 @@ class Group:
 
 def join(text: str, mentions: list[Mention]) -> list[Group]:
     """The groups, in order, that hold at least one firm part."""
-    mentions.sort(key=lambda mention: mention.end)
+    mentions.sort(key=attrgetter("end"))
     groups = [_group_of(mention) for mention in mentions]
-    links = []
+    links: list[tuple[float, int]] = []
     for index in range(1, len(groups)):
         left, right = groups[index - 1], groups[index]
-        if right.start - left.end <= _LONGEST_GAP and not (left.p and right.p):
+        if right.start <= left.start and not left.p and not _is_full(left.statistic):
+            links.append((-1.0, index))
+        elif right.start - left.end <= _LONGEST_GAP and not (left.p and right.p):
             gap = text[left.end : right.start]
             cost = _cost(gap, left.interval is not None, left.p is not None)
             if cost is not None and (mentions[index - 1].takes_p or not right.p):
-                links.append((cost + bool(left.coefficient and not left.firm) / 4, index))
+                # A p mostly ends its finding, though a test's effect size may follow it.
+                ends_test = index > 1 and groups[index - 2].statistic and not right.statistic
+                links.append((cost + (_P_FIRST if left.p and not ends_test else 0), index))
     owner = list(range(len(groups)))
     for _, index in sorted(links):
         first = index - 1
@@ -79,9 +85,8 @@ def _group_of(mention: Mention) -> Group:
 @lru_cache(maxsize=4096)
 def _cost(gap: str, after_interval: bool, after_p: bool) -> float | None:
     """How far apart a gap sets two parts, or None if it separates findings."""
-    cost = 0.5 if after_p else 0.0
     if gap in ("", ", "):
-        return cost
+        return 0
     if after_p and gap.lstrip().startswith((")", "]")):
         return None
     if compiled(_BREAK).search(gap):
@@ -95,23 +100,37 @@ def _cost(gap: str, after_interval: bool, after_p: bool) -> float | None:
             rest = others
     if not _LINKING_WORDS.issuperset(compiled(_WORD).findall(rest.lower())):
         return None
-    return cost + (2 if ";" in gap else 0) + ("\n" in gap)
+    return (2 if ";" in gap else 0) + ("\n" in gap)
 
 
 def _absorb(left: Group, right: Group) -> bool:
     if (
         (left.p and right.p)
-        or (left.statistic and right.statistic)
         or (left.interval and right.interval)
-        or (left.coefficient and right.coefficient)
+        or (_is_full(left.statistic) and _is_full(right.statistic))
+        or (_has_error(left.coefficient) and _has_error(right.coefficient))
     ):
         return False
-    # Parts that are nothing alone make a result together: `F < 1, ns`.
-    left.firm = (
-        left.firm or right.firm or bool(left.statistic and right.p and right.p.relation == "ns")
-    )
+    left.firm = left.firm or right.firm or _complete_each_other(left, right)
     left.start, left.end = min(left.start, right.start), right.end
-    left.p, left.statistic = left.p or right.p, left.statistic or right.statistic
-    left.interval = left.interval or right.interval
-    left.coefficient = left.coefficient or right.coefficient
+    left.p, left.interval = left.p or right.p, left.interval or right.interval
+    if not left.statistic or _is_full(right.statistic):
+        left.statistic = right.statistic
+    if not left.coefficient or _has_error(right.coefficient):
+        left.coefficient = right.coefficient
     return True
+
+
+def _complete_each_other(left: Group, right: Group) -> bool:
+    """Parts that are nothing alone can make a result together: `F < 1, ns`; `b = 0.3, t = 2.9`."""
+    is_t = right.statistic is not None and right.statistic.test in ("t", "z")
+    return bool((left.statistic and right.p) or (left.coefficient and is_t))
+
+
+def _is_full(statistic: Statistic | None) -> bool:
+    """Whether it gives a z. One that does not is an aside: the r of `r = .3, t(40) = 2.0`."""
+    return statistic is not None and (statistic.test == "z" or not isnan(statistic.df1))
+
+
+def _has_error(coefficient: Estimate | None) -> bool:
+    return coefficient is not None and not isnan(coefficient.se)

@@ -1,9 +1,11 @@
 """Words beside a result that say what kind of test it is."""
 
-from replicast.read.statistics.typography import compiled
+import re
 
-_HINT = (
-    r"tail|sided|trend|int(?:eraction|\W)|het|homog|adj|corr|bonf|holm|tukey|fdr|fwe|discovery"
+from replicast.read.statistics.search import compiled
+
+_HINT = re.compile(
+    r"tail|sided|trend|int(?:eraction|er\b|\b)|het|homog|adj|corr|bonf|holm|tukey|fdr|fwe|discovery"
     r"|sidak|šid|scheff|dunn|multiple|inferior|equivalen|tost|1p"
 )
 _ONE_TAILED = r"(?:\b|p)(?:one|1|single)[\s-]{0,2}(?:tail|sided)(?!\w{0,2}\s\d\d)|\b1p ?[=<]"
@@ -27,29 +29,35 @@ _TREND = (
 )
 _NONINFERIORITY = r"non[\s-]{0,2}inferior|not inferior|equivalence|\bp?tost\b"
 _LEAD_IN = r"(?s:.*)(?:[;(\[]|,\s(?=.{12}))"
-_TAIL = r"\)?\s?[,;]?\s?\(?[^;()\[\].]{0,60}"
+_TAIL = re.compile(r"(?:\)(?= \(| for ))?\s?[,;]?\s?\(?(?:(?! and | but | wh)[^;()\[\].]){0,60}")
 
 
-def labels_of(opening: str, before: str, own: str, after: str) -> tuple[str, ...]:
-    """The flags of the finding `own`, from the text between it and its neighbours.
-
-    `opening` is its sentence up to the first finding there, which may speak for them all.
-    """
-    opening, before, own, after = opening.lower(), before[-60:].lower(), own.lower(), after.lower()
-    speaks_for_all = "tail" in opening or "sided" in opening or "inferior" in opening
-    if not speaks_for_all and not compiled(_HINT).search(f"{before[-40:]}{own}{after[:50]}"):
+def shared_labels(opening: str) -> tuple[str, ...]:
+    """What a sentence says of all its findings before the first: "One-tailed tests showed"."""
+    if "tail" not in opening and "sided" not in opening and "inferior" not in opening:
         return ()
-    if lead_in := compiled(_LEAD_IN).match(before):
+    opening = opening.lower()
+    patterns = {"one_tailed": _ONE_TAILED, "noninferiority": _NONINFERIORITY}
+    return tuple(name for name, pattern in patterns.items() if _has(pattern, opening))
+
+
+def labels_of(before: str, own: str, after: str, shared: tuple[str, ...]) -> tuple[str, ...]:
+    """The flags of the finding `own`, from the text between it and its neighbours."""
+    if before[-1:] == "(":
+        before = ""
+    elif lead_in := compiled(_LEAD_IN).match(before):
         before = before[lead_in.end() :]
-    tail = compiled(_TAIL).match(after)
-    near = before + own + (tail[0] if tail else "")
+    tail = _TAIL.match(after)
+    near = (before + own + (tail[0] if tail else "")).lower()
+    if not shared and not _HINT.search(near):
+        return ()
     flags = {
-        "one_tailed": not _has(_TWO_TAILED, near)
-        and (_has(_ONE_TAILED, near) or _has(_ONE_TAILED, opening)),
+        "one_tailed": ("one_tailed" in shared or _has(_ONE_TAILED, near))
+        and not _has(_TWO_TAILED, near),
         "adjusted": _has(_ADJUSTED, near) and not _has(_UNADJUSTED, near),
         "trend": _has(_TREND, near),
         "noninferiority": _has(_NONINFERIORITY, near)
-        or (_has(_NONINFERIORITY, opening) and "superior" not in near),
+        or ("noninferiority" in shared and "superior" not in near),
     }
     return tuple(name for name, is_set in flags.items() if is_set)
 

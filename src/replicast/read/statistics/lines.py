@@ -1,15 +1,17 @@
 """The format of p-curve users: `label: t(83)=2.24; one-tailed`, one test a line, `#` comments."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
 from replicast.read.statistics.prose import scan
 from replicast.read.statistics.records import Scan, Unread
-from replicast.read.statistics.typography import compiled
+from replicast.read.statistics.search import compiled
 
 _LINE = r"[^\r\n]+"
 _OPTION = r"(?i)[;,]\s*(?:(?:one|two|1|2)[ -]?(?:tailed|sided|t)|crit\s*=\s*[\d.]+)"
 _ONE_TAILED = r"(?i)[;,]\s*(?:one|1)[ -]?(?:tailed|sided|t)\b"
+_NAME = r"\b(?:f|R|CHI)(?=2? ?\()"
 _LINES_TO_JUDGE = 50
 _LONGEST_LINE = 500
 _SHARE_OF_TESTS = 0.8
@@ -28,20 +30,19 @@ def scan_lines(text: str) -> Scan:
     for offset, line in _lines(text):
         label, test = _split(line)
         place = offset + len(line) - len(test)
-        results, doubts = scan(test, only_tests=True)
-        for result in results:
-            labels = result.labels
-            if "one_tailed" not in labels and compiled(_ONE_TAILED).search(test):
-                labels = ("one_tailed", *labels)
-            found.append(
-                result._replace(
-                    start=place + result.start,
-                    end=place + result.end,
-                    sentence=line.strip()[:_LONGEST_LINE],
-                    labels=labels,
-                    paper=label,
-                )
+        results, doubts = _scan_test(test)
+        sentence = line.strip()[:_LONGEST_LINE]
+        option = ("one_tailed",) if compiled(_ONE_TAILED).search(test) else ()
+        found += [
+            result._replace(
+                start=place + result.start,
+                end=place + result.end,
+                sentence=sentence,
+                labels=tuple(dict.fromkeys(option + result.labels)),
+                paper=label,
             )
+            for result in results
+        ]
         unread += [d._replace(start=place + d.start, end=place + d.end) for d in doubts]
         if not results and not doubts:
             unread.append(Unread(offset, offset + len(line), line, "the line holds no test"))
@@ -61,9 +62,22 @@ def _split(line: str) -> tuple[str, str]:
     return label.strip(), line[len(label) + 1 :] if label else line
 
 
+def _scan_test(test: str) -> Scan:
+    """People type the name of a test in either case."""
+    results, doubts = scan(compiled(_NAME).sub(_in_usual_case, test), only_tests=True)
+    return Scan(
+        [result._replace(text=test[result.start : result.end]) for result in results],
+        [doubt._replace(text=test[doubt.start : doubt.end]) for doubt in doubts],
+    )
+
+
+def _in_usual_case(name: re.Match[str]) -> str:
+    return name[0].swapcase()
+
+
 def _is_one_test(line: str) -> bool:
     test = compiled(_OPTION).sub("", _split(line)[1])
-    found = scan(test, only_tests=True).found
+    found = _scan_test(test).found
     if len(found) != 1 or not found[0].statistic:
         return False
     return not (test[: found[0].start] + test[found[0].end :]).strip(" \t;,")

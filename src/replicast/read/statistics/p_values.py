@@ -5,7 +5,8 @@ import re
 from functools import lru_cache
 
 from replicast.read.statistics.records import Doubt, Mention, PValue
-from replicast.read.statistics.typography import SPACE, compiled
+from replicast.read.statistics.search import compiled, matches_at, places
+from replicast.read.statistics.typography import SPACE
 
 NOT_SIGNIFICANT = r"(?:ns|NS|[nN]\. ?[sS]\.?|(?:not |non-?)significant)(?![\w-])"
 
@@ -28,7 +29,7 @@ _QUALIFIER = (
 )
 _SIGN = (
     rf"(?:[<>]{SPACE}(?:or|/){SPACE}=|={SPACE}(?:or|/)?{SPACE}[<>≤]|<bc>|[<>]{SPACE}=|<<|[=<>≤≥¼~]"
-    r"|&[lg][te];)"
+    r"|&[lg][te];|\\[lg]eq?\b)"
 )
 _WORDS = (
     r"(?:(?:less|smaller|lower|greater|larger|higher|more)\sthan(?:\sor\sequal\sto)?"
@@ -41,19 +42,26 @@ _DAMAGED = {"b": "<", "!": "<", "\\": "<", "N": ">", "p": "=", "<bc>": "="}
 _POWER_OF_TEN = r"10 ?(?:\^|\*\*)? ?(?:[({\[] ?- ?\d{1,4}[)}\]]|- ?\d{1,4}|-[⁰¹²³⁴-⁹]{1,4})"
 _SPACED_DIGITS = r"0?\.(?:0{1,9}(?: \d{1,3}){1,4}|\d(?: \d){2,4})(?=[),;\]]|\.(?!\d))"
 _VALUE = (
-    rf"(?:{_POWER_OF_TEN}|{_SPACED_DIGITS}"
+    rf"(?:(?:[1-9]\.)?{_POWER_OF_TEN}|{_SPACED_DIGITS}|,\d{{2,9}}"
     r"|(?:(?:[0O] ?)?\.\s?\d{1,40}+|\d{1,3}[.,]\d{1,20}+|\d{1,9}+)"
-    rf"(?: ?[eE] ?- ?\d{{1,4}}|[eE]\+?00?|\s?(?:[x×X*.]|times)\s?{_POWER_OF_TEN})?)"
+    rf"(?: ?[eE] ?- ?\d{{1,4}}|[eE]\+?00?|\s?(?:[x×X*.]|\\?times)\s?{_POWER_OF_TEN})?)"
 )
-_P_VALUE = re.compile(
-    r"[pP](?<![A-Za-z_].)(?:(?:'?s)?(?P<noun>[\s-]{0,3}[vV]al(?:ues?)?|-level)?"
+_ANCHORS = [
+    re.compile(
+        rf"{p}(?<![A-Za-z].)(?<!\w_.)(?![a-z]{{2,20}}+(?<!value)(?<!values)(?! ?[=<>≤≥¼×*(:,-]| x | cluster))"
+    )
+    for p in "pP"
+] + [re.compile(r"Sig\.? ?[=<]"), re.compile(r"Prob ?>")]
+_P_VALUE = (
+    r"(?:Sig\.?|Prob ?> ?(?:F|chi2)|Pr(?=\()|[pP][*_$]?)"
+    r"(?:(?:'?s)?(?P<noun>[\s.-]{0,3}[vV]al(?:ues?)?|-level)?"
     rf"(?P<qualifier>{_QUALIFIER})??"
     rf"(?:(?:{_VERB}|[:,])?{SPACE}(?P<sign>{_SIGN}|{_WORDS})|(?P<damaged>{_DAMAGED_SIGN})"
     rf"|(?(noun)(?:{_VERB}|[:,]| )|(?!))(?= ?0?\.\d| ?\d\.?\d* ?[x×eE]))"
     rf"{SPACE}(?:(?P<minus>-)?(?P<value>{_VALUE})|{NOT_SIGNIFICANT})"
     rf"|(?P<lost>[\x00- ]{{1,3}}(?:[^\sA-Za-z(=<>]{SPACE})?0?\.\d{{2,9}}))"
 )
-_FLOOR = r"(?<![\d.])(0?\.\d{1,9}) ?[<≤] ?$"
+_OTHER_END = r"(?<![\d.])(0?\.\d{1,9}) ?[<≤>≥] ?$"
 _RANGE_END = r" ?(?:-|to) ?(0?\.\d{1,9})(?!\d|\.\d| ?%)"
 _NEXT_IN_LIST = rf"(?:, ?and |, ?| and )({_SIGN})? ?((?=0?\.|\d\.?\d* ?[x×eE]){_VALUE})"
 _LIST_END = r"(?:[,;]?\s?\(?respectively|[)\]]|\sfor\s)"
@@ -61,7 +69,7 @@ _UNIT = r" ?(?:%|(?:[mµμnk]?g|mm|cm|[km]?Pa|[mµμ]M|mmol|ppm|bar|atm|[MG]Pa|[
 _CUT_SHORT = r"\.\d|\s?[x×*]\s?10|[eE]-?\d"
 _WHOLE_CUT_SHORT = r"[ x'-]{1,3}\d+|(?<=0) (?!for|in|and)[a-z ]{1,20}\d+"
 _OTHER_SYMBOL = (
-    r"(?:[ηωε]|\beta)[ ^(]{0,2}[2²]?\)? ?$|[\w.-]\d$|[03-9]$|\b[rR] $|probability,? \(?$"
+    r"(?:[ηωε]|\beta)[ ^(]{0,2}[2²]?\)? ?$|(?<!\.)(?:[\w-]\d|[03-9])$|\b[rR] $|probability,? \(?$"
 )
 _TO_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹O,", "01234567890.")
 _FEWEST_DECIMALS_OF_ZERO = 2
@@ -70,7 +78,7 @@ _LONGEST_LIST = 12
 
 def find_p_values(text: str, doubts: list[Doubt]) -> list[Mention]:
     mentions: list[Mention] = []
-    for match in _P_VALUE.finditer(text):
+    for match in matches_at(_P_VALUE, text, places(text, *_ANCHORS)):
         start, end = match.span()
         _, qualifier, sign, damaged, minus, value, lost = match.groups()
         before = text[max(start - 2, 0) : start]
@@ -96,9 +104,9 @@ def find_p_values(text: str, doubts: list[Doubt]) -> list[Mention]:
                 doubts.append(Doubt(start, end, "p is not between 0 and 1"))
                 mentions.append(Mention(start, end, PValue(p.relation), firm=False))
         elif not is_set_apart and (
-            floor := compiled(_FLOOR).search(text, max(start - 14, 0), start)
+            floor := compiled(_OTHER_END).search(text, max(start - 14, 0), start)
         ):
-            mentions.append(Mention(floor.start(), end, _between(float(floor[1]), p)))
+            mentions.append(Mention(floor.start(), end, _between(_read("=", floor[1]), p)))
         elif is_closed:
             mentions.append(Mention(start, end, p))
         else:
@@ -109,8 +117,7 @@ def find_p_values(text: str, doubts: list[Doubt]) -> list[Mention]:
 def _with_followers(text: str, first: Mention, p: PValue) -> list[Mention]:
     """`p = .01 to .04` is one range, and `p = .01, .02 and .04, respectively` three values."""
     if p.relation == "=" and (other := compiled(_RANGE_END).match(text, first.end)):
-        smaller, larger = sorted([p, _read("=", other[1])])
-        return [Mention(first.start, other.end(), _between(smaller.p, larger))]
+        return [Mention(first.start, other.end(), _between(p, _read("=", other[1])))]
     listed = [first]
     while len(listed) < _LONGEST_LIST and (
         item := compiled(_NEXT_IN_LIST).match(text, listed[-1].end)
@@ -126,8 +133,9 @@ def _with_followers(text: str, first: Mention, p: PValue) -> list[Mention]:
     )
 
 
-def _between(floor: float, p: PValue) -> PValue:
-    return p._replace(relation="between", floor=floor) if floor < p.p else p
+def _between(one: PValue, other: PValue) -> PValue:
+    smaller, larger = (one, other) if one.p < other.p else (other, one)
+    return larger._replace(relation="between", floor=smaller.p)
 
 
 @lru_cache(maxsize=4096)
@@ -149,19 +157,20 @@ def _digits_and_exponent(value: str) -> tuple[str, int]:
     front, minus, power = value.partition("-")
     if not minus:
         return front.lower().partition("e")[0], 0
-    digits = compiled(r"(.*?)(?:[eE]|(?:[x×X*.]|times)?10\W*)$").split(front)[1]
+    digits = compiled(r"(.*?)(?:[eE]|(?:[x×X*.]|\\?times)?10\W*)$").split(front)[1]
     return digits or "1", int(power.rstrip(")}]"))
 
 
+@lru_cache(maxsize=256)
 def relation_of(sign: str) -> str:
     """One of =, <, <=, > and >= for any way of writing it."""
     sign = sign.strip()
     if sign in _DAMAGED:
         return _DAMAGED[sign]
     # "p = <.001" fills in a form; it does not mean "at most".
-    or_equal = any(mark in sign for mark in ("=", "≤", "≥", "equal", "e;")) and sign != "= <"
-    if any(mark in sign for mark in ("<", "≤", "&l", "less", "small", "low", "under")):
+    or_equal = any(mark in sign for mark in ("=", "≤", "≥", "equal", "e;", "\\")) and sign != "= <"
+    if any(mark in sign for mark in ("<", "≤", "&l", "\\l", "less", "small", "low", "under")):
         return "<=" if or_equal else "<"
-    if any(mark in sign for mark in (">", "≥", "&g", "than", "above")):
+    if any(mark in sign for mark in (">", "≥", "&g", "\\g", "than", "above")):
         return ">=" if or_equal else ">"
     return "="

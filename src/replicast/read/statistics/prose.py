@@ -5,7 +5,7 @@ import re
 from replicast.read.statistics.coefficients import find_coefficients
 from replicast.read.statistics.intervals import find_intervals
 from replicast.read.statistics.joining import Group, join
-from replicast.read.statistics.labels import labels_of
+from replicast.read.statistics.labels import labels_of, shared_labels
 from replicast.read.statistics.p_values import NOT_SIGNIFICANT, find_p_values
 from replicast.read.statistics.records import Doubt, Found, Mention, PValue, Scan, Unread
 from replicast.read.statistics.sentences import sentence_end, sentence_start
@@ -14,7 +14,8 @@ from replicast.read.statistics.thresholds import is_threshold
 from replicast.read.statistics.typography import plain
 
 _BARE_NS = re.compile(rf"[)\]]?[,;]\s{{0,2}}({NOT_SIGNIFICANT})")
-_REACH_OF_LABEL = 70
+_REACH_OF_LABEL = 60
+_OPENING = {")": "(", "]": "["}
 
 
 def scan(text: str, *, only_tests: bool = False) -> Scan:
@@ -46,27 +47,25 @@ def _is_rule(tidy: str, group: Group) -> bool:
 
 def _findings(text: str, tidy: str, groups: list[Group]) -> list[Found]:
     found = []
-    sentence = opening = ""
-    first = last = previous_end = 0
-    for index, group in enumerate(groups, 1):
-        start, end = max(group.start, previous_end), group.end
+    sentence = ""
+    shared: tuple[str, ...] = ()
+    last = end = 0
+    for group, following in zip(groups, [*groups[1:], None], strict=False):
+        start, since = group.start if group.start > end else end, end
+        end = group.end
         if end > last:
-            first, last = sentence_start(tidy, start), sentence_end(tidy, end)
-            sentence, opening = " ".join(text[first:last].split()), tidy[first:start]
-        if _has_open_bracket(tidy[start:end], tidy[end : end + 1]):
+            since, last = sentence_start(tidy, start), sentence_end(tidy, end)
+            sentence, shared = text[since:last].strip(), shared_labels(tidy[since:start])
+            if "\n" in sentence:
+                sentence = " ".join(sentence.split())
+        own = tidy[start:end]
+        # Take in the bracket that closes one which the finding opened.
+        closing = tidy[end : end + 1]
+        if closing in _OPENING and own.count(_OPENING[closing]) > own.count(closing):
             end += 1
-        following = groups[index].start if index < len(groups) else last
-        before = tidy[max(first, previous_end) : start]
-        after = tidy[end : min(following, last, end + _REACH_OF_LABEL)]
-        labels = labels_of(opening, before, tidy[start:end], after)
+        before = tidy[since:start][-_REACH_OF_LABEL:]
+        after = tidy[end : following.start if following and following.start < last else last]
+        labels = labels_of(before, own, after, shared)
         parts = group.p, group.statistic, group.estimate
         found.append(Found(start, end, text[start:end], sentence, *parts, labels))
-        previous_end = end
     return found
-
-
-def _has_open_bracket(own: str, following: str) -> bool:
-    """Whether the character that follows closes a bracket that the finding opened."""
-    if following == ")":
-        return own.count("(") > own.count(")")
-    return following == "]" and own.count("[") > own.count("]")

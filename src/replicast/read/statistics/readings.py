@@ -22,22 +22,16 @@ def choose(rows: Bools, chosen: Reading, otherwise: Reading) -> Reading:
 
 
 def read_p(p: Fields, one_tailed: Bools) -> Reading:
-    between = p["relation"] == "between"
-    reading = reading_of_p(p["log_p"], np.where(between, "<", p["relation"]), p["decimals"])
+    """A one-tailed p is doubled; above one half, it is an effect in the other direction."""
+    log_p, between = p["log_p"].copy(), p["relation"] == "between"
+    opposite = one_tailed & (p["relation"] == "=") & (p["p"] > 0.5) & (p["p"] < 1)
+    log_p[opposite] = np.log1p(-p["p"][opposite])
+    reading = reading_of_p(log_p, np.where(between, "<", p["relation"]), p["decimals"])
     reading.high[between] = tails.z_from_p(p["floor"][between])
-    reading.low[np.isnan(p["log_p"]) & (p["relation"] != "ns")] = np.nan
-    return choose(one_tailed, _doubled(reading), reading) if one_tailed.any() else reading
-
-
-def _doubled(reading: Reading) -> Reading:
-    """A one-tailed p above one half is an effect in the other direction."""
-    with np.errstate(divide="ignore"):
-        z, low, high = (
-            tails.z_from_log_p(tails.LOG_2 + np.minimum(log_p, np.log(-np.expm1(log_p))))
-            for log_p in map(tails.log_p_from_z, reading)
-        )
-    spans_half = (reading.low <= tails.critical_z(0.5)) & (reading.high >= tails.critical_z(0.5))
-    return Reading(z, np.where(spans_half, 0, np.minimum(low, high)), np.maximum(low, high))
+    reading.low[np.isnan(log_p) & (p["relation"] != "ns")] = np.nan
+    for z in reading:
+        z[one_tailed] = tails.z_from_log_p(tails.log_p_from_z(z[one_tailed]) + tails.LOG_2)
+    return reading
 
 
 def read_statistic(statistic: Fields) -> Reading:
@@ -50,6 +44,12 @@ def read_statistic(statistic: Fields) -> Reading:
     low = np.where(np.isnan(z), np.nan, np.where(smaller, 0, np.where(larger, z, low)))
     high = np.where(larger, np.inf, np.where(smaller, z, high))
     return Reading(np.where(smaller | larger | np.isinf(z), np.nan, z), low, high)
+
+
+def read_t_as_z(statistic: Fields) -> Reading:
+    """A t without degrees of freedom, taken as an estimate over its standard error is."""
+    is_t = statistic["test"] == "t"
+    return read_statistic({**statistic, "test": np.where(is_t, "z", "")})
 
 
 def _z_of_test(statistic: Fields, sizes: Floats) -> Floats:

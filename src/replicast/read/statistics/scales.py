@@ -8,19 +8,19 @@ from math import isnan
 from typing import NamedTuple
 
 from replicast.read.statistics.limits import Limits
-from replicast.read.statistics.typography import compiled
+from replicast.read.statistics.search import compiled
 
 _LARGEST_UNNAMED_RATIO = 30
 _CUES = {
     "reduction": r"[Ee]fficac\w+|[Ee]ffectiveness|VE|RRR|[Rr]elative(?: risk| rate)? reductions?",
     "ratio": (
         r"[Rr]atios?|[aAcmps]?(?:OR|HR|RR)s?|IRRs?|S[MI]Rs?|a?PRs?|[SMP][HO]R|RH|GMR|[NP]?LR|[Oo]dds"
-        r"|[Rr]elative (?:risk|hazard|rate)s?(?! reduction)|[Ee]xp ?\([bBβ]\)|fold"
+        r"|[Rr]elative (?:risk|hazard|rate)s?(?! reduction)|[Ee]xp ?\([bBβ]\)|fold|(?<=by a )factor"
         r"|times(?= (?:as|the|more|less|[a-z]+er)\b)"
     ),
-    "correlation": r"(?:r|rs|rho|ρ)(?= ?[=:¼(,]| -?[\d.])|[Cc]orrelations?(?: coefficients?)?",
+    "correlation": r"(?:r|r ?[sS]|rho|ρ)(?: ?\(\d+\))?(?= ?[=:¼,]| -?[\d.])|[Cc]orrelations?(?: coefficients?)?",
     "difference": (
-        r"[Dd]ifferences?|[SW]?MD|RD|ARR|ATE|[Ss]lopes?|[Ee]ffect sizes?|indirect effect"
+        r"[Dd]ifferences?|[SW]?MD|RD|ARR|ATE|(?:log|ln)(?:OR|HR|RR?)|[Ss]lopes?|[Ee]ffect sizes?|indirect effect"
         r"|(?:[bBdg]|γ|ab|d ?z|ES)(?= ?[=¼]| -?[\d.])|(?:[Bb]eta|β)(?![ -][a-z])"
         r"|(?<!correlation )[Cc]oefficients?"
         r"|[Aa]bsolute(?: risk)? (?:reduction|increase|decrease)s?|percentage points?|[Ee]lasticity"
@@ -34,8 +34,12 @@ _CUES = {
 # The later kinds come first, so that "intraclass correlation" is no correlation.
 _KINDS = "|".join(f"(?P<{kind}>{cues})" for kind, cues in reversed(_CUES.items()))
 _LAST_CUE = rf"(?s:.*)\b(?=[A-Za-zβγρκηω])(?:{_KINDS})(?![A-Za-z])"
+_LOGGED = ("log ", "log-", "log(", "ln ", "ln(", "log odds ", "log hazard ", "log response ")
 _FALL = r"reduc|decreas|lower|less|fewer|declin|fell"
-_RISE = r"increas|higher|more|greater|chang|gain|improve|rose|rise|excess|longer|shorter|loss"
+_RISE = (
+    r"increas|higher|more|greater|chang|gain|improve|rose|rise|excess|longer|shorter|loss"
+    r"|larger|smaller|faster|slower"
+)
 _CHANGE_BEFORE = (
     rf"(?:\bby|\b(?:{_FALL}|{_RISE}|effect|estimate)\w*(?:(?: in(?: [\w-]+){{1,5}})? (?:of|was|is))?[,:=\s]*)"
     r"(?: about| approximately| an average of| an?)?\s?$"
@@ -61,7 +65,10 @@ class Context(NamedTuple):
 def last_cue(text: str, start: int, end: int) -> tuple[str, int, int]:
     """The kind of the last measure named between two places, and its span."""
     cue = compiled(_LAST_CUE).match(text, start, end)
-    return (cue.lastgroup, *cue.span(cue.lastgroup)) if cue and cue.lastgroup else ("", end, end)
+    if not cue or not (kind := cue.lastgroup):
+        return "", end, end
+    is_logged = kind == "ratio" and text.endswith(_LOGGED, start, cue.start(kind))
+    return "difference" if is_logged else kind, *cue.span(kind)
 
 
 def scale_of(
@@ -121,12 +128,13 @@ def _unnamed(
     is_change = compiled(_CHANGE_BEFORE).search(before[-60:]) or compiled(_CHANGE_AFTER).match(
         after
     )
-    if is_change and (has_unit or not is_even_in_logs):
+    may_be_risk = context.in_text == "ratio" or compiled(_RISK).search(before)
+    if is_change and (has_unit or not is_even_in_logs or (is_even and not may_be_risk)):
         return "difference"
     if not is_change and compiled(_LEVEL_BEFORE).search(before[-40:]):
         return ""
     if can_be_ratio and is_even_in_logs and context.in_sentence != "":
-        if context.in_text == "ratio" or (not is_even and compiled(_RISK).search(before)):
+        if context.in_text == "ratio" or (not is_even and may_be_risk):
             return "ratio"
         if context.in_sentence != "difference":
             return ""

@@ -1,11 +1,13 @@
 """Test statistics: a symbol, its degrees of freedom, a relation and a value."""
 
 import re
+from functools import lru_cache
 from math import isnan, nan
 
 from replicast.read.statistics.p_values import relation_of
 from replicast.read.statistics.records import Doubt, Mention, Statistic
-from replicast.read.statistics.typography import NUMBER, SPACE, compiled, has_decimal_comma, number
+from replicast.read.statistics.search import compiled, matches_at, matches_before, places
+from replicast.read.statistics.typography import NUMBER, SPACE, has_decimal_comma, number
 
 _SQUARED = r"\s?(?:\^?[2²]|\^?[({]2[)}])"
 # Each branch opens with a plain letter, which lets the engine skip to those letters.
@@ -13,22 +15,26 @@ _SYMBOL = (
     r"t(?<![\w'].)(?:au(?:-?b)?|[\s-]?(?:value|stat(?:istic)?|test|ratio)|s|[12](?=\()|[ _]?Welch)?"
     r"|F(?<![a-z].)(?<![A-Za-z]{2}.)(?:[\s-]?(?:value|stat(?:istic)?|ratio)|(?:[ _]?[A-Za-z][a-z]{1,11}|[12'])(?=\s?\()|s)?"
     r"|r(?<![\w'].)(?:ho|[ _]?[sS]|\([sS]\)|[ _]?(?:pb|partial|p))?"
-    r"|z(?<!\w.)(?:[\s-]?(?:value|stat(?:istic)?)|s)?|Z(?<!\w.)"
+    r"|z(?<!\w.)(?<!\b[dg] .)(?:[\s-]?(?:value|stat(?:istic)?)|s)?|Z(?<!\w.)"
     rf"|χ(?:{_SQUARED}s?)?|X(?<![A-Za-z].)(?:{_SQUARED}|-squared)|x(?<![A-Za-z].){_SQUARED}"
     rf"|c(?<![A-Za-z].)hi(?:[\s-]?squared?|{_SQUARED}|sq)|Chi(?:[\s-]?[sS]quared?|{_SQUARED}|sq)"
     rf"|Q(?<!\w.)(?:[ _]?[A-Za-z]{{1,13}}(?=\s?\())?|G(?<!\w.)(?:{_SQUARED})?"
     r"|H(?<!\w.)|T(?<!\w.)|U(?<!\w.)|W(?<!\w.)|ρ|τ"
 )
 _DF = r"\d{1,9}(?:[.,]\d{1,6}){0,3}"
-_IN_BRACKETS = r"[\dlINnd][\d\s.,;=lINndfp¼]{0,40}"
+_IN_BRACKETS = r"[\dlINnd][\d\s.,;/=lINndfp¼]{0,40}"
 _SIGN = r"<bc>|[<>]=|[=<>≤≥¼]|(?<=[)\]]) ?[bN](?= ?[\d.])|(?<=[)\]]) [p5](?= )"
-_STATISTIC = re.compile(
-    rf"(?P<symbol>{_SYMBOL})"
+_AFTER_SYMBOL = re.compile(r"=(?<!\b[pPnNM].)(?<!\b[pPnNM] .)(?<!S[DE] .)(?<!CI .)(?<![HOR]R .)")
+_DAMAGED_SIGN = re.compile(r"\)(?<=\d.) ?(?:[bN] ?[\d.]|[p5] )")
+_LONGEST_HEAD = 60
+_STATISTIC = (
+    rf"(?P<symbol>{_SYMBOL})[*$]?"
     rf"(?:_?{SPACE}[(\[{{] ?(?P<bracketed>{_IN_BRACKETS})[)\]}}]|[\s_]?(?P<subscript>{_DF}(?:, {_DF})?))?"
     rf"[\x00- ]{{0,5}}?(?P<sign>{_SIGN})(?P<minus>[\x00- ?\ufffd+-]{{0,7}}+)(?P<value>{NUMBER})?"
 )
 # What is left of a chi-square when a converter drops or swaps the Greek letter.
-_LOST_SYMBOL = re.compile(
+_LOST_ANCHOR = re.compile(r"2 ?\([\dl]")
+_LOST_SYMBOL = (
     rf"2(?<![\d.χ^].)(?<!χ .) ?\((?P<bracketed>{_IN_BRACKETS})\) ?(?P<sign>{_SIGN})"
     rf"(?P<minus> ?)(?P<value>{NUMBER})"
 )
@@ -48,9 +54,15 @@ _COORDINATE = r"\b[yY] ?=[^=]{1,12}$"
 
 
 def find_statistics(text: str, doubts: list[Doubt]) -> list[Mention]:
-    mentions = [_read(text, match, match["symbol"], doubts) for match in _STATISTIC.finditer(text)]
+    signs = text
+    for sign in "<>≤≥¼":
+        signs = signs.replace(sign, "=")
+    matches = matches_before(
+        _STATISTIC, text, places(signs, _AFTER_SYMBOL, _DAMAGED_SIGN), _LONGEST_HEAD
+    )
+    mentions = [_read(text, match, match["symbol"], doubts) for match in matches]
     taken = {mention.end for mention in mentions if mention} | {doubt.end for doubt in doubts}
-    for match in _LOST_SYMBOL.finditer(text):
+    for match in matches_at(_LOST_SYMBOL, text, places(text, _LOST_ANCHOR)):
         start, end = match.span()
         before = text[max(start - 2, 0) : start].rstrip()[-1:]
         if end in taken:
@@ -74,7 +86,7 @@ def _read(text: str, match: re.Match[str], symbol: str, doubts: list[Doubt]) -> 
     if symbol[0] == "F" and text[start - 1 : start].isupper() and "," not in (bracketed or ""):
         return None
     is_plainly_a_test = bool(bracketed) and symbol not in ("T", "H", "G", "Q", "U", "W", "ρ", "τ")
-    if not printed or (bracketed and compiled(_GARBLED).match(text, end)):
+    if not printed or ((bracketed or "." not in printed) and compiled(_GARBLED).match(text, end)):
         if is_plainly_a_test:
             doubts.append(Doubt(start, end, "the value of the statistic is garbled"))
         return None
@@ -105,6 +117,8 @@ def _read(text: str, match: re.Match[str], symbol: str, doubts: list[Doubt]) -> 
     relation = relation_of(match["sign"])
     if test == "z":
         is_plainly_a_test = relation == "=" and decimals > 1 and not _is_coordinate(text, start)
+    elif test == "t" and not counts:
+        is_plainly_a_test = "stat" in symbol or "value" in symbol
     elif test == "F" and len(counts) == 2 and decimals:
         is_plainly_a_test = True
     statistic = Statistic(test, relation, value, decimals, *df, n if n > 2 else nan)
@@ -127,12 +141,15 @@ def _is_negative(gap: str) -> bool:
     return "-" in gap or (gap[:1] == " " and gap.strip(" \t\r\n+") != "") or "?" in gap
 
 
-def _counts(printed: str, test: str, decimal_comma: bool) -> tuple[list[float], float]:
+@lru_cache(maxsize=1024)
+def _counts(printed: str, test: str, decimal_comma: bool) -> tuple[tuple[float, ...], float]:
     """The degrees of freedom as listed, and the N of `χ2(1, N = 90)`."""
     if printed.isdecimal():
-        return [float(printed)], nan
+        return (float(printed),), nan
     df_text, *sample = compiled(r"[Nn]\s?[=p¼]").split(printed.replace("l", "1").replace("I", "1"))
     sizes = compiled(NUMBER).findall(sample[0]) if sample else []
+    if test != "F":
+        df_text = compiled(r"(?<=\d) (?=\d{3}\b)").sub("", df_text)
     items = compiled(_DF).findall(df_text)
     if len(items) == 1 and "," in items[0]:
         is_thousands = (
@@ -141,11 +158,11 @@ def _counts(printed: str, test: str, decimal_comma: bool) -> tuple[list[float], 
         if test == "F" or not (is_thousands or decimal_comma):
             items = items[0].split(",", 1)
     if any(item.count(".") > 1 or "," in item.partition(".")[2] for item in items):
-        return [0.0], nan
-    return [number(item)[0] for item in items], number(sizes[0])[0] if sizes else nan
+        return (0.0,), nan
+    return tuple(number(item)[0] for item in items), number(sizes[0])[0] if sizes else nan
 
 
-def _degrees_of_freedom(test: str, counts: list[float]) -> tuple[float, float] | None:
+def _degrees_of_freedom(test: str, counts: tuple[float, ...]) -> tuple[float, float] | None:
     if not counts or test in _WITHOUT_DF:
         return nan, nan
     if 0 in counts or len(counts) > 2:

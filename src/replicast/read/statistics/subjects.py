@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from replicast.read.statistics.limits import Limits
 from replicast.read.statistics.scales import Context, last_cue, scale_of
-from replicast.read.statistics.typography import NUMBER, compiled, number
+from replicast.read.statistics.search import compiled
+from replicast.read.statistics.typography import NUMBER, number
 
 _REACH = 220
 _MOST_CANDIDATES = 8
 _NEAR = 20
-_LAST_NUMBER = rf"(?s:.*)(?<![\w.])(?<!\d,)({NUMBER})"
-_NOT_AN_ESTIMATE = r"(?:(?:\b(?:[pPnNtzZ]|S[ED]M?|se|df)|\d\)) ?[=<>±] ?-?|[tFr2]\((?:\d+, )?)$"
+_LAST_NUMBER = rf"(?s:.*)(?<![\w.])(?<!\d,)({NUMBER})(?! \d\d\b(?! ?%|\.))"
+_NOT_AN_ESTIMATE = r"(?:(?:\b(?:[pPnNtzZ]|S[ED]M?|se|df)|[tF2] ?\([\d., ]{1,12}\)) ?[=<>±] ?-?|[tFr2]\((?:\d+, )?)$"
 _OWN_UNIT = (
     r" ?(?:%|°|per ?(?:cent|10|day|year)|/\d|[a-zµμ]{1,4}[A-Z]?/|"
     r"(?:day|week|month|year|hour|minute|point|death|case|event|[kmµμ]?g|[cm]m|m?L|ml|ms|h)s?\b)"
@@ -75,7 +76,7 @@ def _estimate(text: str, reach: int, place: int, limits: Limits) -> tuple[int, i
             continue
         is_adjacent = place - end <= 2 and decimals > 0 and ahead[-1:] in " ("
         if not (is_adjacent and "=" not in ahead) and compiled(_NOT_AN_ESTIMATE).search(
-            text, max(start - 8, 0), start
+            text, max(start - 20, 0), start
         ):
             continue
         is_as_precise = decimals >= min(limits.low_decimals, limits.high_decimals)

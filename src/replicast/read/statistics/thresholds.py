@@ -1,48 +1,58 @@
 """Tell a rule about p-values, in a methods section or under a table, from a result."""
 
 from replicast.read.statistics.records import PValue
-from replicast.read.statistics.typography import compiled
+from replicast.read.statistics.search import compiled
 
 _REACH = 90
-_LEGEND = r"[*†‡§¶#∗⁎+](?:\s?(?:[:=,]|indicates?|denotes?|represents?|significant at))?\s?\(?$"
-_JUDGED = (
-    r"(?:consider|regard|deem|defin|accept|assum|interpret|declar|judg|establish|determin|infer)"
+_LEGEND = (
+    r"(?:[*†‡§¶#∗⁎]|\bns:|\b[aA]sterisks?|\b[sS]tars?|\b[bB]old\w*(?: \w+)?)"
+    r"(?:\s?(?:[:=,]|indicates?|denotes?|represents?|marks?|[sS]ignifican\w+(?: at)?)){0,2}\s?\(?$"
 )
+_JUDGED = r"(?:consider|regard|deem|defin|accept|assum|interpret|declar|judg|establish|determin)"
 _RULE_BEFORE = (
-    rf"(?:\b{_JUDGED}\w*+(?: (?:as|to be|statistically))* significan\w+"
+    rf"(?:\b{_JUDGED}\w*+(?: (?:as|to be|statistically))* significan\w+|significant\W? as"
     rf"|significan\w+(?: \w+){{0,3}} (?:set|fixed|taken|assessed|evaluated|{_JUDGED}ed|indicated)"
     r"|significance (?:level|criteri\w+)(?: \w+){0,3}|levels? of (?:statistical )?significance"
-    r"|(?:\balpha|α)(?: level| value)?(?: was| is)?(?: set)?(?= (?:of|at|to) )|alpha level"
-    r"|threshold(?:s|ed)?|cut-?off|criteri(?:on|a)|\bcritical|\b(?:we|authors) (?:took|considered)"
+    r"|(?:(?<!-)\balpha|α)(?: level| value)?(?= (?:of|at|to|was|is) )|% power(?: \w+){0,8}"
+    r"|threshold(?:s|ed)?|cut-?off|criteri(?:on|a)|\bcritical|\bif|\bwhen"
+    r"|\b(?:we|authors) (?:took|considered)"
     r")(?: (?:was|were|is|set|of|at|as|to|if|when|for|with|by|an?|the|(?:un)?corrected|adjusted"
-    r"|(?:two|one|[12])-(?:sided|tailed)))*+[\s,:(]*$"
+    r"|(?:two|one|[12])-(?:sided|tailed)))*+[\s,:]*$"
+)
+_HINTS = ("signific", "alpha", "α", "thresh", "cut", "crit", "power", "if ", "when ", "we ")
+# In brackets after "pain threshold" stands a result.
+_RULE_BEFORE_BRACKET = (
+    r"(?:significance|statistical|preregistered|corrected|wise)\s(?:threshold|level|criterion)\s.$"
 )
 _RULE_AFTER = (
-    r"\)?(?: \([\w -]{1,20}\))?,?(?: (?:was|were|is|are|being|will be|would be))?"
-    rf"(?: (?:{_JUDGED}ed|taken|set|chosen|required|needed|used (?:as|to|for)|highlighted|in bold)\b"
-    r"|(?: (?:as|to be|indicat\w+|denot\w+))(?: an?| the)?(?: statistical\w*)? (?:signific|thresh))"
+    r"(?: \([\w -]{1,20}\))?,?(?: in(?: \w+){1,3}?)?(?: (?:was|were|is|are|being|will be|would be))?"
+    rf"(?: (?:{_JUDGED}ed|taken|set|chosen|required|needed|used (?:as|to|for)|highlighted|in bold"
+    r"|entered|retained|included|selected|kept|removed)\b"
+    r"|(?: (?:as|to be|indicat\w+|denot\w+))(?: an?| the)?(?: statistical\w*)?"
+    r" (?:signific|thresh|criteri|cut))"
 )
 # "A p < .05 was significant" states a rule; "the gain (p < .05) was significant" does not.
 _SUBJECT_OF_RULE = r" (?:was|were|is|are)(?: statistically)? significant"
-_HINTS = ("signific", "alpha", "α", "threshold", "cut", "crit", "took", "considered")
 
 
 def is_threshold(text: str, start: int, end: int, p: PValue) -> bool:
     """For a p that stands alone, without a statistic or an interval."""
     before = text[max(start - _REACH, 0) : start]
     is_bound = p.relation != "="
-    in_brackets = before[-1:] in ("(", "[")
-    if is_bound and before[-2:] != " (" and compiled(_LEGEND).search(before[-20:]):
+    if before[-2:] in (" (", " ["):
+        has_hint = is_bound and before[-4:-2] in ("ld", "el", "on")
+        return has_hint and bool(compiled(_RULE_BEFORE_BRACKET).search(before.lower()))
+    if is_bound and text[start + 1] != "*" and compiled(_LEGEND).search(before[-30:]):
         return True
-    if not is_bound and (in_brackets or text[start + 1] not in " -" or before[-2:] in (", ", "; ")):
+    if not is_bound and before[-2:] in (", ", "; "):
         return False
-    if not in_brackets and text[end : end + 1] != ")":
+    if text[end : end + 1] != ")":
         after = " ".join(text[end - 1 : end + _REACH].split())[1:]
-        if compiled(_RULE_AFTER).match(after) or (
-            is_bound and compiled(_SUBJECT_OF_RULE).match(after)
-        ):
+        if compiled(_RULE_AFTER).match(after):
+            return True
+        if is_bound and compiled(_SUBJECT_OF_RULE).match(after):
             return True
     before = before.lower()
-    return any(hint in before for hint in _HINTS) and bool(
-        compiled(_RULE_BEFORE).search(" ".join(before.split()) + " ")
-    )
+    if not any(hint in before for hint in _HINTS):
+        return False
+    return bool(compiled(_RULE_BEFORE).search(" ".join(before.split()) + " "))

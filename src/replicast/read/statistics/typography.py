@@ -1,7 +1,9 @@
 """Signs, spaces and numbers as typesetters and PDF converters leave them."""
 
 import re
-from functools import cache
+from functools import lru_cache
+
+from replicast.read.statistics.search import compiled
 
 SPACE = r"[\x00- ]{0,5}+"
 """PDF text has control characters where a font had no code for a sign."""
@@ -21,8 +23,8 @@ _LOOKALIKES = {
     ")": "）",
     ",": "，",
     "'": "’′",
-    "p": "𝑝",
-    "P": "𝑃Р",
+    "p": "𝑝р",
+    "P": "𝑃РΡ",
     "t": "𝑡",
     "F": "𝐹",
     "r": "𝑟",
@@ -34,9 +36,6 @@ _LOOKALIKES = {
 _REPLACEMENTS = [(odd, usual) for usual, odds in _LOOKALIKES.items() for odd in odds]
 _SPLIT_NUMBER = re.compile(r"\.(?<=\d\.)\s(?=\d{1,4}(?:[%;,)\]-]| to | [(\[]9| [a-zA-Z]{1,2}\)))")
 _WHOLE_PART = r"[\s(\[=<,-](\d\d?)$"
-
-compiled = cache(re.compile)
-"""Compiles on first use: one sentence needs few of the patterns, and a command must start fast."""
 
 
 def plain(text: str) -> str:
@@ -58,6 +57,7 @@ def _close_up_numbers(text: str) -> str:
     return "".join([*pieces, text[done:]]) if pieces else text
 
 
+@lru_cache(maxsize=4096)
 def number(printed: str, decimal_comma: bool = False) -> tuple[float, int]:
     """The value of a `NUMBER` and its decimals. `decimal_comma` settles the likes of 1,234."""
     if "," in printed:
