@@ -1,7 +1,7 @@
 """The finding that `forecast` and `plan` are asked about, however it was given."""
 
+import os
 import re
-from pathlib import Path
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from replicast.findings import Findings
 from replicast.read.flags import Statistics, read_flags
 from replicast.read.layout import Source
 
-_LIKE_A_SENTENCE = re.compile(r"[=<>≤≥%]|\s.*\d(?!.*\.[A-Za-z]\w{1,6}$)")
+_FILE_ENDING = re.compile(r"\.[A-Za-z]\w{1,6}$")
 
 
 def given_findings(
@@ -19,12 +19,13 @@ def given_findings(
     statistics: Statistics,
     options: Options,
     *,
+    sentence: str | None,
     field: str | None,
     replication_n: float | None,
     secondary_data: bool,
 ) -> Findings:
     """Options fill in what a sentence or a table leaves open. They never overrule it."""
-    findings = read_flags(statistics) if source is None else _read(source, statistics, options)
+    findings = _read(source, sentence, statistics, options)
     if field:
         own = findings.labels("field")
         findings = findings.with_columns(field=np.where(own == "", field, own))
@@ -42,18 +43,25 @@ def given_findings(
     return findings
 
 
-def _read(source: Source, statistics: Statistics, options: Options) -> Findings:
+def _read(
+    source: Source | None, sentence: str | None, statistics: Statistics, options: Options
+) -> Findings:
+    if source is None and sentence is None:
+        return read_flags(statistics)
     from replicast.api.inputs import read_findings, read_sentence
 
-    if clash := [name for name, value in statistics.items() if value is not None and name != "n"]:
+    others = {**statistics, "n": None, "sentence": None if source is None else sentence}
+    if clash := [name for name, value in others.items() if value is not None]:
         raise InputError(f"Give either a sentence or file, or --{clash[0]}, not both.")
-    if isinstance(source, str) and _LIKE_A_SENTENCE.search(source[:10_000]) and not _exists(source):
+    if source is None:
+        return read_sentence(sentence or "")
+    if isinstance(source, str) and _is_sentence(source):
         return read_sentence(source)
     return read_findings([source], options)
 
 
-def _exists(name: str) -> bool:
-    try:
-        return Path(name).exists()
-    except (OSError, ValueError):
-        return False
+def _is_sentence(text: str) -> bool:
+    """A missing file should be reported as one, not searched for statistics."""
+    # Unlike Path.exists, os.path.exists accepts text too long to be a name.
+    has_words = any(mark in text for mark in " =<>≤≥")
+    return has_words and not _FILE_ENDING.search(text[-8:]) and not os.path.exists(text)  # noqa: PTH110

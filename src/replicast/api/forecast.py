@@ -13,6 +13,7 @@ from replicast.read.layout import Source
 def forecast(
     finding: Source | None = None,
     *,
+    sentence: str | None = None,
     p: float | str | None = None,
     n: float | None = None,
     z: float | None = None,
@@ -31,8 +32,9 @@ def forecast(
 ) -> Forecast:
     """Forecast whether findings are real and whether they would replicate.
 
-    `finding` is a sentence, a paper, a table or a frame. Without it, give `p` (a number, or a
-    bound such as "<.001") and `n`; `z`; `t` and `df`; `r` and `n`; or `estimate` and `se`.
+    `finding` is a sentence, a paper, a table or a frame. Without it, give `sentence` (which is
+    never taken for a file name); `p` (a number, or a bound such as "<.001") and `n`; `z`; `t` and
+    `df`; `r` and `n`; or `estimate` and `se`.
     `outcome` is "significant", "same-sign", "inside-interval", or a column that the calibration
     has learned. The repeat is as large as the original unless `replication_n` says otherwise.
     """
@@ -41,6 +43,7 @@ def forecast(
         finding,
         Statistics(p=p, n=n, z=z, t=t, df=df, r=r, estimate=estimate, se=se),
         options,
+        sentence=sentence,
         field=field,
         replication_n=replication_n,
         secondary_data=secondary_data,

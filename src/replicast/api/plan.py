@@ -14,6 +14,7 @@ def plan(
     finding: Source | None = None,
     *,
     power: float = 0.8,
+    sentence: str | None = None,
     p: float | str | None = None,
     n: float | None = None,
     z: float | None = None,
@@ -36,6 +37,12 @@ def plan(
     check_share("--power", power, example=0.8)
     statistics = Statistics(p=p, n=n, z=z, t=t, df=df, r=r, estimate=estimate, se=se)
     findings = given_findings(
-        finding, statistics, options, field=field, replication_n=None, secondary_data=secondary_data
+        finding,
+        statistics,
+        options,
+        sentence=sentence,
+        field=field,
+        replication_n=None,
+        secondary_data=secondary_data,
     )
     return plan_repeat(findings, load_calibration(calibration), power, options.level, scale)

@@ -8,6 +8,8 @@ from cyclopts import Group, Parameter
 @Parameter(name="*", group=Group("The finding", sort_key=1))
 @dataclass(frozen=True, kw_only=True)
 class Finding:
+    sentence: str | None = None
+    """Text that holds the result, and is never taken for a file name."""
     p: str | None = None
     """Two-sided p-value, or a bound such as '<.001'."""
     n: float | None = None
