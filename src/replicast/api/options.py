@@ -33,6 +33,7 @@ class Common(TypedDict, total=False):
     output: PathLike | None
     report: PathLike | None
     figure: PathLike | None
+    figure_name: str | None
     progress: Progress | None
 
 
@@ -49,6 +50,7 @@ class Options:
     output: PathLike | None = None
     report: PathLike | None = None
     figure: PathLike | None = None
+    figure_name: str | None = None
     progress: Progress | None = None
 
     def __post_init__(self) -> None:
@@ -57,6 +59,8 @@ class Options:
             raise InputError(f"--seed is {self.seed}. Give a whole number, 0 or more.")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal is {self.decimal!r}. Give '.' or ','.")
+        if self.figure_name is not None and self.figure is None:
+            raise InputError("--figure-name needs a file to write. Add --figure FILE.png.")
 
     @property
     def layout(self) -> Layout:
@@ -122,7 +126,7 @@ def _write(result: Result, options: Options) -> None:
     if options.figure is not None:
         from replicast.show.figures import write_figure
 
-        write_figure(result, options.figure)
+        write_figure(result, options.figure, options.figure_name)
 
 
 def _command(
@@ -133,7 +137,7 @@ def _command(
     for given in inputs:
         yield from _values(given)
     for name, given in keywords.items():
-        if name in ("progress", "output", "report", "figure"):
+        if name in ("progress", "output", "report", "figure", "figure_name"):
             continue
         if isinstance(given, int | float | str | tuple | None) and given == defaults.get(name):
             continue

@@ -25,6 +25,8 @@ class Shared:
     """Write a self-contained .html report."""
     figure: Path | None = None
     """Write the main figure as .png, .svg or .pdf."""
+    figure_name: str | None = None
+    """Which figure --figure writes. An unknown name is answered with the choices."""
     level: float = 0.95
     """Level of the intervals."""
     seed: int = 0

@@ -1,0 +1,182 @@
+"""A pair of axes on a sheet, with the marks that many figures share and labels that keep apart."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import NullLocator
+from matplotlib.transforms import Bbox
+from numpy.typing import ArrayLike
+
+from replicast.result import Estimates
+from replicast.show.figures.lettering import width_of
+from replicast.show.figures.scales import Scale
+from replicast.show.figures.sheet import Align, Sheet, text_box
+from replicast.show.figures.style import (
+    BLUE,
+    GHOST,
+    INK,
+    MARGIN,
+    MUTED,
+    PAPER,
+    RIGHT,
+    SMALL,
+)
+
+DASHES = (0, (3, 2))
+RASTER_FROM = 1000
+"""Beyond this many marks, a vector file holds them as one image, and stays small and quick."""
+
+
+class Panel:
+    """Takes the sheet from its `y` down: the y label, the axes, the ticks and the x label."""
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        x: Scale,
+        y: Scale,
+        height: float = 210,
+        left: float = MARGIN,
+        right: float = RIGHT,
+    ) -> None:
+        self.sheet, self.x, self.y = sheet, x, y
+        if y.label:
+            sheet.paragraph(y.label, colour=INK, left=left, right=right)
+            sheet.y += 9
+        if y.names:
+            left += max(width_of(name, SMALL) for name in y.names) + 6
+        self.x = x = _thinned(x, right - left)
+        self.place = Bbox.from_extents(left, sheet.y, right, sheet.y + height)
+        self.axes = axes = sheet.axes(self.place)
+        if x.is_log:
+            axes.set_xscale("log")
+            axes.xaxis.set_minor_locator(NullLocator())
+        axes.set_xticks(x.ticks, x.names)
+        axes.set_yticks(y.ticks, y.names)
+        axes.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
+        axes.yaxis.grid(True)
+        self._taken: list[Bbox] = []
+        self._lines: list[Any] = []
+        sheet.y += height + (21 if x.names else 6)
+        sheet.paragraph(x.label, colour=INK, left=left, right=right, align="center")
+
+    def at(self, x: float, y: float) -> tuple[float, float]:
+        """Where a point of the data lies on the sheet."""
+        place = self.place
+        return place.x0 + self.x.share(x) * place.width, place.y1 - self.y.share(y) * place.height
+
+    def curve(self, x: ArrayLike, y: ArrayLike, colour: str = BLUE, **style: Any) -> None:
+        self.axes.plot(x, y, color=colour, **{"linewidth": 2, **style})
+        corners = np.array(
+            [self.at(*point) for point in zip(np.ravel(x), np.ravel(y), strict=True)]
+        )
+        along = np.linspace(0, len(corners) - 1, 150)
+        steps = np.arange(len(corners))
+        self._lines.extend(np.transpose([np.interp(along, steps, side) for side in corners.T]))
+
+    def band(self, x: ArrayLike, curve: Estimates, colour: str = BLUE) -> None:
+        """A curve within its interval."""
+        self.axes.fill_between(x, curve.low, curve.high, color=colour, alpha=0.18, linewidth=0)
+        self.curve(x, curve.value, colour)
+
+    def level(self, y: float, colour: str = GHOST) -> None:
+        self.curve([self.x.low, self.x.high], [y, y], colour, linewidth=0.9, linestyle=DASHES)
+
+    def upright(self, x: float, colour: str = GHOST) -> None:
+        self.curve([x, x], [self.y.low, self.y.high], colour, linewidth=0.9, linestyle=DASHES)
+
+    def diagonal(self) -> None:
+        ends = [max(self.x.low, self.y.low), min(self.x.high, self.y.high)]
+        self.curve(ends, ends, MUTED, linewidth=0.9, linestyle=DASHES)
+
+    def dot(
+        self,
+        x: float,
+        y: float,
+        colour: str = BLUE,
+        size: float = 8,
+        marker: str = "o",
+        hollow: bool = False,
+    ) -> None:
+        self.axes.plot(
+            x,
+            y,
+            marker=marker,
+            markersize=size,
+            markerfacecolor=PAPER if hollow else colour,
+            markeredgecolor=colour if hollow else PAPER,
+            zorder=3 if hollow else 4,
+            clip_on=False,
+        )
+        across, down = self.at(x, y)
+        self._taken.append(Bbox.from_bounds(across - size / 2, down - size / 2, size, size))
+
+    def cloud(self, x: ArrayLike, y: ArrayLike, colour: str, among: int, marker: str = "o") -> None:
+        """Points that get smaller and fainter as the panel's total, `among`, grows."""
+        self.axes.plot(
+            x,
+            y,
+            linestyle="none",
+            marker=marker,
+            markersize=np.clip(14 / among**0.22, 2, 7),
+            color=colour,
+            markeredgewidth=0,
+            alpha=np.clip(2.6 / among**0.25, 0.3, 0.85),
+            rasterized=among > RASTER_FROM,
+        )
+
+    def label(
+        self,
+        x: float,
+        y: float,
+        words: str,
+        colour: str = MUTED,
+        gap: float = 4,
+        bold: bool = False,
+    ) -> None:
+        """Write beside a point, at the nearest place that is clear of labels, dots and curves."""
+        points = np.reshape(self._lines, (-1, 2))
+        inside = self.place.padded(4)
+
+        def crowding(spot: tuple[float, float, Align, int]) -> float:
+            box = text_box(spot[0], spot[1], words, SMALL, bold, spot[2]).padded(1)
+            is_out = not all(inside.contains(*corner) for corner in box.get_points())
+            is_crossed = box.count_contains(points) > 0
+            return 100 * is_out + 20 * box.count_overlaps(self._taken) + 1.5 * is_crossed + spot[3]
+
+        across, down, align, _ = min(_spots(*self.at(x, y), gap), key=crowding)
+        backing = {"facecolor": PAPER, "alpha": 0.8, "linewidth": 0, "pad": 1}
+        box = self.sheet.text(
+            across, down, words, SMALL, colour, bold=bold, align=align, bbox=backing
+        )
+        self._taken.append(box)
+
+
+def _spots(x: float, y: float, gap: float) -> Iterator[tuple[float, float, Align, int]]:
+    """Places for a label, each with its alignment and how many rings out it lies."""
+    for ring in range(4):
+        reach = gap + 11 * ring
+        slant = 0.7 * reach
+        yield x + reach, y, "left", ring
+        yield x - reach, y, "right", ring
+        for way in (-1, 1):
+            yield x - slant, y + way * (slant + 5), "right", ring
+            yield x + slant, y + way * (slant + 5), "left", ring
+            yield x, y + way * (reach + 5), "center", ring
+
+
+def _thinned(scale: Scale, length: float) -> Scale:
+    """Drop ticks until their labels neither touch nor run off the sheet."""
+    ticks = [
+        (tick, name)
+        for tick, name in zip(scale.ticks, scale.names, strict=True)
+        if width_of(name, SMALL) / 2 < MARGIN - 2 + length * (0.5 - abs(scale.share(tick) - 0.5))
+    ]
+    while any(
+        (scale.share(right) - scale.share(left)) * length < width_of(one + other, SMALL) / 2 + 6
+        for (left, one), (right, other) in pairwise(ticks)
+    ):
+        ticks = ticks[::2]
+    return scale._replace(ticks=[tick for tick, _ in ticks], names=[name for _, name in ticks])
