@@ -1,5 +1,6 @@
 """Correct the lifts of A/B tests for the luck that made some of them winners."""
 
+from dataclasses import replace
 from typing import Unpack
 
 import numpy as np
@@ -67,6 +68,10 @@ def ab(
     """
     options = Options(**common)
     _check(alpha, holdout_n, holdout_ratio, save, winners_only and prior is not None)
+    if control is not None and prior is None:
+        raise InputError(
+            "One test needs a prior. Save one from an archive, and give it as --prior."
+        )
     saved = prior if prior is None or isinstance(prior, LiftPrior) else read_prior(prior)
     table = read_ab_table(_source(tests, control, treatment), options.layout)
     scale = _scale(table, absolute, saved)
@@ -80,7 +85,7 @@ def ab(
     holdout, score = _score(table, trials, scale, saved, critical, options.level)
     if save is not None:
         write_prior(saved, save)
-    account = table.account
+    account = replace(table.account, source="") if tests is None else table.account
     if table.kind == "means" and scale == "difference" and not absolute:
         account = account.note("Lifts are differences of means, since ratios do not apply here.")
     if scale != saved.scale:
@@ -133,7 +138,7 @@ def _source(tests: Source | None, control: str | None, treatment: str | None) ->
         return resolve(tests)
     if tests is not None or control is None or treatment is None:
         raise InputError("Give either a table of tests, or --control and --treatment for one test.")
-    cells = {}
+    cells: dict[str, list[str]] = {}
     for arm, counts in (("control", control), ("treatment", treatment)):
         successes, _, trials = counts.partition("/")
         if not (successes.strip() and trials.strip()):

@@ -80,9 +80,10 @@ def _lower_quantile(shares: Floats, means: Floats, sds: Floats, tail: float) -> 
     """Newton's method on the probit of the distribution function, kept inside a bracket."""
     wanted = float(special.ndtri(tail))
     each = means + wanted * sds
-    low, high, found = each.min(axis=1), each.max(axis=1), (shares * each).sum(axis=1)
+    low, high = each.min(axis=1), each.max(axis=1)
+    found: Floats = (shares * each).sum(axis=1)
     rows = np.arange(len(found))
-    for _ in range(_MOST_STEPS):
+    for steps in range(_MOST_STEPS):
         at, share, sd = found[rows], shares[rows], sds[rows]
         standard = (at[:, None] - means[rows]) / sd
         area = np.clip((share * special.ndtr(standard)).sum(axis=1), 1e-300, 1 - 1e-16)
@@ -92,7 +93,11 @@ def _lower_quantile(shares: Floats, means: Floats, sds: Floats, tail: float) -> 
         low[rows], high[rows] = np.where(miss < 0, (at, high[rows]), (low[rows], at))
         step = miss * np.exp(-np.square(probit) / 2) / (SQRT_2PI * density + 1e-200)
         is_inside = (low[rows] <= at - step) & (at - step <= high[rows])
-        found[rows] = np.where(is_inside, at - step, (low[rows] + high[rows]) / 2)
-        if not len(rows := rows[~is_inside | (np.abs(miss) > 1e-3)]):
+        # Newton can bounce between two far points, so its slow cases are bisected now and then.
+        is_inside &= steps < 6 or steps % 2 == 0
+        is_open = np.abs(miss) > 1e-5
+        moved = np.where(is_inside, at - step, (low[rows] + high[rows]) / 2)
+        if not len(rows := rows[is_open]):
             break
+        found[rows] = moved[is_open]
     return found

@@ -56,16 +56,25 @@ def learn_prior(trials: Trials, scale: Scale, threshold: float | None, seed: int
     sample, free = trials.take(typical), ties.shape[1]
     evidence = sample.update(means, sds).log_evidence
     likelihood = np.exp(evidence - evidence.max(axis=1, keepdims=True)) @ ties
-    shapes = np.concatenate([count, np.full(free, _PRIOR_TESTS / free)])
-    counts = (
-        np.random.default_rng(seed).gamma(shapes, size=(REPLICATES, len(shapes))) + _LEAST_COUNT
-    )
-    likelihood = np.vstack([likelihood, np.eye(free)])
     if threshold is None:
-        weights = fit_weights(likelihood, counts, tolerance=_tolerance(counts)).weights
+        chance = np.ones_like(likelihood)
     else:
         chance = np.exp(sample.log_win_chance(means, sds, threshold)) @ ties + 1e-12
-        weights = _through_filter(likelihood, counts, np.vstack([chance, count @ chance]))
+    # The imaginary tests come from every component alike, and pass the same filter.
+    average = count @ chance
+    shapes = np.concatenate([count, _PRIOR_TESTS * average / average.sum()])
+    counts = np.random.default_rng(seed).gamma(shapes, size=(REPLICATES, len(shapes)))
+    counts, padded = counts + _LEAST_COUNT, np.vstack([likelihood, np.eye(free)])
+    if threshold is None:
+        weights = fit_weights(padded, counts, tolerance=_tolerance(counts)).weights
+    else:
+        weights = _through_filter(padded, counts, np.vstack([chance, average]))
+    # Free weights always find some small lifts, even in pure noise. A replicate keeps them only
+    # if they beat "no lift at all" by Akaike's margin for one parameter.
+    null = np.eye(free)[0]
+    fitted = np.log((weights @ likelihood.T) / (weights @ chance.T))
+    gains = counts[:, : len(count)] * (fitted - np.log(likelihood[:, 0] / chance[:, 0] + 1e-300))
+    weights = np.where(gains.sum(axis=1, keepdims=True) > 1, weights, 0.999 * null + weights / 1000)
     return LiftPrior(means, sds, weights @ ties.T, scale, len(trials), threshold)
 
 
@@ -99,25 +108,28 @@ def _through_filter(likelihood: Floats, counts: Floats, chance: Floats) -> Float
 def _components(trials: Trials, *, is_symmetric: bool) -> tuple[Floats, Floats, Floats]:
     """Means, sds, and the matrix that turns free weights into the components' weights.
 
-    Scales double from one that the archive cannot tell from zero to its largest lift. Each has a
-    normal at zero, one on either side, and one at the archive's centre. Winners say nothing about
-    losses, so for them the sides are tied and there is no centre.
+    Scales double from one that the archive cannot tell from zero to its largest lift. After one for
+    no lift at all come a normal at zero for each scale, and narrower ones along either side.
+    Winners say nothing about losses, so for them the two sides are tied.
     """
     lift, se = trials.observed
-    least = np.quantile(se, 0.1) / (2 * len(se) ** 0.25)
+    precise = np.quantile(se, 0.1)
+    least = precise / (2 * len(se) ** 0.25)
     most = max(np.sqrt(np.max(np.square(lift) - np.square(se), initial=0)), 4 * least)
     steps = min(_MOST_SCALES, int(np.ceil(np.log2(most / least))) + 1)
-    scales = np.geomspace(least, most, steps)
-    means = np.concatenate([0 * scales, scales, -scales, np.full(steps, np.median(lift))])
-    sds = np.concatenate([scales, scales / 2, scales / 2, scales])
-    if not is_symmetric:
-        return means, sds, np.eye(len(sds))
-    ties = np.kron([[1, 0], [0, 0.5], [0, 0.5]], np.eye(steps)).astype(np.float64)
-    return means[: len(ties)], sds[: len(ties)], ties
+    central = np.append(precise / (10 * np.sqrt(len(se))), np.geomspace(least, most, steps))
+    sides = np.geomspace(least, most, 2 * steps - 1)
+    means = np.concatenate([0 * central, sides, -sides])
+    sds = np.concatenate([central, sides / 4, sides / 4])
+    ties = np.eye(len(sds))
+    if is_symmetric:
+        ties[-len(sides) :, len(central) : -len(sides)] = np.eye(len(sides))
+        ties = ties[:, : -len(sides)] / ties[:, : -len(sides)].sum(axis=0)
+    return means, sds, ties
 
 
 def _strata(trials: Trials) -> tuple[Ints, Floats]:
-    """Group tests that are alike in z and precision: the middle test of each group, and its size."""
+    """Group tests alike in z and precision: the middle test of each group, and its size."""
     z, se = trials.z, trials.observed[1]
     # Steps of z widen beyond about 5, where shrinkage hardly depends on them.
     across = np.floor(5 * np.arcsinh(z / 5) / _Z_STEP)

@@ -18,7 +18,7 @@ Basis = Literal["archive", "winners", "detected-winners", "saved"]
 class HoldoutScore(NamedTuple):
     """The forecasts of the winners that have a holdout, against what those holdouts showed."""
 
-    count: int
+    winners: int
     holdout: float
     se: float
     """The sampling error of `holdout`."""
@@ -38,7 +38,7 @@ def score_holdouts(
         float(np.sqrt(np.mean(np.square(guess - lift)))) for guess in (claimed, forecast.lift.value)
     )
     return HoldoutScore(
-        count=len(lift),
+        winners=len(lift),
         holdout=float(lift.mean()),
         se=float(np.linalg.norm(se)) / len(lift),
         claimed=float(claimed.mean()),
@@ -70,7 +70,7 @@ class AbResult(Result):
     prob_confirmed: Floats
     holdout_n: int | None
     holdout_ratio: float
-    """The holdout of `prob_confirmed`: `holdout_n` in each arm, or else this multiple of the test."""
+    """`prob_confirmed` is for `holdout_n` in each arm, or else for this multiple of the test."""
     forecast: Estimate
     """The winners' mean true lift."""
     holdout: Floats | None

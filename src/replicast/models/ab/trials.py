@@ -145,7 +145,11 @@ class CountTrials(Trials):
         A tail area is Φ of the signed root of the deviance at its edge; here the deviance
         includes the component's, so that the lift is integrated out.
         """
-        edge = self._with_treatment_successes(np.ceil(self._edge(threshold)) - 0.5)
+        n, fewest = self.treatment_n + self.control_n, np.ceil(self._edge(threshold))
+        # Half a count for continuity, and up to a sixth for skew (Peizer and Pratt 1968).
+        rate = (self.treatment_successes + self.control_successes) / n
+        skew = (1 - 2 * self.treatment_n / n) * (1 - 2 * rate)
+        edge = self._with_treatment_successes(fewest - 0.5 + skew / 6)
         curve, best = _Likelihood(edge), edge._raw_lift[:, None]
         mean = edge.update(means, sds).mean
         deviance = 2 * (curve.height(best) - curve.height(mean)) + np.square((mean - means) / sds)
@@ -206,12 +210,15 @@ class _Likelihood:
         control, treatment = self.rates(lift)
         successes = (self._a + self._b) * np.log(control + _TINY) + self._a * lift
         failures = self._b_failed * np.log1p(-control) + self._a_failed * np.log1p(-treatment)
-        return successes + failures
+        height: Floats = successes + failures
+        return height
 
     def slope(self, lift: Floats) -> tuple[Floats, Floats]:
         """The first derivative, and minus the second."""
-        control, treatment = self.rates(lift)
-        odds = treatment / (1 - treatment)
-        treated = self._a_failed * odds * (1 + odds)
-        controls = self._b_failed * control / np.square(1 - control)
-        return self._a - self._a_failed * odds, treated * controls / (treated + controls + _TINY)
+        b_odds, a_odds = (rate / (1 - rate) for rate in self.rates(lift))
+        b_bend = self._b_failed * b_odds * (1 + b_odds)
+        a_bend = self._a_failed * a_odds * (1 + a_odds)
+        b_score, a_score = self._b - self._b_failed * b_odds, self._a - self._a_failed * a_odds
+        # Either arm gives the slope. This average leans on the one with less rounding error.
+        both = a_bend + b_bend + _TINY
+        return (a_score * b_bend - b_score * a_bend) / both, a_bend * b_bend / both

@@ -98,6 +98,11 @@ def _pool(
     account: Account,
 ) -> Cells:
     """Each cell lies at the mean of its reports, and no cell of points straddles `critical`."""
+    if not np.any((low > 0) & np.isfinite(high)):
+        raise InputError(
+            f"{account.source or 'The input'} has only bounds, such as p < .001, which leave the "
+            "shape of the p-values open. This method needs some reported values."
+        )
     low = np.where(np.isinf(low), _INFINITE_FROM, low)
     start, end = ((np.log1p(z) - np.log1p(critical)) / _CELL_WIDTH for z in (low, high))
     is_open, is_point = np.isinf(high), end - start < 0.5

@@ -105,7 +105,8 @@ class Profile:
         self._model, self._cells, self._names = model, cells, ["share", *shapes]
         self._limits = np.array([(0.0, 1.0), *np.log(list(shapes.values()))])
         # The likelihood can have more than one hill, so every climb starts from a coarse grid.
-        self._grid = np.array(list(product(*(np.linspace(*ends, 6) for ends in self._limits[1:]))))
+        axes = (np.linspace(least, most, 6) for least, most in self._limits[1:])
+        self._grid = np.array(list(product(*axes)))
         climbs = (self._climb(self._best_start(share), self._limits) for share in (0.2, 0.9))
         self._top, self._height = max(climbs, key=lambda climb: climb[1])
         self.at = {name: float(v[0]) for name, v in self._values(self._top[None]).items()}

@@ -85,8 +85,8 @@ def _archive(result: AbResult) -> Iterator[str]:
         yield "The winners may be no more than luck."
     if score := result.score:
         whose = "Their holdouts" if count > 1 else "Its holdout"
-        if score.count < count:
-            whose = f"The {counted(score.count, 'holdout')} among them"
+        if score.winners < count:
+            whose = f"The {counted(score.winners, 'holdout')} among them"
         yield f"{whose} showed {form(score.holdout)}."
 
 
@@ -166,17 +166,17 @@ def _notes(result: AbResult) -> Iterator[str]:
 def _score_in_words(score: HoldoutScore, is_in_logs: bool) -> str:
     return (
         f"Holdouts played no part in the forecasts. They confirmed {score.confirmed:,} of "
-        f"{counted(score.count, 'winner')}, against {_expected(score.expected_confirmed)} expected. "
-        f"The root mean square error{' in log lift' if is_in_logs else ''} is "
+        f"{counted(score.winners, 'winner')}, against {_expected(score.expected_confirmed)} "
+        f"expected. The root mean square error{' in log lift' if is_in_logs else ''} is "
         f"{number(score.forecast_rmse)} after correction and {number(score.claimed_rmse)} before."
     )
 
 
 def _confidence(result: AbResult) -> Confidence:
     prior, score = result.prior, result.score
-    if score and score.count > 1:
+    if score and score.winners > 1:
         # The root mean square error holds both the holdouts' noise and the doubt about each lift.
-        error = score.forecast_rmse / math.sqrt(score.count)
+        error = score.forecast_rmse / math.sqrt(score.winners)
         if abs(score.forecast - score.holdout) > 3 * max(error, score.se):
             return Confidence(
                 "low", "The holdouts miss the forecast by over three standard errors."

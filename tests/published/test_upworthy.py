@@ -1,0 +1,34 @@
+"""The Upworthy Research Archive (Matias et al. 2021), each arm split into a test and a holdout."""
+
+import pandas as pd
+import pytest
+
+import replicast
+
+
+@pytest.fixture(scope="module")
+def archive(shared):
+    return pd.read_csv(shared / "data" / "ab" / "upworthy_split.csv")
+
+
+@pytest.fixture(scope="module")
+def complete(archive):
+    return replicast.ab(archive)
+
+
+def test_the_complete_archive_forecasts_its_holdouts(complete):
+    winners = complete.to_dict()["winners"]
+    assert complete.basis == "archive"
+    assert winners["count"] == 617
+    assert (winners["claimed"], winners["holdout"]) == pytest.approx((0.921, 0.478), abs=5e-4)
+    assert winners["forecast"]["value"] == pytest.approx(0.478, abs=0.04)
+    assert complete.score.claimed_rmse == pytest.approx(0.703, abs=5e-4)
+    assert complete.score.forecast_rmse <= 0.48
+
+
+@pytest.mark.parametrize("flag", [True, False])
+def test_the_winners_alone_do_too_with_or_without_the_flag(archive, complete, flag):
+    result = replicast.ab(archive[complete.winner], winners_only=flag)
+    assert result.basis == ("winners" if flag else "detected-winners")
+    assert result.forecast.value == pytest.approx(0.478, abs=0.08)
+    assert result.forecast.low < 0.478 < result.forecast.high
