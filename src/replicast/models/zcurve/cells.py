@@ -1,0 +1,160 @@
+"""Reports pooled into cells of |z| whose edges are those of rounded p-values.
+
+`p = .02` then fills one cell, together with every exact value that would be printed so. That stays
+right where the number of decimals depends on the value, as it does in most journals' styles.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from replicast.findings import Findings
+from replicast.models.zcurve.components import certain_from
+from replicast.numerics import tails
+from replicast.numerics.arrays import Bools, Floats, Ints
+
+SLACK = 1e-7
+"""Two values of z that differ by less are the same edge."""
+_TELLING_SHARE = 0.01
+_SAMPLE = 100_000
+_DF_STEPS = 240
+
+
+@dataclass(frozen=True, eq=False)
+class Bounds:
+    """Distinct reports such as `p < .01`, as ranges of |z|, with the weight of each."""
+
+    low: Floats
+    high: Floats
+    counts: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    threshold: float
+    edges: Floats
+    """Each cell's lower edge. The first is the window; the last cell has no upper end."""
+    dfs: Floats
+    """The degrees of freedom that occur, always ending with infinity."""
+    counts: Floats
+    """(dfs, edges): the weight of the results that have a value."""
+    highs: Floats
+    """(dfs, edges): each cell's upper edge. With few df, the cells end sooner."""
+    bounds: Bounds
+    places: Ints
+    """For each result, its place in the flattened counts followed by the bounds."""
+    fitted: int
+    """How many results are certainly inside the window."""
+
+
+def is_significant(findings: Findings, alpha: float) -> Bools:
+    """As reported: `p = .05` counts, although it may have been .054."""
+    z, threshold = np.fmax(findings.z_low, findings.z), tails.critical_z(alpha)
+    return (z >= threshold) | ((z >= threshold - SLACK) & (findings.z_low < findings.z_high))
+
+
+def with_rounded_statistics(findings: Findings) -> Findings:
+    """Give a column of z or t that is printed to two decimals or fewer its rounding."""
+    exact = (findings.z_low == findings.z_high) & (findings.z > 0) & np.isfinite(findings.z)
+    statistic = findings.numbers("statistic")
+    printed = np.abs(np.where(np.isnan(statistic), findings.z, statistic))
+    sample = printed[exact][:_SAMPLE]
+    for decimals in (1, 2):
+        if len(sample) and (np.round(sample, decimals) == sample).all():
+            half = np.zeros(len(findings))
+            half[exact] = 0.5 / 10**decimals * findings.z[exact] / printed[exact]
+            return replace(findings, z_low=findings.z_low - half, z_high=findings.z_high + half)
+    return findings
+
+
+def degrees_of_freedom(findings: Findings) -> Floats:
+    """Of each t, r or F(1, df) test, pooled in even steps of 1/df. Infinity for the others."""
+    if "df1" not in findings.columns:
+        return np.broadcast_to(np.inf, len(findings))
+    test, first = findings.labels("test"), findings.numbers("df1")
+    df = np.where((test == "F") & (first == 1), findings.numbers("df2"), np.nan)
+    df = np.where((test == "t") | (test == "r"), first, df)
+    df = np.where((df > 0) & ~findings.is_bound, np.maximum(np.round(df), 1), np.inf)
+    with np.errstate(divide="ignore"):
+        return np.where(df < 16, df, _DF_STEPS / np.round(_DF_STEPS / df))
+
+
+def choose_window(findings: Findings, alpha: float) -> float:
+    """The |z| from which no rounded report leaves its significance in doubt.
+
+    With two decimals that is p = .045: a `p = .05` may or may not be significant, and may or may
+    not have been published, so the results just below .05 cannot be counted.
+    """
+    threshold = tails.critical_z(alpha)
+    near = np.flatnonzero((findings.z >= threshold - SLACK) & (findings.z < threshold + 0.6))
+    near = near[:: 1 + len(near) // _SAMPLE]
+    widths = tails.p_from_z(findings.z_low[near]) - tails.p_from_z(findings.z_high[near])
+    first = int(np.ceil(-np.log10(alpha) - SLACK))
+    for unit in (10.0**-first, 10.0 ** -(first + 1)):
+        if (widths > 0.7 * unit).sum() > _TELLING_SHARE * len(near):
+            return tails.critical_z((np.floor(alpha / unit - 0.5 + SLACK) + 0.5) * unit)
+    return threshold
+
+
+def cell_edges(alpha: float, window: float) -> Floats:
+    threshold = tails.critical_z(alpha)
+    units = 10.0 ** -np.arange(2, 100)[:, None]
+    coarse = tails.z_from_p(units * [1.5, 0.5]).ravel()
+    fine = tails.z_from_p(
+        np.append(units * [4.5, 3.5, 2.5], [0.45, 0.35, 0.25, 0.15, 0.095, 0.075])
+    )
+    edges = np.sort(np.append(coarse, fine[fine < threshold + 1.1]))
+    inside = (edges > window + SLACK) & (edges < certain_from(alpha, np.inf))
+    return np.append(window, edges[inside])
+
+
+def pool(everything: Findings, significant: Bools, weights: Floats, alpha: float) -> Cells:
+    """Pool the significant findings. What lies below the window is left out of the counts."""
+    df = degrees_of_freedom(everything)[significant]
+    findings = replace(with_rounded_statistics(everything), columns={}).take(significant)
+    edges = cell_edges(alpha, choose_window(findings, alpha))
+    bound = findings.is_bound
+    dfs = np.unique(np.append(df[np.isfinite(df)], np.inf))
+    kinds = np.searchsorted(dfs, df)
+    beyond = weight_beyond(edges, findings, np.where(bound, 0, weights), kinds, len(dfs))
+    tops = np.searchsorted(edges, [certain_from(alpha, df) for df in dfs], "right") - 1
+    beyond[np.arange(len(edges)) > tops[:, None]] = 0
+    counts = np.maximum(-np.diff(beyond, append=0), 0)
+
+    cell = np.clip(np.searchsorted(edges, findings.z, "right") - 1, 0, tops[kinds])
+    places = kinds * len(edges) + cell
+    low, high, which = distinct_ranges(findings.z_low[bound], findings.z_high[bound], edges[-1])
+    bounds = Bounds(low, high, np.bincount(which, weights[bound]).astype(np.float64))
+    places[bound] = counts.size + which
+    highs = np.where(np.arange(len(edges)) < tops[:, None], np.append(edges[1:], np.inf), np.inf)
+    fitted = int(np.count_nonzero(np.where(bound, findings.z_low, findings.z) >= edges[0] - SLACK))
+    return Cells(tails.critical_z(alpha), edges, dfs, counts, highs, bounds, places, fitted)
+
+
+def distinct_ranges(
+    low: Floats, high: Floats, top: float, steps: int = 1000
+) -> tuple[Floats, Floats, Ints]:
+    """The ranges that differ by a step or more below `top`, and which of them each row has."""
+    low, high = np.minimum(low, top), np.where(high > top, np.inf, high)
+    keys = np.round(low * steps) * 1e6 + np.round(np.minimum(high, top + 1) * steps)
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    return low[first], high[first], which
+
+
+def weight_beyond(
+    edges: Floats, findings: Findings, weights: Floats, kinds: Ints | int = 0, kind_count: int = 1
+) -> Floats:
+    """(kinds, edges): the weight above each edge. A rounded value is spread over its range."""
+    width = len(edges) + 1
+    passed = np.searchsorted(edges, findings.z_low + SLACK, "right")
+    whole = np.bincount(kinds * width + passed, weights, kind_count * width).reshape(-1, width)
+    beyond = np.cumsum(whole[:, :0:-1], axis=1, dtype=np.float64)[:, ::-1]
+    uppers = np.append(edges, np.inf)
+    rows = np.flatnonzero((findings.z_high - SLACK > uppers[passed]) & (weights > 0))
+    kind, edge = np.broadcast_to(kinds, len(weights))[rows], passed[rows]
+    while len(rows):
+        low, high = findings.z_low[rows], findings.z_high[rows]
+        np.add.at(beyond, (kind, edge), weights[rows] * (1 - (edges[edge] - low) / (high - low)))
+        further = high - SLACK > uppers[edge + 1]
+        rows, kind, edge = rows[further], kind[further], edge[further] + 1
+    return beyond
