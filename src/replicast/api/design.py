@@ -11,6 +11,8 @@ from replicast.errors import InputError
 from replicast.models.design import SAMPLINGS, DesignResult, Sampling, analyse, signal_for_power
 from replicast.numerics.arrays import Floats
 
+_LARGEST = 1e100
+
 
 @analysis
 def design(
@@ -110,9 +112,10 @@ def _checked(**given: ArrayLike | None) -> dict[str, Floats]:
         if name == "df":
             _refuse(name, values, ~(values >= 1), "1 or more")
         elif name == "effect":
-            _refuse(name, values, ~np.isfinite(values), "a finite number")
+            _refuse(name, values, ~(np.abs(values) < _LARGEST), "a finite number")
         else:
-            _refuse(name, values, ~np.isfinite(values) | (values <= 0), "a number above zero")
+            is_usable = (values > 1 / _LARGEST) & (values < _LARGEST)
+            _refuse(name, values, ~is_usable, "a finite number above zero")
     return arrays
 
 

@@ -107,13 +107,19 @@ class Sampling:
     def n_for_power(self, effect: Floats, power: float, alpha: float) -> Floats:
         """The smallest sample that reaches `power`, or infinity."""
 
-        def excess(log_n: Floats) -> tuple[Floats, float]:
+        def excess(log_n: Floats) -> tuple[Floats, Floats]:
             n = np.exp(log_n)
-            return analyse(effect / self.se(n), self.df(n), alpha).power - power, np.nan
+            signal = np.abs(effect) / self.se(n)
+            reached = special.ndtri(analyse(signal, self.df(n), alpha).power)
+            # The slope is that of a one-sided z-test, which is near enough to steer by.
+            return reached - special.ndtri(power), signal * n / (2 * (n - self.offset))
 
-        low = np.log(self.least) + np.zeros_like(effect / np.asarray(self.sd))
-        log_n = find_root(excess, low, _MOST_LOG_N, low + 1, 1e-12)
-        n = self.step * np.ceil(np.exp(log_n) * (1 - 1e-11) / self.step)
+        with np.errstate(divide="ignore", over="ignore"):
+            normal_n = np.square(signal_for_power(power, alpha=alpha) * np.divide(self.sd, effect))
+        low = np.log(self.least)
+        start = np.minimum(np.log(normal_n + self.least), _MOST_LOG_N)
+        log_n = find_root(excess, low, _MOST_LOG_N, start, 1e-10)
+        n = self.step * np.ceil(np.exp(log_n) * (1 - 1e-9) / self.step)
         return np.where(log_n < _MOST_LOG_N - 1e-6, n, np.inf)
 
 

@@ -36,7 +36,7 @@ def find_root(
     NaN makes this bisection.
     """
     point: Floats = np.asarray(start, dtype=np.float64)
-    last = np.subtract(high, low) * 2.0
+    last, is_done = np.subtract(high, low) * 2.0, np.False_
     for _ in range(_MOST_STEPS):
         value, slope = rising(point)
         low, high = np.where(value <= 0, point, low), np.where(value >= 0, point, high)
@@ -44,9 +44,10 @@ def find_root(
             newton = point - value / np.asarray(slope)
         is_closing = np.abs(newton - point) <= np.maximum(0.9 * last, tolerance)
         moved = np.where(is_closing & (low <= newton) & (newton <= high), newton, (low + high) / 2)
-        point, last = moved, np.abs(moved - point)
-        if (last <= np.maximum(tolerance, 4 * np.spacing(np.abs(point)))).all():
-            return point
+        point, last = np.where(is_done, point, moved), np.abs(moved - point)
+        is_done = is_done | (last <= np.maximum(tolerance, 4 * np.spacing(np.abs(point))))
+        if is_done.all():
+            return np.asarray(point, dtype=np.float64)
     raise ConvergenceError("A search for a limit did not converge. Check for extreme values.")
 
 

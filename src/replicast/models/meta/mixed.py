@@ -18,6 +18,8 @@ _RANK_TOLERANCE = 1e-9
 _SHRINK = 0.03
 _TYPICAL_RELATIVE_SD = 0.15
 _SINGULAR_BELOW = 1e-3
+_MOST_RESTARTS = 4
+_NO_GAIN = 1e-4
 _QUICK: dict[str, Any] = {
     "optimizer": "L-BFGS-B",
     "use_analytic_gradient": True,
@@ -64,8 +66,8 @@ def _basis(columns: Floats) -> Floats:
 
 
 def _residual(column: Floats, basis: Floats) -> Floats:
-    explained: Floats = basis @ (column @ basis) / len(column)
-    return column - explained
+    residual: Floats = column - basis @ (column @ basis) / len(column)
+    return residual
 
 
 def _fit_mixed(response: Floats, design: Floats, random: Sequence[RandomTerm]) -> SiteFit:
@@ -73,7 +75,7 @@ def _fit_mixed(response: Floats, design: Floats, random: Sequence[RandomTerm]) -
 
     # The formula that mixedlm reads holds no text of the user's: every name is made here.
     data: dict[str, Column] = {f"x{index}": column for index, column in enumerate(design.T)}
-    terms, on_diagonal = list(data), []
+    terms, widths = list(data), []
     for index, (name, levels, columns) in enumerate(random):
         distinct, data[f"g{index}"] = np.unique(levels, return_inverse=True)
         basis = _basis(columns)
@@ -84,37 +86,54 @@ def _fit_mixed(response: Floats, design: Floats, random: Sequence[RandomTerm]) -
         if block := {f"z{index}c{j}": _SHRINK * column for j, column in enumerate(basis.T)}:
             data |= block
             terms.append(f"(0 + {' + '.join(block)} | g{index})")
-            on_diagonal += np.equal(*np.tril_indices(len(block))).tolist()
-    if not on_diagonal:
+            widths.append(len(block))
+    if not widths:
         raise ConvergenceError("its random slopes are all zero")
     frame = pd.DataFrame({"y": response, **data})
-    return _optimise(f"y ~ 0 + {' + '.join(terms)}", frame, np.array(on_diagonal))
+    return _optimise(f"y ~ 0 + {' + '.join(terms)}", frame, widths)
 
 
-def _optimise(formula: str, frame: Any, on_diagonal: Column) -> SiteFit:
+def _optimise(formula: str, frame: Any, widths: Sequence[int]) -> SiteFit:
+    """lme4's θ holds the lower triangle of each random part's Cholesky factor."""
     from mixedlm import lmer, lmerControl
 
-    def attempt(relative_sd: float, **control: Any) -> Any:
+    on_diagonal = np.concatenate([np.equal(*np.tril_indices(width)) for width in widths])
+
+    def attempt(start: Floats, **control: Any) -> Any:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            start = on_diagonal * relative_sd / _SHRINK
             return lmer(formula, frame, start=start, control=lmerControl(**control))
 
     def is_singular(model: Any) -> bool:
         return bool(model.theta[on_diagonal].min() * _SHRINK < _SINGULAR_BELOW)
 
     try:
-        fits = [attempt(_TYPICAL_RELATIVE_SD, **_QUICK)]
-        # Correlated effects can have several optima on the boundary.
-        if not fits[0].converged or (is_singular(fits[0]) and not on_diagonal.all()):
-            fits.append(attempt(1.0, **_QUICK))
-        if not any(fit.converged for fit in fits):
-            fits.append(attempt(1.0))
-        if converged := [fit for fit in fits if fit.converged]:
-            best = min(converged, key=lambda fit: fit.deviance)
-            return SiteFit(
-                float(best.beta[0]), float(np.sqrt(best.vcov()[0, 0])), is_singular(best)
-            )
+        best = attempt(on_diagonal * _TYPICAL_RELATIVE_SD / _SHRINK, **_QUICK)
+        for _ in range(_MOST_RESTARTS):
+            # With correlated effects, a zero on the diagonal can be a false optimum.
+            if best.converged and (on_diagonal.all() or not is_singular(best)):
+                break
+            again = attempt(_off_the_boundary(best.theta, widths), **_QUICK)
+            if best.converged and again.deviance > best.deviance - _NO_GAIN:
+                break
+            best = again
+        if not best.converged:
+            best = attempt(best.theta)
+        se = float(np.sqrt(best.vcov()[0, 0]))
     except (RuntimeError, ValueError) as error:
         raise ConvergenceError("its mixed model could not be computed") from error
-    raise ConvergenceError("its mixed model did not converge")
+    if not best.converged:
+        raise ConvergenceError("its mixed model did not converge")
+    return SiteFit(float(best.beta[0]), se, is_singular(best))
+
+
+def _off_the_boundary(theta: Floats, widths: Sequence[int]) -> Floats:
+    """The same covariances with a little variance added in every direction."""
+    parts = []
+    for width in widths:
+        factor, lower = np.zeros((width, width)), np.tril_indices(width)
+        factor[lower], theta = np.split(theta, [len(lower[0])])
+        covariance = factor @ factor.T
+        added = np.eye(width) * (1 + 0.01 * covariance.trace() / width)
+        parts.append(np.linalg.cholesky(covariance + added)[lower])
+    return np.concatenate(parts)

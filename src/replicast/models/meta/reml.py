@@ -11,6 +11,7 @@ from replicast.numerics.quadrature import find_root
 from replicast.result import Estimate
 
 _SCAN_POINTS = 64
+_NO_MISFIT = 1e-12
 
 
 class Reml(NamedTuple):
@@ -41,7 +42,7 @@ def fit_reml(sites: Sites, level: float) -> Reml:
     mean = unit * float(weights[0] @ y / weights[0].sum())
     se = unit / float(np.sqrt(weights[0].sum()))
     # Identical estimates would give the interval no width.
-    adjusted = se * float(np.sqrt(misfit / df)) if np.ptp(y) else se
+    adjusted = se * float(np.sqrt(misfit / df)) if misfit > _NO_MISFIT else se
     t = float(special.stdtrit(df, (1 + level) / 2))
     reach = t * float(np.hypot(adjusted, unit * np.sqrt(tau2)))
     ordered = np.sort(weights[1])
