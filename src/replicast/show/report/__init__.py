@@ -1,0 +1,24 @@
+"""A result as HTML: a self-contained report, or a cell's output in a notebook."""
+
+from replicast.atomic import PathLike, replacing
+from replicast.result import Result
+from replicast.show.report.layout import render
+from replicast.show.report.view import View, drawings_of
+
+REPORT_ROWS = 20_000
+NOTEBOOK_ROWS = 30
+
+
+def report_view(result: Result) -> View:
+    return View.of(result, REPORT_ROWS, drawings_of(result))
+
+
+def write_report(result: Result, path: PathLike) -> None:
+    page = render("report", report_view(result))
+    with replacing(path) as file:
+        # A file's name can hold bytes that are no text.
+        file.write(page.encode(errors="replace"))
+
+
+def as_notebook_html(result: Result) -> str:
+    return str(render("notebook", View.of(result, NOTEBOOK_ROWS, drawings_of(result, most=1))))
