@@ -147,7 +147,9 @@ def _is_parts(source: Any) -> bool:
 
 def _without_repeats(findings: Findings) -> Findings:
     """An article that two exports share counts once."""
-    from_text = np.flatnonzero(findings.labels("document") != "")
+    from_text = np.flatnonzero(
+        (findings.labels("document") != "") & (findings.labels("paper") != "")
+    )
     keys = zip(
         findings.labels("paper")[from_text].tolist(),
         np.nan_to_num(findings.numbers("row")[from_text]).tolist(),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from replicast.account import Account
 from replicast.api.options import Options
 from replicast.errors import InputError
 from replicast.findings import NOT_A_DISCOVERY_CLAIM, Findings, concatenate
-from replicast.models.extraction import Extraction
 from replicast.numerics.arrays import Column
 from replicast.read.documents.files import File
 from replicast.read.documents.harvest import Batch, Harvest
@@ -26,6 +26,9 @@ from replicast.read.documents.plain import table_pieces
 from replicast.read.finding_table import without_unusable
 from replicast.read.layout import Layout
 from replicast.read.table import Table
+
+if TYPE_CHECKING:
+    from replicast.models.extraction import Extraction
 
 _UNREAD = "looks like a result but could not be read"
 
@@ -73,7 +76,7 @@ def of_parts(folder: Path, keep: Sequence[str]) -> Findings:
     return findings
 
 
-def of_extraction(result: Extraction) -> Findings:
+def of_extraction(result: "Extraction") -> Findings:
     failed = [(file.problem, file.file) for file in result.files if file.problem]
     account = replace(result.account, columns={}, ignored=())
     return _with_account(result.findings, account, result.totals.unread, failed)

@@ -98,6 +98,7 @@ def frame_of(findings: Findings) -> "pd.DataFrame":
 
     columns = _in_order(findings)
     types = {name: "string" for name, column in columns.items() if column.dtype == object}
+    columns |= {name: _or_none(columns[name]) for name in types}
     types |= dict.fromkeys(_WHOLE_NUMBERS, "Int64") | dict.fromkeys(_VERDICTS, "boolean")
     return pd.DataFrame(columns).astype(types)
 
@@ -110,6 +111,10 @@ def _in_order(findings: Findings) -> dict[str, Column]:
     return {name: columns[name] for name in (*_ORDER, *sorted(columns)) if name in columns}
 
 
+def _or_none(labels: Column) -> Column:
+    return np.where(labels == "", np.array(None), labels)
+
+
 def _for_json(findings: Findings) -> dict[str, Column]:
     """Whatever is absent is null, and degrees of freedom and the interval are lists."""
     columns = _in_order(findings)
@@ -118,7 +123,7 @@ def _for_json(findings: Findings) -> dict[str, Column]:
             typed = np.nan_to_num(column).astype(bool if name in _VERDICTS else int)
             columns[name] = np.where(np.isnan(column), np.array(None), typed)
         elif column.dtype == object:
-            columns[name] = np.where(column == "", np.array(None), column)
+            columns[name] = _or_none(column)
     for name, pair in (("df", ("df1", "df2")), ("ci", ("ci_low", "ci_high"))):
         both = np.column_stack([columns.pop(part) for part in pair]).tolist()
         lists = ([value for value in values if value == value] or None for values in both)

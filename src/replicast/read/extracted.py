@@ -3,20 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from replicast.findings import Findings
 from replicast.numerics.arrays import Column
 from replicast.read.finding_table import every_row
 from replicast.read.table import Table
 
 _MARKS = {"z", "z_low", "z_high", "document", "start", "end", "text"}
-_NUMBERS = (
-    *("p", "p_decimals", "p_computed", "statistic", "df1", "df2", "estimate", "se", "sign"),
-    *("ci_low", "ci_high", "ci_level", "row", "start", "end"),
-)
-_LABELS = (
-    *("p_relation", "test", "statistic_relation", "estimate_scale", "text", "sentence"),
-    *("file", "document", "section", "journal", "year", "publication_type", "publication_types"),
-)
 _VERDICTS = ("consistent", "decision_error")
 
 
@@ -26,15 +20,21 @@ def is_extracted(table: Table) -> bool:
 
 def read_extracted(table: Table, keep: Sequence[str] = ()) -> Findings:
     """Every row, even one without a z."""
+    from replicast.read.documents.harvest import Harvest
+
     findings = every_row(table, keep)
-    places = {header: [index] for index, header in enumerate(table.grid.headers)}
-    stored = replace(table, places=places)
-    columns: dict[str, Column] = {"one_tailed": stored.flags("one_tailed")}
-    columns |= {name: stored.numbers(name, infinite=True) for name in _NUMBERS if name in places}
-    columns |= {name: stored.labels(name) for name in _LABELS if name in places}
-    for name in _VERDICTS:
-        columns[name] = stored.flags(name).astype(float)
-        columns[name][stored.labels(name) == ""] = float("nan")
-    merged = {**findings.columns, **columns, **{name: findings.columns[name] for name in keep}}
+    stored = replace(table, places={name: [at] for at, name in enumerate(table.grid.headers)})
+    columns = dict(findings.columns)
+    for name, empty in Harvest(()).batch().findings.columns.items():
+        if name not in (*keep, "paper") and stored.has(name):
+            columns[name] = _column(stored, name, empty.dtype.kind)
     account = replace(table.account, unit="findings", columns={}, ignored=())
-    return replace(findings, columns=merged, account=account)
+    return replace(findings, columns=columns, account=account)
+
+
+def _column(table: Table, name: str, kind: str) -> Column:
+    if name in _VERDICTS:
+        return np.where(table.labels(name) == "", np.nan, table.flags(name))
+    if kind == "f":
+        return table.numbers(name, infinite=True)
+    return table.flags(name) if kind == "b" else table.labels(name)

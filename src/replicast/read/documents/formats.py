@@ -182,8 +182,12 @@ def _read_article(data: bytes, name: str, form: Format, encoding: str | None) ->
         from replicast.read.documents.pdf import read_pdf
 
         return read_pdf(data, name)
+    if form == "docx":
+        from replicast.read.documents.word import read_docx
+
+        return read_docx(data, name)
     from replicast.read.documents import articles
 
     if form == "html":
         return articles.read_html(decode(data, name, encoding), name)
-    return articles.read_docx(data, name) if form == "docx" else articles.read_xml(data, name)
+    return articles.read_xml(data, name)

@@ -79,7 +79,8 @@ class Harvest:
             return
         name = document.name or file
         starts, sections = zip((0, ""), *_sections(document), strict=True)
-        paper = document.labels.get("paper") or name
+        # A list of tests is no article: a line without a label belongs to no known paper.
+        paper = "" if document.one_test_a_line else document.labels.get("paper") or name
         labels = [document.labels.get(label, "") for label in self._labels[1:]]
         row = document.row or math.nan
         before = len(self._found)

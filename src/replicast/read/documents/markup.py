@@ -23,7 +23,7 @@ _SKIPPED = {
 }
 _SET_APART = {"abstract": ABSTRACT, "table-wrap": "Table", "table": "Table", "fig": "Figure"}
 _MATH_JOINS = {"msup": "^", "mfrac": "/", "msubsup": "^"}
-_UNDERLINED = {"<": "≤", ">": "≥"}
+UNDERLINED = {"<": "≤", ">": "≥"}
 _SPACES = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _TAKES_EXPONENT = re.compile(r"(?:(?<![\d.,·])10|\d ?[·.] 10|\d[.·]\d+·10|\d ?[eE])$")
 _SIGNS = ("-", "−", "–", "‐", "+")
@@ -90,8 +90,8 @@ class Flattened:
             self._add_cell(element, depth)
         elif tag in _BLOCKS or tag in _HEADINGS:
             self._add_block(element, tag, depth)
-        elif tag in ("u", "underline") and element.text in _UNDERLINED:
-            self._open.append(_UNDERLINED[element.text])
+        elif tag in ("u", "underline") and element.text in UNDERLINED:
+            self._open.append(UNDERLINED[element.text])
         elif tag in ("sup", "sub", "inf"):
             self._add_script(element, tag, depth)
         elif tag in _MATH_JOINS:
