@@ -17,6 +17,7 @@ Kind = Literal["counts", "means", "estimates"]
 
 MOST_TESTS = 1_000_000
 HOLDOUT = "holdout_"
+_LARGEST = 1e30
 
 _COLUMNS: dict[Kind, tuple[str, ...]] = {
     "counts": ("control_n", "control_successes", "treatment_n", "treatment_successes"),
@@ -105,7 +106,10 @@ def _kind(table: Table) -> Kind:
 def _read(table: Table, kind: Kind, prefix: str) -> Floats:
     if kind == "estimates":
         se = _positive(table, prefix + "se") if prefix else standard_errors(table)
-        return np.array([table.numbers(prefix + "estimate"), se])
+        estimate = table.numbers(prefix + "estimate")
+        extreme = (np.abs(estimate) > _LARGEST) | (se > _LARGEST) | (se < 1 / _LARGEST)
+        table.refuse(extreme, prefix + "estimate", "or its se is too extreme. Change the units.")
+        return np.array([estimate, se])
     read_arm = _counts if kind == "counts" else _means
     return np.array([column for arm in _ARMS for column in read_arm(table, prefix + arm)])
 

@@ -64,6 +64,20 @@ def test_chance_of_winning_matches_the_binomial_tail(b, a, ratio):
     assert found[0] == pytest.approx(wins @ PRIORS / PRIORS.sum(axis=0), rel=0.1)
 
 
+@pytest.mark.parametrize(
+    "counts", [(2000, 20, 2000, 36), (300, 240, 300, 258), (9000, 90, 900, 16), (2000, 4, 2000, 10)]
+)
+@pytest.mark.parametrize("size", [0.01, 1, 3])
+def test_chance_that_a_repeat_wins_matches_a_simulation(counts, size):
+    controls, b, treated, a = counts
+    lift, sizes = np.log([a / treated * controls / b]), np.full((2, 1), size)
+    bar, se = one(*counts).repeat_bar(lift, sizes, CRITICAL)
+    rng, ones = np.random.default_rng(0), np.ones(20_000, dtype=int)
+    n_b, n_a = round(controls * size) * ones, round(treated * size) * ones
+    z = CountTrials(n_b, rng.binomial(n_b, b / controls), n_a, rng.binomial(n_a, a / treated)).z
+    assert special.ndtr((lift - bar) / se) == pytest.approx(np.mean(z > CRITICAL), abs=0.04)
+
+
 @st.composite
 def arms(draw):
     n = draw(st.integers(1, 10**9))
@@ -92,7 +106,7 @@ def test_interval_of_a_mixture_cuts_off_the_right_tails(seed, level):
 
 
 @pytest.mark.parametrize("n", [30, 300, 30_000])
-@pytest.mark.parametrize(("mean", "sd"), [(0, 1), (0, 3), (0, 10), (-1, 1.5), (1.5, 1.1)])
+@pytest.mark.parametrize(("mean", "sd"), [(0, 1), (0, 3), (0, 10), (0, 200), (-1, 1.5), (1.5, 1.1)])
 def test_complete_archives_do_not_look_selected(n, mean, sd):
     assert not looks_selected(np.random.default_rng(n).normal(mean, sd, n), CRITICAL)
 
@@ -116,5 +130,6 @@ def test_selected_archives_do(keep):
 
 def test_a_higher_bar_is_noticed():
     z = np.random.default_rng(0).normal(0, 1.5, 3000)
+    assert shipping_threshold(z + 20, CRITICAL) == pytest.approx(3.29, abs=0.01)
     assert shipping_threshold(z[z > CRITICAL], CRITICAL) == CRITICAL
     assert shipping_threshold(z[z > 2.576], CRITICAL) == pytest.approx(2.576, abs=0.03)

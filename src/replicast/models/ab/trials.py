@@ -161,9 +161,13 @@ class CountTrials(Trials):
         repeat = CountTrials(
             controls, controls * control + 1e-6, treated, treated * treatment + 1e-6
         )
-        bar = repeat._with_treatment_successes(repeat._edge(critical))._raw_lift
-        information = _Likelihood(repeat).slope((lift + bar)[:, None] / 2)[1][:, 0]
-        return bar, 1 / np.sqrt(information)
+        edge = repeat._with_treatment_successes(repeat._edge(critical))
+        curve, bar = _Likelihood(edge), edge._raw_lift
+        deviance = 2 * (curve.height(bar[:, None]) - curve.height(lift[:, None]))[:, 0]
+        # The se that reproduces this deviance; at the bar itself, that of the curvature.
+        local = 1 / _Likelihood(repeat).slope(lift[:, None])[1][:, 0]
+        se = np.sqrt((np.square(bar - lift) + local / 100) / (np.maximum(deviance, 0) + 1 / 100))
+        return np.where(edge.z > critical - 0.01, bar, np.inf), se
 
     @property
     def _raw_lift(self) -> Floats:

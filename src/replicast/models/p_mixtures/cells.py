@@ -37,10 +37,9 @@ def significant_cells(findings: Findings, alpha: float, edge: float) -> Cells:
     """The reports that lie wholly above `edge`, which is at or just above the critical z."""
     critical = critical_z(alpha)
     low, high, is_bound = findings.z_low, findings.z_high, findings.is_bound
-    insignificant = (high < critical + _SLACK) | (is_bound & (low == 0))
     only_significant = is_bound & np.isinf(high) & (np.abs(low - critical) < _SLACK)
     reasons = {
-        "not significant": insignificant,
+        "not significant": high < critical + _SLACK,
         "may or may not be significant": low < critical - _SLACK,
         f"says only that p is below {alpha:g}": only_significant,
         f"above p = {p_from_z(edge):.3g}, where rounding blurs the threshold": low < edge - _SLACK,
