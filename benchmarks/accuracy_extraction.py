@@ -141,7 +141,8 @@ def main(kind="", seed="0", count="200"):
         print(
             f"{name}: {total:,} values, {1 - len(misses) / total:.2%} matched one to one; "
             f"{repeats} repeat a value that was found, {len(misses) - repeats} were not found "
-            f"(recall {1 - (len(misses) - repeats) / (total - repeats):.2%}); {len(extras)} more found"
+            f"(recall {1 - (len(misses) - repeats) / (total - repeats):.2%}); "
+            f"{len(extras)} more found"
         )
     found = [found for one in scans.values() for found in one.found]
     _, columns = tabulate(found)

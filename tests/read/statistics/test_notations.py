@@ -58,6 +58,7 @@ P_VALUES = [
     ("p = 0 .03", p("=", 0.03)),
     ("p = 0.000 2", p("=", 0.0002)),
     ("p =\n.03", p("=", 0.03)),
+    ("p=0 003", p("=", 0.003)),
     ("p=O.03", p("=", 0.03)),
     ("p = .03¹", p("=", 0.03)),
     ("p = .03*", p("=", 0.03)),
@@ -216,6 +217,7 @@ NO_RESULTS = [
     "The ratio had a median of 1.5 (1.1-2.0).",
     "As others found [1.2, 3.4], scores (M = 5.1, SE = 0.2) rose.",
     "Error bars show 95% CIs. CI = confidence interval. PCI 12-15 was common.",
+    "Patients with a CI of 2.2-2.6 were excluded.",
 ]
 
 TOGETHER = [
@@ -241,6 +243,12 @@ TOGETHER = [
         [ci("ratio", 0.7, 0.55, 0.89), ci("ratio", 0.99, 0.89, 1.1, ci_level=0.9)],
     ),
     ("They differed (P = .01, .03, and .2, respectively).", [p("=", x) for x in (0.01, 0.03, 0.2)]),
+    ("We found t(28) = 2.10 and p = .045.", [stat("t", [28], 2.1, p=0.045)]),
+    ("We found t(28) = 2.10, which is significant (p = .045).", [stat("t", [28], 2.1, p=0.045)]),
+    ("It held (r = .30, p = .038, n = 48).", [stat("r", [], 0.3, n=48, consistent=1)]),
+    ("It held (N = 48; r = .30; p = .038).", [stat("r", [], 0.3, n=48, consistent=1)]),
+    ("p = .03, n = 1,200", [p("=", 0.03, n=1200)]),
+    ("Sensitivity was 88% (CI 80-95).", [ci(None, 88, 80, 95, ci_level=0.95)]),
     ("It rose (p = .01, 0.5 mg).", [p("=", 0.01)]),
     ("It was null, F < 1, ns.", [stat("F", [], 1, p_relation="ns")]),
     ("It held, t(28) = 2.10. P = .04 came later.", [{"p": None}, {"test": None}]),

@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -122,11 +123,11 @@ def test_a_tiny_p_keeps_its_logarithm(digits, exponent, layout):
     assert np.isfinite(tabulate([found])[0]).all()
 
 
-DEBRIS = [
-    *"pPtFrzZχbβdNl()[]=<>≤.,;:-−+%$#*^/e0125 \n\x01\x00²⁻⁸٣İ¼?",
-    *"95% CI|CI |p = |p < |t(|F(1, |χ2(|) = |, p = | to |.05|0.|1,204|9999999999|x 10".split("|"),
-    *"OR |HR |SE = |df = |N = |ns|difference |r = |efficacy |1.5 |(1.1-2.0)|e-400| vs ".split("|"),
-]
+PHRASES = (
+    "95% CI|CI |p = |p < |t(|F(1, |χ2(|) = |, p = | to |.05|0.|1,204|9999999999|x 10|"
+    "OR |HR |SE = |df = |N = |ns|difference |r = |efficacy |1.5 |(1.1-2.0)|e-400| vs "
+)
+DEBRIS = [*"pPtFrzZχbβdNl()[]=<>≤.,;:-−+%$#*^/e0125 \n\x01\x00²⁻⁸٣İ¼?", *PHRASES.split("|")]
 
 
 @settings(max_examples=500)
@@ -135,7 +136,7 @@ def test_debris_gives_well_formed_records(text):
     is_line_format(text)
     for found, unread in (scan(text), scan_lines(text)):
         assert all(text[one.start : one.end] == one.text != "" for one in found + unread)
-        assert all(one.end <= other.start for one, other in zip(found, found[1:], strict=False))
+        assert all(one.end <= other.start for one, other in pairwise(found))
         assert len(pickle.loads(pickle.dumps(found))) == len(found)
         (z, low, high), columns = tabulate(found)
         assert not ((low > z + 1e-9) | (z > high + 1e-9) | np.isinf(z) | np.isinf(low)).any()

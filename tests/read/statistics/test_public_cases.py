@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from replicast.read.statistics import is_line_format, scan, scan_lines, tabulate
+from replicast.read.statistics import is_line_format, scan_lines, tabulate
 
 
 def test_every_notation(shared, read):

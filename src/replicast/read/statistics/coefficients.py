@@ -8,7 +8,8 @@ from replicast.read.statistics.search import matches_before, places
 from replicast.read.statistics.typography import NUMBER, SPACE, number
 
 _DIFFERENCE = (
-    r"b(?<!\w.)(?:eta)?|B(?<!\w.)(?:eta)?|β(?: ?\d)?|γ(?: ?\d\d?)?|d(?<!\w.)(?:[ _]?(?:z|av|rm))?|g(?<![\w/].)"
+    r"b(?<!\w.)(?:eta)?|B(?<!\w.)(?:eta)?|β(?: ?\d)?|γ(?: ?\d\d?)?"
+    r"|d(?<!\w.)(?:[ _]?(?:z|av|rm))?|g(?<![\w/].)"
     r"|estimate|Estimate|coefficient|slope|elasticity|effect|difference"
 )
 _ERROR = r"(?:SE|se|[sS]\.[eE]\.|(?:robust )?standard error)"
@@ -25,7 +26,8 @@ _LONGEST_HEAD = 36
 _COEFFICIENT = (
     rf"(?P<name>{_DIFFERENCE}|OR|HR|RR)(?:{SPACE}[=:¼]|,? (?:of |is |was )?){SPACE}"
     rf"(?P<minus>-{SPACE})?(?P<value>{NUMBER})(?! \d|[eE]-|\s?[x×]\s?10)"
-    rf"(?:(?:\s?[,;(\[]\s?{_ERROR}\s?[=:¼,]?|\s?(?:±|\+/-))\s?(?P<se>{NUMBER}))?"
+    # A plain ± may be a standard deviation, and is passed over.
+    rf"(?:\s?[,;(\[]\s?{_ERROR}\s?[=:¼,]?\s?(?P<se>{NUMBER})|\s?(?:±|\+/-)\s?{NUMBER})?"
 )
 
 
@@ -33,18 +35,17 @@ def find_coefficients(text: str) -> list[Mention]:
     mentions = []
     for match in matches_before(_COEFFICIENT, text, places(text, *_ANCHORS), _LONGEST_HEAD):
         name, minus, printed, error = match.groups()
-        is_ratio = name in ("OR", "HR", "RR")
-        if is_ratio and minus:
-            continue
-        if name[0] in "bBdg" and "eta" not in name and "=" not in match[0] and "¼" not in match[0]:
-            continue
-        value, decimals = number(printed)
-        se, se_decimals = number(error) if error else (nan, nan)
-        is_error = bool(error) and "±" not in match[0] and "+/-" not in match[0]
-        estimate = Estimate(
-            "ratio" if is_ratio else "difference", -value if minus else value, decimals
+        scale = "ratio" if name in ("OR", "HR", "RR") else "difference"
+        # "Group B 12" and "5 g of 10" name no coefficient.
+        is_mere_letter = (
+            name in ("b", "B", "d", "g") and "=" not in match[0] and "¼" not in match[0]
         )
-        if is_error:
-            estimate = estimate._replace(se=se, se_decimals=se_decimals)
-        mentions.append(Mention(*match.span(), estimate, firm=is_error))
+        if is_mere_letter or (scale == "ratio" and minus):
+            continue
+        size, decimals = number(printed)
+        se, se_decimals = number(error) if error else (nan, nan)
+        estimate = Estimate(
+            scale, -size if minus else size, decimals, se=se, se_decimals=se_decimals
+        )
+        mentions.append(Mention(*match.span(), estimate, firm=bool(error)))
     return mentions

@@ -16,6 +16,8 @@ def tabulate(found: Sequence[Found]) -> tuple[Reading, dict[str, Column]]:
     """The reading of each record, and its columns. Every batch has the same columns."""
     p = _fields([record.p for record in found], PValue())
     statistic = _fields([record.statistic for record in found], Statistic())
+    following = np.array([record.n for record in found], dtype=float)
+    statistic["n"] = np.where(np.isnan(statistic["n"]), following, statistic["n"])
     estimate = _fields([record.estimate for record in found], Estimate())
     flags = {
         name: np.array([name in record.labels for record in found], dtype=bool)
@@ -51,7 +53,7 @@ def tabulate(found: Sequence[Found]) -> tuple[Reading, dict[str, Column]]:
 
 def _fields(
     parts: Sequence[tuple[object, ...] | None], absent: PValue | Statistic | Estimate
-) -> Fields:
+) -> dict[str, Column]:
     rows = [row for row, part in enumerate(parts) if part]
     present = zip(absent, *filter(None, parts), strict=True)
     fields = {}

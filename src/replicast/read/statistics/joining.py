@@ -13,18 +13,21 @@ from replicast.read.statistics.records import Estimate, Mention, PValue, Statist
 from replicast.read.statistics.search import compiled
 
 _LONGEST_GAP = 90
-_ASIDE = r"(?:[^\s,;=()\[\]]{1,12}\s){0,3}[^\s,;=()\[\]]{1,12}(?: ?\(\w{1,6}\))?\s?[=<>¼±]\s?-?[\d.]{1,12}+%?"
-_WORD = r"[^\W\d_]+"
-_LINKING_WORDS = frozenset(
-    "one two tailed sided tail tails all both each with exact test log rank logrank stratified "
-    "adjusted unadjusted corrected uncorrected bonferroni holm tukey fdr fwe hsd wald fisher s "
-    "pearson spearman kendall welch student mann whitney wilcoxon kruskal wallis paired cohen "
-    "hedges permutation bootstrap bootstrapped by the a for trend interaction noninferiority "
-    "non inferiority superiority overall likelihood ratio lr mean partial false discovery rate ci inf".split()
+_TOKEN = r"[^\s,;=()\[\]]{1,12}"
+_ASIDE = rf"(?:{_TOKEN}\s){{0,3}}{_TOKEN}(?: ?\(\w{{1,6}}\))?\s?[=<>¼±]\s?-?[\d.]{{1,12}}+%?"
+_LINKING_WORD = (
+    r"one|two|tail(?:ed|s)?|sided|(?:un)?(?:adjusted|corrected)|bonferroni|holm|tukey|fdr|fwe|hsd"
+    r"|false|discovery|rate|trend|interaction|non|(?:non)?inferiority|superiority|overall|partial"
+    r"|test|exact|log|(?:log)?rank|stratified|paired|likelihood|ratio|lr|permutation|mean|ci|inf"
+    r"|bootstrap(?:ped)?|wald|fisher|pearson|spearman|kendall|welch|student|mann|whitney|wilcoxon"
+    r"|kruskal|wallis|cohen|hedges|s|all|both|each|with|by|the|an?|for|at|to|which|was|is|not"
+    r"|highly|statistically|significant|giving|yielding|corresponding"
 )
+_OTHER_WORD = rf"(?<![^\W\d_])(?!(?:{_LINKING_WORD})(?![^\W\d_]))[^\W\d_]"
 _BREAK = r"\.\s*[A-Z]|\.\s*$|\n\s*\n|\b(?:and|but|or|vs|versus|than|respectively|while|whereas)\b"
-_MOST_UNIT_WORDS = 4
-_P_FIRST = 4
+_UNIT = r"^\s?(?:[^\s,;)\]]+\s?){0,4}+[,;)\]]"
+# The costs of a gap; a comma has none.
+_LINE_BREAK, _SEMICOLON, _AND, _P_FIRST = 1, 2, 3, 4
 
 
 @dataclass(slots=True)
@@ -53,10 +56,11 @@ def join(text: str, mentions: list[Mention]) -> list[Group]:
     for index in range(1, len(groups)):
         left, right = groups[index - 1], groups[index]
         if right.start <= left.start and not left.p and not _is_full(left.statistic):
+            # An interval reaches back over the `b = 0.3` that is its own estimate.
             links.append((-1.0, index))
         elif right.start - left.end <= _LONGEST_GAP and not (left.p and right.p):
             gap = text[left.end : right.start]
-            cost = _cost(gap, left.interval is not None, left.p is not None)
+            cost = _cost(gap, left.interval is not None, left.p is not None, right.p is not None)
             if cost is not None and (mentions[index - 1].takes_p or not right.p):
                 # A p mostly ends its finding, though a test's effect size may follow it.
                 ends_test = index > 1 and groups[index - 2].statistic and not right.statistic
@@ -83,24 +87,22 @@ def _group_of(mention: Mention) -> Group:
 
 
 @lru_cache(maxsize=4096)
-def _cost(gap: str, after_interval: bool, after_p: bool) -> float | None:
+def _cost(gap: str, after_interval: bool, after_p: bool, before_p: bool) -> float | None:
     """How far apart a gap sets two parts, or None if it separates findings."""
     if gap in ("", ", "):
         return 0
+    if gap in (" and ", " and a ") and before_p:
+        return _AND
     if after_p and gap.lstrip().startswith((")", "]")):
         return None
     if compiled(_BREAK).search(gap):
         return None
     rest = compiled(_ASIDE).sub("", gap)
     if after_interval:
-        unit, mark, others = (
-            rest.replace(",", ";").replace(")", ";").replace("]", ";").partition(";")
-        )
-        if mark and len(unit.split()) <= _MOST_UNIT_WORDS:
-            rest = others
-    if not _LINKING_WORDS.issuperset(compiled(_WORD).findall(rest.lower())):
+        rest = compiled(_UNIT).sub("", rest)
+    if compiled(_OTHER_WORD).search(rest.lower()):
         return None
-    return (2 if ";" in gap else 0) + ("\n" in gap)
+    return _SEMICOLON * (";" in gap) + _LINE_BREAK * ("\n" in gap)
 
 
 def _absorb(left: Group, right: Group) -> bool:

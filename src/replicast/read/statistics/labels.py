@@ -11,12 +11,14 @@ _HINT = re.compile(
 _ONE_TAILED = r"(?:\b|p)(?:one|1|single)[\s-]{0,2}(?:tail|sided)(?!\w{0,2}\s\d\d)|\b1p ?[=<]"
 _TWO_TAILED = r"(?:two|2)[\s-]{0,2}(?:tail|sided)"
 _CORRECTION = (
-    r"bonf|holm\b|tukey|fdr|fwe|family-?wise|false.discovery|sidak|šidák|scheff|dunnett|hochberg"
+    r"bonf|holm\b|tukey|(?:fdr|false.discovery)(?!(?: rate)? ?[=<≤])|fwe|family-?wise"
+    r"|sidak|šidák|scheff|dunnett|hochberg"
     r"|multiple[\s-](?:comparison|test)|multiplicity"
 )
 _ADJUSTED = (
     rf"{_CORRECTION}"
-    r"|(?<![\w-])(?<!geisser )(?<!yates )(?<!continuity )(?:adjusted|corrected|adj\.?)\s(?:p\b|ps\b)"
+    r"|(?<![\w-])(?<!geisser )(?<!yates )(?<!continuity )"
+    r"(?:adjusted|corrected|adj\.?)\s(?:p\b|ps\b)"
     r"|\bp[\s_({\[.-]{0,2}(?:adj|corr?(?:ected)?\b)"
     r"|\d[\s,(]{1,3}(?:corrected|adjusted|after correction)\s?(?:[).;,]|$)"
 )

@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 
 from replicast.read.statistics.records import Doubt, Mention, PValue
+from replicast.read.statistics.relations import SIGN, WORDS, relation_of
 from replicast.read.statistics.search import compiled, matches_at, places
 from replicast.read.statistics.typography import SPACE
 
@@ -27,43 +28,39 @@ _QUALIFIER = (
     # No English word goes on like this after a p: Pdiet, Pgenotype.
     r"|(?<=P)[bcdgmtvw][a-z]{2,15}"
 )
-_SIGN = (
-    rf"(?:[<>]{SPACE}(?:or|/){SPACE}=|={SPACE}(?:or|/)?{SPACE}[<>≤]|<bc>|[<>]{SPACE}=|<<|[=<>≤≥¼~]"
-    r"|&[lg][te];|\\[lg]eq?\b)"
-)
-_WORDS = (
-    r"(?:(?:less|smaller|lower|greater|larger|higher|more)\sthan(?:\sor\sequal\sto)?"
-    r"|below|under|above|equals?(?:\sto)?)"
-)
 _VERB = r"\s(?:of|(?:was|were|is|are)(?:\sall)?)"
-# What some publishers' fonts turn the signs into.
 _DAMAGED_SIGN = r"(?: ?[bN!\\] ?| p )(?=0?\. ?\d)"
-_DAMAGED = {"b": "<", "!": "<", "\\": "<", "N": ">", "p": "=", "<bc>": "="}
 _POWER_OF_TEN = r"10 ?(?:\^|\*\*)? ?(?:[({\[] ?- ?\d{1,4}[)}\]]|- ?\d{1,4}|-[⁰¹²³⁴-⁹]{1,4})"
-_SPACED_DIGITS = r"0?\.(?:0{1,9}(?: \d{1,3}){1,4}|\d(?: \d){2,4})(?=[),;\]]|\.(?!\d))"
+_SPACED_DIGITS = (
+    r"(?:0?\.(?:0{1,9}(?: \d{1,3}){1,4}|\d(?: \d){2,4})|0 0\d{1,4})(?=[),;\]]|\.(?!\d))"
+)
 _VALUE = (
     rf"(?:(?:[1-9]\.)?{_POWER_OF_TEN}|{_SPACED_DIGITS}|,\d{{2,9}}"
     r"|(?:(?:[0O] ?)?\.\s?\d{1,40}+|\d{1,3}[.,]\d{1,20}+|\d{1,9}+)"
     rf"(?: ?[eE] ?- ?\d{{1,4}}|[eE]\+?00?|\s?(?:[x×X*.]|\\?times)\s?{_POWER_OF_TEN})?)"
 )
+# A word that begins with p is worth a try only if a sign or a qualifier follows it.
+_NO_PLAIN_WORD = (
+    r"(?<![A-Za-z].)(?<!\w_.)"
+    r"(?![a-z]{2,20}+(?<!value)(?<!values)(?! ?[=<>≤≥¼×*(:]|-val|,\w| x |[ -](?:clu|pea|cor)))"
+)
 _ANCHORS = [
-    re.compile(
-        rf"{p}(?<![A-Za-z].)(?<!\w_.)(?![a-z]{{2,20}}+(?<!value)(?<!values)(?! ?[=<>≤≥¼×*(:,-]| x | cluster))"
-    )
-    for p in "pP"
-] + [re.compile(r"Sig\.? ?[=<]"), re.compile(r"Prob ?>")]
+    re.compile("p" + _NO_PLAIN_WORD),
+    re.compile("P" + _NO_PLAIN_WORD),
+    re.compile(r"Sig\.? ?[=<]"),
+]
 _P_VALUE = (
     r"(?:Sig\.?|Prob ?> ?(?:F|chi2)|Pr(?=\()|[pP][*_$]?)"
     r"(?:(?:'?s)?(?P<noun>[\s.-]{0,3}[vV]al(?:ues?)?|-level)?"
     rf"(?P<qualifier>{_QUALIFIER})??"
-    rf"(?:(?:{_VERB}|[:,])?{SPACE}(?P<sign>{_SIGN}|{_WORDS})|(?P<damaged>{_DAMAGED_SIGN})"
+    rf"(?:(?:{_VERB}|[:,])?{SPACE}(?P<sign>{SIGN}|{WORDS})|(?P<damaged>{_DAMAGED_SIGN})"
     rf"|(?(noun)(?:{_VERB}|[:,]| )|(?!))(?= ?0?\.\d| ?\d\.?\d* ?[x×eE]))"
     rf"{SPACE}(?:(?P<minus>-)?(?P<value>{_VALUE})|{NOT_SIGNIFICANT})"
     rf"|(?P<lost>[\x00- ]{{1,3}}(?:[^\sA-Za-z(=<>]{SPACE})?0?\.\d{{2,9}}))"
 )
 _OTHER_END = r"(?<![\d.])(0?\.\d{1,9}) ?[<≤>≥] ?$"
 _RANGE_END = r" ?(?:-|to) ?(0?\.\d{1,9})(?!\d|\.\d| ?%)"
-_NEXT_IN_LIST = rf"(?:, ?and |, ?| and )({_SIGN})? ?((?=0?\.|\d\.?\d* ?[x×eE]){_VALUE})"
+_NEXT_IN_LIST = rf"(?:, ?and |, ?| and )({SIGN})? ?((?=0?\.|\d\.?\d* ?[x×eE]){_VALUE})"
 _LIST_END = r"(?:[,;]?\s?\(?respectively|[)\]]|\sfor\s)"
 _UNIT = r" ?(?:%|(?:[mµμnk]?g|mm|cm|[km]?Pa|[mµμ]M|mmol|ppm|bar|atm|[MG]Pa|[MG]eV)\b)"
 _CUT_SHORT = r"\.\d|\s?[x×*]\s?10|[eE]-?\d"
@@ -74,6 +71,7 @@ _OTHER_SYMBOL = (
 _TO_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹O,", "01234567890.")
 _FEWEST_DECIMALS_OF_ZERO = 2
 _LONGEST_LIST = 12
+_USUAL_BOUNDS = (0.05, 0.01, 0.005, 0.001, 0.0001)
 
 
 def find_p_values(text: str, doubts: list[Doubt]) -> list[Mention]:
@@ -83,7 +81,7 @@ def find_p_values(text: str, doubts: list[Doubt]) -> list[Mention]:
         _, qualifier, sign, damaged, minus, value, lost = match.groups()
         before = text[max(start - 2, 0) : start]
         is_set_apart = before in (", ", "; ", " (")
-        if not is_set_apart and compiled(_OTHER_SYMBOL).search(text, max(start - 16, 0), start):
+        if not is_set_apart and _before(_OTHER_SYMBOL, text, start):
             continue
         if lost:
             doubts.append(Doubt(start, end, "the sign between p and its value is lost"))
@@ -103,10 +101,8 @@ def find_p_values(text: str, doubts: list[Doubt]) -> list[Mention]:
             if not qualifier and (minus or p.p < 10):
                 doubts.append(Doubt(start, end, "p is not between 0 and 1"))
                 mentions.append(Mention(start, end, PValue(p.relation), firm=False))
-        elif not is_set_apart and (
-            floor := compiled(_OTHER_END).search(text, max(start - 14, 0), start)
-        ):
-            mentions.append(Mention(floor.start(), end, _between(_read("=", floor[1]), p)))
+        elif not is_set_apart and (other := _before(_OTHER_END, text, start)):
+            mentions.append(Mention(other.start(), end, _between(_read("=", other[1]), p)))
         elif is_closed:
             mentions.append(Mention(start, end, p))
         else:
@@ -114,23 +110,25 @@ def find_p_values(text: str, doubts: list[Doubt]) -> list[Mention]:
     return mentions
 
 
+def _before(pattern: str, text: str, place: int) -> re.Match[str] | None:
+    return compiled(pattern).search(text, max(place - 16, 0), place)
+
+
 def _with_followers(text: str, first: Mention, p: PValue) -> list[Mention]:
     """`p = .01 to .04` is one range, and `p = .01, .02 and .04, respectively` three values."""
     if p.relation == "=" and (other := compiled(_RANGE_END).match(text, first.end)):
         return [Mention(first.start, other.end(), _between(p, _read("=", other[1])))]
     listed = [first]
-    while len(listed) < _LONGEST_LIST and (
-        item := compiled(_NEXT_IN_LIST).match(text, listed[-1].end)
-    ):
-        following = _read(item[1] or "=", item[2])
-        if following.p > 1:
+    for _ in range(_LONGEST_LIST):
+        item = compiled(_NEXT_IN_LIST).match(text, listed[-1].end)
+        if not item or (following := _read(item[1] or "=", item[2])).p > 1:
             break
-        if not item[1] and p.relation != "=" and following.p in (0.05, 0.01, 0.005, 0.001, 0.0001):
+        # In "p < .05 and .01" the sign serves both.
+        if not item[1] and p.relation != "=" and following.p in _USUAL_BOUNDS:
             following = following._replace(relation=p.relation)
         listed.append(Mention(item.start(1 if item[1] else 2), item.end(), following))
-    return (
-        listed if len(listed) > 1 and compiled(_LIST_END).match(text, listed[-1].end) else [first]
-    )
+    is_list = len(listed) > 1 and compiled(_LIST_END).match(text, listed[-1].end)
+    return listed if is_list else [first]
 
 
 def _between(one: PValue, other: PValue) -> PValue:
@@ -141,6 +139,8 @@ def _between(one: PValue, other: PValue) -> PValue:
 @lru_cache(maxsize=4096)
 def _read(sign: str, value: str) -> PValue:
     relation = relation_of(sign)
+    if value.startswith("0 0"):  # A raised decimal point was lost.
+        value = "." + value[2:]
     digits, exponent = _digits_and_exponent("".join(value.split()).translate(_TO_DIGITS))
     decimals = len(digits.partition(".")[2]) + exponent
     if float(digits) == 0:
@@ -159,18 +159,3 @@ def _digits_and_exponent(value: str) -> tuple[str, int]:
         return front.lower().partition("e")[0], 0
     digits = compiled(r"(.*?)(?:[eE]|(?:[x×X*.]|\\?times)?10\W*)$").split(front)[1]
     return digits or "1", int(power.rstrip(")}]"))
-
-
-@lru_cache(maxsize=256)
-def relation_of(sign: str) -> str:
-    """One of =, <, <=, > and >= for any way of writing it."""
-    sign = sign.strip()
-    if sign in _DAMAGED:
-        return _DAMAGED[sign]
-    # "p = <.001" fills in a form; it does not mean "at most".
-    or_equal = any(mark in sign for mark in ("=", "≤", "≥", "equal", "e;", "\\")) and sign != "= <"
-    if any(mark in sign for mark in ("<", "≤", "&l", "\\l", "less", "small", "low", "under")):
-        return "<=" if or_equal else "<"
-    if any(mark in sign for mark in (">", "≥", "&g", "\\g", "than", "above")):
-        return ">=" if or_equal else ">"
-    return "="

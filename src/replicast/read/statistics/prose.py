@@ -1,6 +1,7 @@
 """Findings in running text: find the parts, join them, and read the words around them."""
 
 import re
+from math import nan
 
 from replicast.read.statistics.coefficients import find_coefficients
 from replicast.read.statistics.intervals import find_intervals
@@ -11,9 +12,10 @@ from replicast.read.statistics.records import Doubt, Found, Mention, PValue, Sca
 from replicast.read.statistics.sentences import sentence_end, sentence_start
 from replicast.read.statistics.statistic import find_statistics
 from replicast.read.statistics.thresholds import is_threshold
-from replicast.read.statistics.typography import plain
+from replicast.read.statistics.typography import number, plain
 
 _BARE_NS = re.compile(rf"[)\]]?[,;]\s{{0,2}}({NOT_SIGNIFICANT})")
+_SAMPLE_SIZE = re.compile(r"[,;]?\s[nN]\s?=\s?([1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{1,8})(?![\d/]|\.\d)")
 _REACH_OF_LABEL = 60
 _OPENING = {")": "(", "]": "["}
 
@@ -67,5 +69,7 @@ def _findings(text: str, tidy: str, groups: list[Group]) -> list[Found]:
         after = tidy[end : following.start if following and following.start < last else last]
         labels = labels_of(before, own, after, shared)
         parts = group.p, group.statistic, group.estimate
-        found.append(Found(start, end, text[start:end], sentence, *parts, labels))
+        size = _SAMPLE_SIZE.match(after)
+        n = number(size[1])[0] if size else nan
+        found.append(Found(start, end, text[start:end], sentence, *parts, labels, n))
     return found

@@ -43,7 +43,9 @@ def read_statistic(statistic: Fields) -> Reading:
     smaller, larger = np.where(negative, above, below), np.where(negative, below, above)
     low = np.where(np.isnan(z), np.nan, np.where(smaller, 0, np.where(larger, z, low)))
     high = np.where(larger, np.inf, np.where(smaller, z, high))
-    return Reading(np.where(smaller | larger | np.isinf(z), np.nan, z), low, high)
+    low[np.isinf(low)] = np.nan
+    z[smaller | larger | np.isinf(z)] = np.nan
+    return Reading(z, low, np.where(np.isnan(low), np.nan, high))
 
 
 def read_t_as_z(statistic: Fields) -> Reading:

@@ -48,7 +48,10 @@ class Estimate(NamedTuple):
 
 
 class Found(NamedTuple):
-    """One finding. `text` is `source[start:end]`; `labels` are names of flag columns."""
+    """One finding. `text` is `source[start:end]`; `labels` are names of flag columns.
+
+    `n` is a sample size that follows it, as in `p = .03, n = 120`.
+    """
 
     start: int
     end: int
@@ -58,6 +61,7 @@ class Found(NamedTuple):
     statistic: Statistic | None = None
     estimate: Estimate | None = None
     labels: tuple[str, ...] = ()
+    n: float = nan
     paper: str = ""
 
 

@@ -18,9 +18,13 @@ _CUES = {
         r"|[Rr]elative (?:risk|hazard|rate)s?(?! reduction)|[Ee]xp ?\([bBβ]\)|fold|(?<=by a )factor"
         r"|times(?= (?:as|the|more|less|[a-z]+er)\b)"
     ),
-    "correlation": r"(?:r|r ?[sS]|rho|ρ)(?: ?\(\d+\))?(?= ?[=:¼,]| -?[\d.])|[Cc]orrelations?(?: coefficients?)?",
+    "correlation": (
+        r"(?:r|r ?[sS]|rho|ρ)(?: ?\(\d+\))?(?= ?[=:¼,]| -?[\d.])"
+        r"|[Cc]orrelations?(?: coefficients?)?"
+    ),
     "difference": (
-        r"[Dd]ifferences?|[SW]?MD|RD|ARR|ATE|(?:log|ln)(?:OR|HR|RR?)|[Ss]lopes?|[Ee]ffect sizes?|indirect effect"
+        r"[Dd]ifferences?|[SW]?MD|RD|ARR|ATE|(?:log|ln)(?:OR|HR|RR?)"
+        r"|[Ss]lopes?|[Ee]ffect sizes?|indirect effect"
         r"|(?:[bBdg]|γ|ab|d ?z|ES)(?= ?[=¼]| -?[\d.])|(?:[Bb]eta|β)(?![ -][a-z])"
         r"|(?<!correlation )[Cc]oefficients?"
         r"|[Aa]bsolute(?: risk)? (?:reduction|increase|decrease)s?|percentage points?|[Ee]lasticity"
@@ -41,11 +45,15 @@ _RISE = (
     r"|larger|smaller|faster|slower"
 )
 _CHANGE_BEFORE = (
-    rf"(?:\bby|\b(?:{_FALL}|{_RISE}|effect|estimate)\w*(?:(?: in(?: [\w-]+){{1,5}})? (?:of|was|is))?[,:=\s]*)"
+    rf"(?:\bby|\b(?:{_FALL}|{_RISE}|effect|estimate)\w*"
+    r"(?:(?: in(?: [\w-]+){1,5})? (?:of|was|is))?[,:=\s]*)"
     r"(?: about| approximately| an average of| an?)?\s?$"
 )
 _CHANGE_AFTER = rf"[^(;,\[]{{0,24}}\b(?:{_FALL}|{_RISE})"
-_LEVEL_BEFORE = r"\b(?:from|to|at|mean|median|average|rates?|scores?|incidence|accuracy|probability)\b[^;(]{0,25}$"
+_LEVEL_BEFORE = (
+    r"\b(?:from|to|at|mean|median|average|rates?|scores?|incidence|accuracy|probability)"
+    r"\b[^;(]{0,25}$"
+)
 _RISK = r"risk|likel|associat|odds|hazard|predict|\bvs\b"
 
 

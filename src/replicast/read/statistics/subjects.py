@@ -12,7 +12,10 @@ _REACH = 220
 _MOST_CANDIDATES = 8
 _NEAR = 20
 _LAST_NUMBER = rf"(?s:.*)(?<![\w.])(?<!\d,)({NUMBER})(?! \d\d\b(?! ?%|\.))"
-_NOT_AN_ESTIMATE = r"(?:(?:\b(?:[pPnNtzZ]|S[ED]M?|se|df)|[tF2] ?\([\d., ]{1,12}\)) ?[=<>±] ?-?|[tFr2]\((?:\d+, )?)$"
+_NOT_AN_ESTIMATE = (
+    r"(?:(?:\b(?:[pPnNtzZ]|S[ED]M?|se|df)|[tF2] ?\([\d., ]{1,12}\)) ?[=<>±] ?-?"
+    r"|[tFr2]\((?:\d+, )?)$"
+)
 _OWN_UNIT = (
     r" ?(?:%|°|per ?(?:cent|10|day|year)|/\d|[a-zµμ]{1,4}[A-Z]?/|"
     r"(?:day|week|month|year|hour|minute|point|death|case|event|[kmµμ]?g|[cm]m|m?L|ml|ms|h)s?\b)"
@@ -50,10 +53,18 @@ def subject_of(text: str, reach: int, place: int, limits: Limits, context: Conte
     words = text[reach:start], text[end:place]
     scale = scale_of(kind, is_sure, words, value, decimals, limits, has_unit, context)
     if is_named and cue_start < start:
-        start = cue_start
-        if text.endswith(_OPENS_NAME, reach, start):
-            start -= next(len(word) for word in _OPENS_NAME if text.endswith(word, reach, start))
+        start = _start_of_name(text, reach, cue_start, cue_end)
     return Subject(start, value, decimals, scale, has_unit, is_named, is_outside)
+
+
+def _start_of_name(text: str, reach: int, start: int, end: int) -> int:
+    """From the last word of a measure's name, or its abbreviation in brackets, to its first."""
+    if text[end] in ")]}":
+        _, spelled_start, spelled_end = last_cue(text, reach, start)
+        start = spelled_start if spelled_end == start - 2 else start
+    if text.endswith(_OPENS_NAME, reach, start):
+        start -= next(len(word) for word in _OPENS_NAME if text.endswith(word, reach, start))
+    return start
 
 
 def _estimate(text: str, reach: int, place: int, limits: Limits) -> tuple[int, int, float, float]:
@@ -74,7 +85,8 @@ def _estimate(text: str, reach: int, place: int, limits: Limits) -> tuple[int, i
             value = -value
         if not limits.low <= value <= limits.high:
             continue
-        is_adjacent = place - end <= 2 and decimals > 0 and ahead[-1:] in " ("
+        is_measured = decimals > 0 or text.startswith("%", end)
+        is_adjacent = place - end <= 3 and is_measured and ahead[-1:] in " ("
         if not (is_adjacent and "=" not in ahead) and compiled(_NOT_AN_ESTIMATE).search(
             text, max(start - 20, 0), start
         ):

@@ -25,10 +25,11 @@ _RULE_BEFORE_BRACKET = (
     r"(?:significance|statistical|preregistered|corrected|wise)\s(?:threshold|level|criterion)\s.$"
 )
 _RULE_AFTER = (
-    r"(?: \([\w -]{1,20}\))?,?(?: in(?: \w+){1,3}?)?(?: (?:was|were|is|are|being|will be|would be))?"
+    r"(?: \([\w -]{1,20}\))?,?(?: in(?: \w+){1,3}?)?"
+    r"(?: (?:was|were|is|are|being|will be|would be))?"
     rf"(?: (?:{_JUDGED}ed|taken|set|chosen|required|needed|used (?:as|to|for)|highlighted|in bold"
     r"|entered|retained|included|selected|kept|removed)\b"
-    r"|(?: (?:as|to be|indicat\w+|denot\w+))(?: an?| the)?(?: statistical\w*)?"
+    r"| threshold|(?: (?:as|to be|indicat\w+|denot\w+))(?: an?| the)?(?: statistical\w*)?"
     r" (?:signific|thresh|criteri|cut))"
 )
 # "A p < .05 was significant" states a rule; "the gain (p < .05) was significant" does not.
