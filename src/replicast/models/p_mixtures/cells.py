@@ -1,6 +1,7 @@
 """Choosing the reports that a model can use, and pooling them into a few hundred cells."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,6 +32,16 @@ class Cells:
     paper_of_row: Ints | None
     """None where no paper has two rows."""
     account: Account
+
+    @cached_property
+    def intervals(self) -> tuple[Floats, Ints]:
+        """The distinct ends of the cells that are not points, and where each cell's two are.
+
+        The whole window comes last, as one more interval.
+        """
+        ends = np.array([self.low, self.high])[:, self.low < self.high]
+        edges, places = np.unique(np.column_stack([ends, (self.edge, np.inf)]), return_inverse=True)
+        return edges, places
 
 
 def significant_cells(findings: Findings, alpha: float, edge: float) -> Cells:

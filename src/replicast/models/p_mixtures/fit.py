@@ -57,7 +57,7 @@ def draw(
     model: Mixture, cells: Cells, values: Mapping[str, float], axis: Axis, edges: Floats
 ) -> Picture:
     at = {name: np.array([[value]]) for name, value in values.items()}
-    window = model.log_window(at, cells.edge)
+    window = np.logaddexp(*model.log_tail(at, np.array([cells.edge])))
 
     def bins(ends: Floats) -> tuple[Floats, Floats]:
         z = z_from_p(ends) if axis == "p" else ends

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy import optimize
 
 from replicast.errors import ConvergenceError
 from replicast.models.p_mixtures.cells import Cells
-from replicast.numerics.arrays import Floats, blocks
+from replicast.numerics.arrays import Floats, Ints, blocks
 from replicast.numerics.posterior import Draws, Posterior, sample_posterior
 from replicast.numerics.priors import Prior
 from replicast.numerics.tails import critical_z
@@ -34,27 +34,26 @@ class Mixture(ABC):
         """The mass above each z."""
 
     def log_mass(self, at: Draws, low: Floats, high: Floats) -> Classes:
-        edges, place = np.unique(np.concatenate([low, high]), return_inverse=True)
+        edges, places = np.unique(np.array([low, high]), return_inverse=True)
+        return self._between(at, edges, places)
+
+    def _between(self, at: Draws, edges: Floats, places: Ints) -> Classes:
+        """`places` is (2, intervals): where each interval's two ends are in `edges`."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            ends = (np.hsplit(tail[:, place], 2) for tail in self.log_tail(at, edges))
+            ends = ((tail[:, places[0]], tail[:, places[1]]) for tail in self.log_tail(at, edges))
             null, real = (big + np.log(-np.expm1(np.fmin(small - big, 0))) for big, small in ends)
         return null, real
-
-    def log_window(self, at: Draws, edge: float) -> Floats:
-        total: Floats = np.logaddexp(*self.log_tail(at, np.array([edge])))
-        return total
 
     def log_likelihoods(self, draws: Draws, cells: Cells) -> Floats:
         """As (draws, cells)."""
         at = {name: values[:, None] for name, values in draws.items()}
         is_point = cells.low == cells.high
-        window = self.log_window(at, cells.edge)
-        each = np.empty((len(window), len(is_point)))
+        masses = np.logaddexp(*self._between(at, *cells.intervals))
+        each = np.empty((len(masses), len(is_point)))
         each[:, is_point] = np.logaddexp(*self.log_density(at, cells.low[is_point]))
-        if not is_point.all():
-            masses = self.log_mass(at, cells.low[~is_point], cells.high[~is_point])
-            each[:, ~is_point] = np.logaddexp(*masses)
-        return each - window
+        each[:, ~is_point] = masses[:, :-1]
+        each -= masses[:, -1:]
+        return each
 
 
 def design_effect(model: Mixture, cells: Cells, at: Mapping[str, float]) -> float:
@@ -111,7 +110,10 @@ class Profile:
         self._top, self._height = max(climbs, key=lambda climb: climb[1])
         self.at = {name: float(v[0]) for name, v in self._values(self._top[None]).items()}
         self.log_likelihood = self._height * float(cells.count.sum())
-        self.design_effect = design_effect(model, cells, self.at)
+
+    @cached_property
+    def design_effect(self) -> float:
+        return design_effect(self._model, self._cells, self.at)
 
     def share(self, level: float) -> Estimate:
         """With the shares that a likelihood-ratio test, adjusted for papers, does not reject."""
@@ -121,13 +123,15 @@ class Profile:
 
         @cache
         def excess(share: float) -> float:
+            if share == best:
+                return -wanted
             limits = np.vstack([(share, share), self._limits[1:]])
             top, height = self._climb(self._best_start(share, *visited), limits)
             visited.append(top[1:])
             return float(np.sqrt(max(self._height - height, 0) * scale)) - wanted
 
         low, high = (
-            end if excess(end) <= 0 else optimize.brentq(excess, best, end, xtol=1e-4)
+            end if excess(end) <= 0 else optimize.brentq(excess, best, end, xtol=2e-4)
             for end in (0.0, 1.0)
         )
         return Estimate(best, low, high)
