@@ -139,6 +139,8 @@ STATISTICS = [
     ("Chi-square (1) = 4.40", stat("chi2", [1], 4.4)),
     ("X-squared = 4.40, df = 1", stat("chi2", [1], 4.4)),
     ("Δχ2(1) = 4.40", stat("chi2", [1], 4.4)),
+    ("LRT = 4.40, df = 1", stat("chi2", [1], 4.4)),
+    ("F-statistic: 4.40 on 1 and 28 DF", stat("F", [1, 28], 4.4)),
     ("G2(1) = 4.40", stat("chi2", [1], 4.4)),
     ("Qbetween(1) = 4.40", stat("Q", [1], 4.4)),
     ("H(2) = 6.50", stat("H", [2], 6.5)),
@@ -185,6 +187,9 @@ ESTIMATES = [
     ("prevalence 23%, 95% CI 20-26", ci(None, 23, 20, 26, z_low=None)),
     ("coefficient = 0.12, s.e. = 0.04", {"estimate": 0.12, "se": 0.04, "ci": None}),
     ("an elasticity of -0.12 (standard error 0.04)", {"estimate": -0.12, "se": 0.04, "sign": -1}),
+    ("estimate ± SE = −0.42 ± 0.15", {"estimate": -0.42, "se": 0.15}),
+    ("up by 8.2 percentage points, s.e. = 2.1", {"estimate": 8.2, "se": 2.1}),
+    ("MD -1.2 [95% CI, -2.0 to -0.4] points; P = .003", ci("difference", -1.2, -2, -0.4, p=0.003)),
     ("β = 0.12, t = 2.90", {"estimate": 0.12, "test": "t", "statistic": 2.9}),
 ]
 
@@ -202,6 +207,9 @@ NO_RESULTS = [
     "We needed 80% power at p < .05.",
     "Our alpha was p = .05.",
     "† p < .10, * p < .05, ** p < .01, *** p < .001",
+    "Different letters indicate significant differences (P < 0.05).",
+    "Significant effects (p < .05) are marked in bold.",
+    "We knew that P(A) = 0.3 and P(H | data) = .2.",
     "Asterisks indicate p < 0.05.",
     "*: P<0.05; **: P<0.01; ns: P>0.05",
     "***Significant at p < 0.01.",
@@ -301,7 +309,7 @@ UNREAD = [
     ("p \x01 .03", "the sign between p and its value is lost"),
     ("95% CI 0.66 to infinity", "the interval lacks two readable limits"),
     ("OR 0.50; 95% CI 1.20-3.30", "the estimate lies outside its interval"),
-    ("credible interval 0.1 to 0.5", "a credible interval is not a test"),
+    ("95% CrI 0.1 to 0.5", "the interval is not a confidence interval"),
 ]
 
 
@@ -335,6 +343,21 @@ def test_labels(text, expected):
 def test_unreadable_results_are_listed(printed, reason):
     found, unread = scan(f"Scores differed ({printed}).")
     assert (found, [doubt.reason for doubt in unread]) == ([], [reason])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("p = .04 (two-tailed), while p = .03 (one-tailed)", [(), ("one_tailed",)]),
+        ("p = .04 (one-tailed), and p = .03", [("one_tailed",), ()]),
+        ("p = .04, one-tailed, p = .03", [("one_tailed",), ()]),
+        ("p = .04, adjusted p = .08", [(), ("adjusted",)]),
+        ("(p = .04; test for trend, p = .03)", [(), ("trend",)]),
+        ("(P<.001 for noninferiority; P = .03 for superiority)", [("noninferiority",), ()]),
+    ],
+)
+def test_a_label_stays_with_its_finding(text, expected):
+    assert [found.labels for found in scan(text).found] == expected
 
 
 def test_sentence_runs_from_stop_to_stop():

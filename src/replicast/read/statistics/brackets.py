@@ -47,7 +47,9 @@ _LEVEL_IN_HEADER = r"([5-9]\d(?:\.\d{1,3})?) ?(?:%|percent) ?(?:CI|confidence)"
 _BARE_ANCHOR = re.compile(r"\.(\d{1,9}+)%?(?: to |, ?| ?- ?)[-+]?\.?\d")
 _OPENING = r"[(\[,;] ?[-+]?\d{0,9}$"
 _BARE = rf"(?P<opening>[(\[,;]) ?{_LIMITS}(?=\s?[)\];,]| [A-Za-z/ ]{{1,12}}[)\];])"
-_CREDIBLE = re.compile(r"credible intervals?[^\d.;]{1,12}\.?\d[^;)\]]{0,24}")
+_CREDIBLE = re.compile(
+    r"% ?(?:CrI|HDI|HPDI?|UI|(?:credible|uncertainty) intervals?)[^\d.;]{1,12}\.?\d[^;)\]]{0,24}"
+)
 
 
 class Bracket(NamedTuple):
@@ -78,7 +80,11 @@ def _named(text: str, doubts: list[Doubt]) -> list[Bracket]:
         elif level and not compiled(r"\d%? ?[(\[]-?\d").search(match[0], 8):
             doubts.append(Doubt(start, match.end(), "the interval lacks two readable limits"))
     for match in _CREDIBLE.finditer(text):
-        doubts.append(Doubt(*match.span(), "a credible interval is not a test"))
+        doubts.append(
+            Doubt(
+                max(match.start() - 2, 0), match.end(), "the interval is not a confidence interval"
+            )
+        )
     return found
 
 

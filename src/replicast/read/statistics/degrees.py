@@ -11,7 +11,7 @@ DF = r"\d{1,9}(?:[.,]\d{1,6}){0,3}"
 _AFTER = (
     r"\s?[,;(\[]?\s?(?:with |on )?(?:(?:(?P<df>d\.?\s?f\.?|DF|D\.F\.)|[nN])\s?[=:]?\s?"
     rf"(?P<count>{DF}(?:(?:, | and |/){DF}(?![\d.]*\s?%))?)"
-    rf"|(?P<leading>{DF}(?:(?:, | and ){DF})?) (?:d\.?f\b\.?|degrees? of freedom))"
+    rf"|(?P<leading>{DF}(?:(?:, | and ){DF})?) (?:d\.?f\b\.?|DF|degrees? of freedom))"
 )
 _BEFORE = rf"\b(?:(?P<df>d\.?f\.?)|[nN]) ?= ?(?P<count>{DF}(?:, {DF})?)[,;] $"
 _WITHOUT_DF = ("z", "U", "W", "tau")

@@ -17,7 +17,7 @@ _REACH_OF_LEVEL = 3000
 _REACH_OF_HEADER = 300
 _ESTIMATE_AHEAD = rf"(?s:.*)(?<![\w.,])({NUMBER})%?(?: [A-Za-z/]{{1,9}}(?: Hg)?)? ?$"
 _SPREAD = r"range|IQR|quartile|percentile|\b[mM]edian|\bSD\b|credible|CrI|HDI"
-_ANY_P = r"[pP] ?[=<>≤]"
+_ANY_P = r"(?:[pP]|trend|values?|interaction)\)? ?[=<>≤]"
 _VERSUS = (" vs ", " vs. ", " versus ", " v ")
 _AGAINST = r"\b(?:vs?|versus|than|compared (?:with|to))\b"
 _AGAINST_NEXT = r"[^,.()\[\]]{0,12}[)\];]{0,2}(?: [a-z/]{1,9})? (?:vs?\.?|versus) -?\d"
@@ -80,12 +80,14 @@ def _read(text: str, bracket: Bracket, series: _Series, doubts: list[Doubt]) -> 
     if subject.scale and not subject.has_unit:
         series.scale_without_unit = subject.scale
     estimate = Estimate(subject.scale, subject.value, subject.decimals, *limits[:4], series.level)
-    is_compared = rival and not context.stated and _are_compared(text, rival, subject)
+    is_compared = rival and _are_compared(text, rival, subject, context)
     return Mention(subject.start, end, estimate, True, not is_compared)
 
 
-def _are_compared(text: str, first: Subject, second: Subject) -> bool:
+def _are_compared(text: str, first: Subject, second: Subject, context: Context) -> bool:
     """In `3.1 (CI) vs 4.2 (CI), p = .03` the p is about neither interval."""
+    if context.stated or (second.scale == "ratio" and not context.is_one_of_two):
+        return False
     if second.is_named and not text.endswith(_VERSUS, 0, second.start):
         return False
     return (first.scale, first.has_unit) == (second.scale, second.has_unit)

@@ -25,7 +25,7 @@ _LINKING_WORD = (
 )
 _OTHER_WORD = rf"(?<![^\W\d_])(?!(?:{_LINKING_WORD})(?![^\W\d_]))[^\W\d_]"
 _BREAK = r"\.\s*[A-Z]|\.\s*$|\n\s*\n|\b(?:and|but|or|vs|versus|than|respectively|while|whereas)\b"
-_UNIT = r"^\s?(?:[^\s,;)\]]+\s?){0,4}+[,;)\]]"
+_UNIT = r"^\]?\s?(?:[^\s,;()\]]+\s?){0,4}+[,;)\]]"
 # The costs of a gap; a comma has none.
 _LINE_BREAK, _SEMICOLON, _AND, _P_FIRST = 1, 2, 3, 4
 

@@ -29,8 +29,10 @@ _TREND = (
     rf"|\bfor\s(?:[\w×-]+\s){{0,4}}{_TESTED}|\btests?\sof\s(?:\w+\s)?{_TESTED}"
     rf"|{_TESTED}(?:\stest,?)?\s(?:p\b|χ|chi)|\d,\s(?:linear\s)?{_TESTED}(?:\stest)?(?:[).;,]|$)"
 )
-_NONINFERIORITY = r"non[\s-]{0,2}inferior|not inferior|equivalence|\bp?tost\b"
-_LEAD_IN = r"(?s:.*)(?:[;(\[]|,\s(?=.{12}))"
+_NONINFERIORITY = r"non[\s-]{0,2}inferior|not inferior|equivalence|two one-sided|\bp?tost\b"
+_LEAD_IN = r"(?s:.*)(?:[;()\[]|,\s(?=.{12}))"
+_REACH = 60
+_TURN = r";| and | but | wh"
 _TAIL = re.compile(r"(?:\)(?= \(| for ))?\s?[,;]?\s?\(?(?:(?! and | but | wh)[^;()\[\].]){0,60}")
 
 
@@ -43,8 +45,20 @@ def shared_labels(opening: str) -> tuple[str, ...]:
     return tuple(name for name, pattern in patterns.items() if _has(pattern, opening))
 
 
+def split_gap(gap: str) -> tuple[str, str]:
+    """The text between two findings, as the words after the first and those before the second."""
+    if ")" in gap:
+        return gap, gap
+    turn = compiled(_TURN).search(gap)
+    cut = turn.start() if turn else max(gap.rfind(","), 0)
+    return gap[:cut], gap[cut:]
+
+
 def labels_of(before: str, own: str, after: str, shared: tuple[str, ...]) -> tuple[str, ...]:
     """The flags of the finding `own`, from the text between it and its neighbours."""
+    if shared and "superior" in before:
+        shared = tuple(name for name in shared if name != "noninferiority")
+    before = before[-_REACH:]
     if before[-1:] == "(":
         before = ""
     elif lead_in := compiled(_LEAD_IN).match(before):

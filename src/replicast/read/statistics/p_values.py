@@ -22,7 +22,8 @@ _SUBSCRIPT = (
 _QUALIFIER = (
     rf"[ -]?{_SUBSCRIPT}(?:[ ,-](?:{_SUBSCRIPT}|cluster|peak))?"
     r"|\s(?:test\s)?(?:for|from|across|by)\s[A-Za-z][A-Za-z\s×*/-]{1,50}?"
-    r"| ?[(\[][^()\[\]]{1,30}[)\]]"
+    # P(trend) and P(X > 2) are p-values; P(A) and P(H | D) are not.
+    r"| ?[(\[](?=[^()]{0,25}(?:[A-Za-z]{3}|[<>≤≥]))(?![^()<>≤≥]{0,25}\|)[^()\[\]]{1,30}[)\]]"
     r"|_\{?[\w×*:-]{1,30}\}?"
     r"| ?[a-z]{2,15}(?: ?[×*] ?| x )[a-z]{2,15}"
     # No English word goes on like this after a p: Pdiet, Pgenotype.

@@ -1,12 +1,13 @@
 """Findings in running text: find the parts, join them, and read the words around them."""
 
 import re
+from itertools import zip_longest
 from math import nan
 
 from replicast.read.statistics.coefficients import find_coefficients
 from replicast.read.statistics.intervals import find_intervals
 from replicast.read.statistics.joining import Group, join
-from replicast.read.statistics.labels import labels_of, shared_labels
+from replicast.read.statistics.labels import labels_of, shared_labels, split_gap
 from replicast.read.statistics.p_values import NOT_SIGNIFICANT, find_p_values
 from replicast.read.statistics.records import Doubt, Found, Mention, PValue, Scan, Unread
 from replicast.read.statistics.sentences import sentence_end, sentence_start
@@ -16,7 +17,6 @@ from replicast.read.statistics.typography import number, plain
 
 _BARE_NS = re.compile(rf"[)\]]?[,;]\s{{0,2}}({NOT_SIGNIFICANT})")
 _SAMPLE_SIZE = re.compile(r"[,;]?\s[nN]\s?=\s?([1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{1,8})(?![\d/]|\.\d)")
-_REACH_OF_LABEL = 60
 _OPENING = {")": "(", "]": "["}
 
 
@@ -49,15 +49,15 @@ def _is_rule(tidy: str, group: Group) -> bool:
 
 def _findings(text: str, tidy: str, groups: list[Group]) -> list[Found]:
     found = []
-    sentence = ""
+    sentence = before = ""
     shared: tuple[str, ...] = ()
     last = end = 0
-    for group, following in zip(groups, [*groups[1:], None], strict=False):
-        start, since = group.start if group.start > end else end, end
-        end = group.end
+    for group, following in zip_longest(groups, groups[1:]):
+        start, end = max(group.start, end), group.end
         if end > last:
-            since, last = sentence_start(tidy, start), sentence_end(tidy, end)
-            sentence, shared = text[since:last].strip(), shared_labels(tidy[since:start])
+            first, last = sentence_start(tidy, start), sentence_end(tidy, end)
+            sentence, before = text[first:last].strip(), tidy[first:start]
+            shared = shared_labels(before)
             if "\n" in sentence:
                 sentence = " ".join(sentence.split())
         own = tidy[start:end]
@@ -65,11 +65,14 @@ def _findings(text: str, tidy: str, groups: list[Group]) -> list[Found]:
         closing = tidy[end : end + 1]
         if closing in _OPENING and own.count(_OPENING[closing]) > own.count(closing):
             end += 1
-        before = tidy[since:start][-_REACH_OF_LABEL:]
-        after = tidy[end : following.start if following and following.start < last else last]
+        if following and following.start < last:
+            after, before_next = split_gap(tidy[end : following.start])
+        else:
+            after, before_next = tidy[end:last], ""
         labels = labels_of(before, own, after, shared)
-        parts = group.p, group.statistic, group.estimate
-        size = _SAMPLE_SIZE.match(after)
+        size = _SAMPLE_SIZE.match(tidy, end)
         n = number(size[1])[0] if size else nan
+        parts = group.p, group.statistic, group.estimate
         found.append(Found(start, end, text[start:end], sentence, *parts, labels, n))
+        before = before_next
     return found

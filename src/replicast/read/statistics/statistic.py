@@ -20,12 +20,13 @@ _SYMBOL = (
     rf"|χ(?:{_SQUARED}s?)?|X(?<![A-Za-z].)(?:{_SQUARED}|-squared)|x(?<![A-Za-z].){_SQUARED}"
     rf"|c(?<![A-Za-z].)hi(?:[\s-]?squared?|{_SQUARED}|sq)|Chi(?:[\s-]?[sS]quared?|{_SQUARED}|sq)"
     rf"|Q(?<!\w.)(?:[ _]?[A-Za-z]{{1,13}}(?=\s?\())?|G(?<!\w.)(?:{_SQUARED})?"
-    r"|H(?<!\w.)|T(?<!\w.)|U(?<!\w.)|W(?<!\w.)|ρ|τ"
+    r"|H(?<!\w.)|T(?<!\w.)|U(?<!\w.)|W(?<!\w.)(?:ald)?|R(?<!\w.)(?=\(\d\d)|LRT|ρ|τ"
 )
 _IN_BRACKETS = r"[\dlINnd][\d\s.,;/=lINndfp¼]{0,40}"
-_SIGN = r"<bc>|[<>]=|[=<>≤≥¼]|(?<=[)\]]) ?[bN](?= ?[\d.])|(?<=[)\]]) [p5](?= )"
+_SIGN = r"<bc>|[<>]=|[=<>≤≥¼]|(?<=[)\]]) ?[bN](?= ?[\d.])|(?<=[)\]]) [p5](?= )|(?<=istic):"
 _AFTER_SYMBOL = re.compile(r"=(?<!\b[pPnNM].)(?<!\b[pPnNM] .)(?<!S[DE] .)(?<!CI .)(?<![HOR]R .)")
 _DAMAGED_SIGN = re.compile(r"\)(?<=\d.) ?(?:[bN] ?[\d.]|[p5] )")
+_COLON = re.compile(r":(?<=istic.)")
 _LONGEST_HEAD = 60
 _STATISTIC = (
     rf"(?P<symbol>{_SYMBOL})[*$]?"
@@ -42,10 +43,20 @@ _LOST_SYMBOL = (
 _STANDS_FOR_CHI = ("?", "\ufffd", "v", "w", "c")
 _RANGE = r"(?:-| to )-?\d*\.\d"
 _GARBLED = r" \.?\d|\s?[x×]\s?10|[eE][+-]?\d"
-_TESTS = {"t": "t", "T": "t", "F": "F", "r": "r", "z": "z", "Z": "z", "ρ": "rho", "τ": "tau"}
+_TESTS = {
+    "t": "t",
+    "T": "t",
+    "F": "F",
+    "r": "r",
+    "R": "r",
+    "z": "z",
+    "Z": "z",
+    "ρ": "rho",
+    "τ": "tau",
+}
 _TESTS |= dict.fromkeys("χXxcCG", "chi2") | {letter: letter for letter in "QHUW"}
 _WITHOUT_SUBSCRIPT = ("z", "Z", "U", "W", "Q", "T", "G")
-_OFTEN_NO_TEST = ("T", "H", "G", "Q", "U", "W", "ρ", "τ")
+_OFTEN_NO_TEST = ("T", "R", "H", "G", "Q", "U", "W", "ρ", "τ")
 _COORDINATE = r"\b[yY] ?=[^=]{1,12}$"
 
 
@@ -53,7 +64,7 @@ def find_statistics(text: str, doubts: list[Doubt]) -> list[Mention]:
     signs = text
     for sign in "<>≤≥¼":
         signs = signs.replace(sign, "=")
-    anchors = places(signs, _AFTER_SYMBOL, _DAMAGED_SIGN)
+    anchors = places(signs, _AFTER_SYMBOL, _DAMAGED_SIGN, _COLON)
     read: list[Mention | Doubt | None] = []
     for match in matches_before(_STATISTIC, text, anchors, _LONGEST_HEAD):
         symbol, bracketed, subscript = match.group("symbol", "bracketed", "subscript")
@@ -126,6 +137,8 @@ def _stands_alone(text: str, start: int, end: int, symbol: str, statistic: Stati
 
 
 def _test_of(symbol: str) -> str:
+    if symbol in ("Wald", "LRT"):
+        return "chi2"
     if symbol.startswith("tau"):
         return "tau"
     if symbol[0] == "r" and symbol[1:].strip(" _()") in ("ho", "s", "S"):

@@ -8,6 +8,11 @@ _LEGEND = (
     r"(?:[*†‡§¶#∗⁎]|\bns:|\b[aA]sterisks?|\b[sS]tars?|\b[bB]old\w*(?: \w+)?)"
     r"(?:\s?(?:[:=,]|indicates?|denotes?|represents?|marks?|[sS]ignifican\w+(?: at)?)){0,2}\s?\(?$"
 )
+_MARKS_BEFORE = (
+    r"(?:(?:same|[dD]ifferent|common|case) (?:letter|superscript)s?|[aA]sterisks?|[bB]old\w*)"
+    r"\b[^.]{0,70}(?:signific|differ)[^.]*$"
+)
+_MARKS_AFTER = r"\)? (?:is|are) (?:shown in|marked|indicated|denoted|highlighted|in bold|bold)"
 _JUDGED = r"(?:consider|regard|deem|defin|accept|assum|interpret|declar|judg|establish|determin)"
 _RULE_BEFORE = (
     rf"(?:\b{_JUDGED}\w*+(?: (?:as|to be|statistically))* significan\w+|significant\W? as"
@@ -36,10 +41,17 @@ _RULE_AFTER = (
 _SUBJECT_OF_RULE = r" (?:was|were|is|are)(?: statistically)? significant"
 
 
+def _explains_marks(before: str, after: str) -> bool:
+    """A caption: "Different letters indicate significant differences (P < 0.05)"."""
+    return bool(compiled(_MARKS_BEFORE).search(before) or compiled(_MARKS_AFTER).match(after))
+
+
 def is_threshold(text: str, start: int, end: int, p: PValue) -> bool:
     """For a p that stands alone, without a statistic or an interval."""
     before = text[max(start - _REACH, 0) : start]
     is_bound = p.relation != "="
+    if p.p == 0.05 and _explains_marks(before, text[end : end + 40]):
+        return True
     if before[-2:] in (" (", " ["):
         has_hint = is_bound and before[-4:-2] in ("ld", "el", "on")
         return has_hint and bool(compiled(_RULE_BEFORE_BRACKET).search(before.lower()))
