@@ -2,10 +2,9 @@
 
 from replicast.atomic import PathLike, replacing
 from replicast.result import Result
-from replicast.show.report.layout import render
+from replicast.show.report.layout import REPORT_ROWS, render
 from replicast.show.report.view import View, drawings_of
 
-REPORT_ROWS = 20_000
 NOTEBOOK_ROWS = 30
 
 

@@ -29,6 +29,11 @@ class Chance(NamedTuple):
     reached: int
     """The icons between `solid` and this are hatched."""
 
+    @property
+    def of_a_repeat(self) -> bool:
+        """Such chances have a colour of their own, as in the figures."""
+        return "repeat" in self.label or "holdout" in self.label
+
     @classmethod
     def of(cls, label: str, chance: Estimate | float) -> Self:
         limits = chance if isinstance(chance, Estimate) else Estimate(chance, chance, chance)
@@ -63,13 +68,13 @@ def _fit(result: "PairFit") -> _Named:
 def _audit(result: "Audit") -> _Named:
     estimates = next(iter(result.fits.values())).estimates
     for key, label in (
-        ("err", "A significant result holds in an exact repeat"),
+        ("err", "An exact repeat succeeds"),
         ("false_discovery_rate", "A significant result is a false alarm"),
     ):
         if key in estimates:
             yield label, estimates[key]
     if result.forecast:
-        yield "It holds in a realistic repeat", result.forecast.replicates
+        yield "A realistic repeat succeeds", result.forecast.replicates
 
 
 def _meta(result: "MetaResult") -> _Named:

@@ -1,15 +1,18 @@
 """The templates and styles that the report, the notebook and the page share."""
 
+import re
 from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from replicast.version import VERSION
 
 _FOLDER = Path(__file__).with_name("templates")
 STYLES = _FOLDER / "result.css"
+REPORT_ROWS = 20_000
+_EQUATION = re.compile(r"\b\w{1,2} (?:[=≤≥]|&lt;|&gt;) -?[\d.,]{1,12}\b")
 
 
 def render(part: str, subject: object) -> Markup:
@@ -29,5 +32,13 @@ def environment(folder: Path) -> Environment:
 
 @cache
 def _parts() -> object:
-    shared = {"version": VERSION, "styles": Markup(STYLES.read_text("utf-8"))}
-    return environment(_FOLDER).get_template("parts.html", globals=shared).module
+    templates = environment(_FOLDER)
+    templates.filters["unbroken"] = _unbroken
+    styles = Markup(STYLES.read_text("utf-8"))
+    templates.globals.update(version=VERSION, styles=styles, report_rows=REPORT_ROWS)
+    return templates.get_template("parts.html").module
+
+
+def _unbroken(sentence: str) -> Markup:
+    """Keep the likes of `p = .03` on one line."""
+    return Markup(_EQUATION.sub(r'<span class="rc-whole">\g<0></span>', str(escape(sentence))))

@@ -1,0 +1,65 @@
+"""The page's routes."""
+
+from flask import Flask, Response, abort, request, send_file
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from replicast.calibrations import SHIPPED, load_calibration
+from replicast.catalog.registry import locate
+from replicast.errors import InputError
+from replicast.show.report.layout import STYLES
+from replicast.web import forecasts, uploads
+from replicast.web.analyst import Analyst
+from replicast.web.forms import FORMS, Form
+from replicast.web.guard import guard
+from replicast.web.templating import templates
+
+_MOST_INPUTS = 200
+
+
+def create_app(analyst: Analyst) -> Flask:
+    app = Flask(__name__)
+    app.config["MAX_CONTENT_LENGTH"] = uploads.MOST_REQUEST_BYTES
+    app.config["MAX_FORM_PARTS"] = uploads.MOST_FILES + _MOST_INPUTS
+    guard(app)
+    app.register_blueprint(forecasts.routes)
+
+    @app.get("/")
+    def page() -> str:
+        return templates.get_template("page.html").render(
+            forms=FORMS,
+            labels=forecasts.LABELS,
+            calibrations=[load_calibration(name) for name in SHIPPED],
+            uploads=uploads,
+        )
+
+    @app.get("/result.css")
+    def result_styles() -> Response:
+        return send_file(STYLES)
+
+    @app.get("/example/<verb>")
+    def example(verb: str) -> Response:
+        return send_file(locate(_form(verb).example))
+
+    @app.post("/analyse/<verb>")
+    def analyse(verb: str) -> Response:
+        files = request.files.getlist("files")
+        uploads.check_uploads(files, _form(verb))
+        lines = analyst.analyse(verb, files, request.form)
+        # The first step saves the files, which Flask closes on return.
+        next(lines)
+        return Response(lines, mimetype="application/x-ndjson")
+
+    @app.errorhandler(InputError)
+    def refuse_files(error: InputError) -> tuple[dict[str, str], int]:
+        return {"error": str(error), "input": "files"}, 422
+
+    @app.errorhandler(HTTPException)
+    def refuse(error: HTTPException) -> tuple[dict[str, str | None], int]:
+        is_large = isinstance(error, RequestEntityTooLarge)
+        return {"error": uploads.TOO_MUCH if is_large else error.description}, error.code or 500
+
+    return app
+
+
+def _form(verb: str) -> Form:
+    return FORMS.get(verb) or abort(404)

@@ -1,0 +1,85 @@
+"""One analysis of uploaded files, as the worker process runs it."""
+
+import io
+import json
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import chdir
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import replicast
+from replicast.errors import ReplicastError
+from replicast.result import Result
+from replicast.show.export import write_table_to
+from replicast.show.report.layout import REPORT_ROWS, render
+from replicast.show.report.view import View, drawings_of
+from replicast.web.columns import chosen_columns, columns_panel
+from replicast.web.forms import FORMS, keywords_of
+from replicast.web.wording import for_the_page, problem
+
+_ROWS = 200
+_LABELS = {"column": "Columns", "by": "Group by", "site": "Site"}
+
+
+class Job(NamedTuple):
+    verb: str
+    folder: Path
+    names: Sequence[str]
+    typed: Mapping[str, str]
+
+    @property
+    def events(self) -> Path:
+        """What the page is told, line by line. No upload's name starts with a dot."""
+        return self.folder / ".events"
+
+
+def event(**parts: Any) -> bytes:
+    return json.dumps(parts).encode() + b"\n"
+
+
+def warm_up(_: None) -> None:
+    for module in (
+        *(f"replicast.api.{verb}" for verb in FORMS),
+        "replicast.show.figures",
+        "pandas",
+    ):
+        import_module(module)
+
+
+def run(job: Job) -> None:
+    # Inside the folder, messages, tables and the report's command name files as their owner does.
+    with job.events.open("ab", buffering=0) as events, chdir(job.folder):
+        _analyse(job, lambda **parts: events.write(event(**parts)))
+
+
+def _analyse(job: Job, tell: Callable[..., object]) -> None:
+    form = FORMS[job.verb]
+    labels = _LABELS | {given.name: given.label for given in form.inputs}
+    paths = [Path(name) for name in job.names]
+    keywords: dict[str, Any] = keywords_of(form, job.typed)
+    try:
+        result: Result = getattr(replicast, job.verb)(
+            *paths,
+            **keywords,
+            column=chosen_columns(form, job.typed),
+            progress=lambda done, total: tell(done=done, total=total),
+        )
+    except ReplicastError as error:
+        tell(columns=columns_panel(form, paths, job.typed, None), **problem(error, labels, "files"))
+        return
+    view = View.of(result, REPORT_ROWS)
+    shown = for_the_page(
+        replace(view, tables=[table.first(_ROWS) for table in view.tables]), labels
+    )
+    tell(
+        columns=columns_panel(form, paths, job.typed, result.account),
+        opening=render("opening", shown),
+        grounds="".join(render(part, shown) for part in ("grounds", "record", "appendix")),
+    )
+    view = replace(view, pictures=drawings_of(result))
+    tell(figures=render("figures", view.pictures))
+    table = io.BytesIO()
+    write_table_to(result.frames(), table, ".csv")
+    tell(report=render("report", view), table=table.getvalue().decode())

@@ -1,0 +1,7 @@
+"""The page's own templates, which the server and its worker both fill."""
+
+from pathlib import Path
+
+from replicast.show.report.layout import environment
+
+templates = environment(Path(__file__).with_name("templates"))

@@ -1,0 +1,47 @@
+"""Uploaded files: their limits, and the names under which they are read."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from werkzeug.datastructures import FileStorage
+
+from replicast.errors import InputError
+from replicast.show.phrases import listed
+from replicast.web.forms import Form
+
+MOST_BYTES = 200_000_000
+MOST_FILES = 2000
+MOST_REQUEST_BYTES = MOST_BYTES + 1000 * MOST_FILES
+TOO_MUCH = (
+    f"The page takes up to {MOST_FILES:,} files and {MOST_BYTES // 10**6} MB at a time. "
+    "For more, use the command line."
+)
+_UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*]|^[-.\s]+')
+_LONGEST_STEM_BYTES = 200
+
+
+def check_uploads(files: Sequence[FileStorage], form: Form) -> None:
+    if not files or len(files) > (MOST_FILES if form.many_files else 1):
+        raise InputError(TOO_MUCH if files and form.many_files else "Choose one file.")
+    names = [file.filename or "" for file in files]
+    if others := [name for name in names if not name.lower().endswith(form.suffixes)]:
+        raise InputError(
+            f"This kind of file cannot be read here: {listed(others, most=3)}. {form.wanted}"
+        )
+
+
+def save_uploads(files: Sequence[FileStorage], folder: Path) -> list[str]:
+    """Each file under its own name as far as that is safe, numbered where names repeat."""
+    names = []
+    for file in files:
+        name = _UNSAFE.sub("_", re.split(r"[/\\]", file.filename or "")[-1])
+        suffix = "".join(Path(name).suffixes[-2 if name.lower().endswith(".gz") else -1 :])[-12:]
+        stem = name.removesuffix(suffix).encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore")
+        path, copy = folder / (stem + suffix), 1
+        while path.exists():
+            copy += 1
+            path = folder / f"{stem} ({copy}){suffix}"
+        file.save(path)
+        names.append(path.name)
+    return names
