@@ -95,7 +95,7 @@ def analysis(verb: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
         given: dict[str, Any] = {name: kwargs[name] for name in shared if name in kwargs}
         options = Options(**given)
-        _check_destinations(options)
+        _check_destinations(options, can_animate=verb.__name__ == "simulate")
         result = verb(*args, **kwargs)
         defaults = {name: p.default for name, p in inspect.signature(verb).parameters.items()}
         words = _command(verb.__name__, args, kwargs, shared | defaults)
@@ -106,11 +106,11 @@ def analysis(verb: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
     return run
 
 
-def _check_destinations(options: Options) -> None:
+def _check_destinations(options: Options, can_animate: bool) -> None:
     for path, suffixes in (
         (options.output, TABLE_SUFFIXES),
         (options.report, (".html", ".htm")),
-        (options.figure, (".png", ".svg", ".pdf", ".gif")),
+        (options.figure, (".png", ".svg", ".pdf", *[".gif"] * can_animate)),
     ):
         if path is not None:
             check_destination(path, suffixes)

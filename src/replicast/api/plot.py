@@ -18,7 +18,7 @@ def plot(result: Result, name: str | None = None, output: PathLike | None = None
     name
         Which figure; the main one by default. An unknown name is answered with the choices.
     output
-        Also write it, as .png, .svg or .pdf.
+        Also write it, as .png, .svg or .pdf; `simulate("filter")` can also be a .gif.
     """
     if not isinstance(result, Result):
         raise InputError(

@@ -1,4 +1,4 @@
-"""A probability on the IPCC's likelihood scale (Mastrandrea et al. 2010), always with its number."""
+"""A probability on the IPCC's likelihood scale (Mastrandrea et al. 2010), with its number."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""A result's figures. The module named by its `kind` says which apply, and draws each on a sheet."""
+"""A result's figures. The module named by its `kind` says which apply, and draws them."""
 
 from collections.abc import Callable, Mapping
 from importlib import import_module
@@ -13,7 +13,9 @@ from replicast.show.figures.sheet import Sheet
 from replicast.show.figures.style import house_style
 from replicast.show.phrases import listed
 
-__all__ = ["Drawing", "draw", "figure_names", "write_figure"]
+__all__ = ["Drawing", "animate", "draw", "figure_names", "write_figure"]
+
+_ONLY_GIF = "Only the main figure of `simulate filter` is a GIF. Write .png, .svg or .pdf."
 
 
 def figure_names(result: Result) -> list[str]:
@@ -35,11 +37,25 @@ def draw(result: Result, name: str | None = None) -> Drawing:
         return Drawing(name, sheet.title, sheet.alt, sheet.finish())
 
 
+def animate(result: Result) -> bytes:
+    """The publication filter as a GIF, whose last frame is the figure `filter`."""
+    from replicast.checks.toy_world import ToyWorld
+    from replicast.show.figures.animation import as_gif
+    from replicast.show.figures.toy_world import frames
+
+    if not isinstance(result, ToyWorld):
+        raise InputError(_ONLY_GIF)
+    with house_style():
+        return as_gif(frames(result))
+
+
 def write_figure(result: Result, path: PathLike, name: str | None = None) -> Drawing:
     """Write a figure in the format that the path's suffix names."""
-    check_destination(path, (".png", ".svg", ".pdf"))
-    drawing = draw(result, name)
-    contents = drawing.to_bytes(Path(path).suffix.lower().removeprefix("."))
+    check_destination(path, (".png", ".svg", ".pdf", ".gif"))
+    drawing, form = draw(result, name), Path(path).suffix.lower().removeprefix(".")
+    if form == "gif" and drawing.name != "filter":
+        raise InputError(_ONLY_GIF)
+    contents = animate(result) if form == "gif" else drawing.to_bytes(form)
     with replacing(path) as file:
         file.write(contents)
     return drawing

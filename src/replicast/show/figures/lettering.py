@@ -1,5 +1,6 @@
 """Measuring, shortening and wrapping text without asking matplotlib to lay it out."""
 
+import re
 import unicodedata
 from functools import cache
 
@@ -10,6 +11,8 @@ from replicast.show.figures.style import FONT
 
 _WIDEST_GLYPH = 1.2
 _LONGEST_LABEL = 200
+# No line breaks within `p = .03` or `5% to 9%`.
+_BOUND = re.compile(r" ([=<>≤≥]|(?<=[\d%] )to(?= [-+−>]?\d)) ")
 
 
 def printable(words: str) -> str:
@@ -41,7 +44,7 @@ def brief(label: str) -> str:
 
 def wrap(words: str, room: float, size: float, bold: bool = False) -> list[str]:
     lines: list[str] = []
-    for word in filter(None, _bind_equations(printable(words)).split(" ")):
+    for word in filter(None, _bind(printable(words)).split(" ")):
         if lines and width_of(f"{lines[-1]} {word}", size, bold) <= room:
             lines[-1] += f" {word}"
         else:
@@ -49,10 +52,19 @@ def wrap(words: str, room: float, size: float, bold: bool = False) -> list[str]:
     return [line.replace("\N{NO-BREAK SPACE}", " ") for line in lines]
 
 
-def _bind_equations(words: str) -> str:
-    for sign in "=<>≤≥":
-        words = words.replace(f" {sign} ", f"\N{NO-BREAK SPACE}{sign}\N{NO-BREAK SPACE}")
-    return words
+def balanced_room(words: str, room: float, size: float, bold: bool = False) -> float:
+    """Narrow `room` until the last line is no stray word, without adding a line."""
+    lines = wrap(words, room, size, bold)
+    while len(lines) > 1 and width_of(lines[-1], size, bold) < min(room / 2, 14 * size):
+        narrower = wrap(words, room - 15, size, bold)
+        if len(narrower) > len(lines) or " ".join(narrower) != " ".join(lines):
+            break
+        room, lines = room - 15, narrower
+    return room
+
+
+def _bind(words: str) -> str:
+    return _BOUND.sub("\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", words)
 
 
 @cache

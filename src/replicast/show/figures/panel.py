@@ -9,10 +9,11 @@ from matplotlib.ticker import NullLocator
 from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
+from replicast.numerics.arrays import Floats
 from replicast.result import Estimates
 from replicast.show.figures.lettering import width_of
 from replicast.show.figures.scales import Scale
-from replicast.show.figures.sheet import Align, Sheet, text_box
+from replicast.show.figures.sheet import Align, Sheet, rectangles, text_box
 from replicast.show.figures.style import (
     BLUE,
     GHOST,
@@ -58,28 +59,31 @@ class Panel:
         axes.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
         axes.yaxis.grid(True)
         self._taken: list[Bbox] = []
-        self._lines: list[Any] = []
+        self._ink: list[Any] = []
         sheet.y += height + (21 if x.names else 6)
         sheet.paragraph(x.label, colour=INK, left=left, right=right, align="center")
 
-    def at(self, x: float, y: float) -> tuple[float, float]:
-        """Where a point of the data lies on the sheet."""
+    def at(self, x: ArrayLike, y: ArrayLike) -> tuple[Any, Any]:
+        """Where points of the data lie on the sheet."""
         place = self.place
         return place.x0 + self.x.share(x) * place.width, place.y1 - self.y.share(y) * place.height
 
     def curve(self, x: ArrayLike, y: ArrayLike, colour: str = BLUE, **style: Any) -> None:
         self.axes.plot(x, y, color=colour, **{"linewidth": 2, **style})
-        corners = np.array(
-            [self.at(*point) for point in zip(np.ravel(x), np.ravel(y), strict=True)]
-        )
-        along = np.linspace(0, len(corners) - 1, 150)
-        steps = np.arange(len(corners))
-        self._lines.extend(np.transpose([np.interp(along, steps, side) for side in corners.T]))
+        sides = self.at(x, y)
+        steps, along = np.arange(len(sides[0])), np.linspace(0, len(sides[0]) - 1, 150)
+        self._ink.extend(np.transpose([np.interp(along, steps, side) for side in sides]))
 
     def band(self, x: ArrayLike, curve: Estimates, colour: str = BLUE) -> None:
         """A curve within its interval."""
         self.axes.fill_between(x, curve.low, curve.high, color=colour, alpha=0.18, linewidth=0)
         self.curve(x, curve.value, colour)
+
+    def bars(self, edges: Floats, heights: Floats, colour: str, base: Floats | float = 0) -> None:
+        """A histogram, as one shape with a hairline between its bars."""
+        lefts, rights = (edges[:-1] + way * np.diff(edges) for way in (0.04, 0.96))
+        bottoms, tops = np.broadcast_arrays(base, base + heights)
+        self.axes.add_artist(rectangles(lefts, rights, bottoms, tops, colour))
 
     def level(self, y: float, colour: str = GHOST) -> None:
         self.curve([self.x.low, self.x.high], [y, y], colour, linewidth=0.9, linestyle=DASHES)
@@ -120,12 +124,13 @@ class Panel:
             y,
             linestyle="none",
             marker=marker,
-            markersize=np.clip(14 / among**0.22, 2, 7),
+            markersize=np.clip(14 / max(among, 1) ** 0.22, 2, 7),
             color=colour,
             markeredgewidth=0,
-            alpha=np.clip(2.6 / among**0.25, 0.3, 0.85),
+            alpha=np.clip(2.6 / max(among, 1) ** 0.25, 0.3, 0.85),
             rasterized=among > RASTER_FROM,
         )
+        self._ink.extend(np.transpose(self.at(x, y))[:: 1 + among // RASTER_FROM])
 
     def label(
         self,
@@ -137,27 +142,39 @@ class Panel:
         bold: bool = False,
     ) -> None:
         """Write beside a point, at the nearest place that is clear of labels, dots and curves."""
-        points = np.reshape(self._lines, (-1, 2))
-        inside = self.place.padded(4)
-
-        def crowding(spot: tuple[float, float, Align, int]) -> float:
-            box = text_box(spot[0], spot[1], words, SMALL, bold, spot[2]).padded(1)
-            is_out = not all(inside.contains(*corner) for corner in box.get_points())
-            is_crossed = box.count_contains(points) > 0
-            return 100 * is_out + 20 * box.count_overlaps(self._taken) + 1.5 * is_crossed + spot[3]
-
-        across, down, align, _ = min(_spots(*self.at(x, y), gap), key=crowding)
-        backing = {"facecolor": PAPER, "alpha": 0.8, "linewidth": 0, "pad": 1}
+        points = np.reshape(self._ink, (-1, 2))
+        taken = np.reshape([box.extents for box in self._taken], (-1, 4))
+        spots = list(_spots(*self.at(x, y), gap))
+        boxes = np.array([text_box(*s[:2], words, SMALL, bold, s[2]).extents for s in spots])
+        low, high = boxes[:, None, :2] - 1, boxes[:, None, 2:] + 1
+        inside = Bbox.from_extents(*(self.place.extents + np.array([0, -5, 5, 0])))
+        is_out = ((low < inside.min) | (high > inside.max)).any(axis=(1, 2))
+        is_crossed = ((low < points) & (points < high)).all(axis=2).any(axis=1)
+        overlaps = ((low < taken[:, 2:]) & (taken[:, :2] < high)).all(axis=2).sum(axis=1)
+        best = np.argmin(1000 * is_out + 50 * overlaps + 3.5 * is_crossed + [s[3] for s in spots])
+        across, down, align, ring = spots[best]
+        backing = {"facecolor": PAPER, "alpha": 0.85, "linewidth": 0, "pad": 0.5}
         box = self.sheet.text(
-            across, down, words, SMALL, colour, bold=bold, align=align, bbox=backing
+            across,
+            down,
+            words,
+            SMALL,
+            colour,
+            bold=bold,
+            align=align,
+            bbox=backing if is_crossed[best] else None,
         )
         self._taken.append(box)
+        if ring > 2:
+            start = self.at(x, y)
+            end = np.clip(start, box.min, box.max)
+            self.sheet.line([start[0], end[0]], [start[1], end[1]], colour, linewidth=0.4)
 
 
 def _spots(x: float, y: float, gap: float) -> Iterator[tuple[float, float, Align, int]]:
     """Places for a label, each with its alignment and how many rings out it lies."""
-    for ring in range(4):
-        reach = gap + 11 * ring
+    for ring in range(9):
+        reach = gap + 4 * ring
         slant = 0.7 * reach
         yield x + reach, y, "left", ring
         yield x - reach, y, "right", ring
@@ -175,8 +192,9 @@ def _thinned(scale: Scale, length: float) -> Scale:
         if width_of(name, SMALL) / 2 < MARGIN - 2 + length * (0.5 - abs(scale.share(tick) - 0.5))
     ]
     while any(
-        (scale.share(right) - scale.share(left)) * length < width_of(one + other, SMALL) / 2 + 6
+        (scale.share(right) - scale.share(left)) * length < width_of(one + other, SMALL) / 2 + 11
         for (left, one), (right, other) in pairwise(ticks)
     ):
-        ticks = ticks[::2]
+        zero = next((place for place, (tick, _) in enumerate(ticks) if tick == 0), 0)
+        ticks = ticks[zero % 2 :: 2]
     return scale._replace(ticks=[tick for tick, _ in ticks], names=[name for _, name in ticks])

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
@@ -17,10 +17,11 @@ class Scale(NamedTuple):
     names: Sequence[str] = ()
     is_log: bool = False
 
-    def share(self, value: float) -> float:
-        """How far along the axis a value lies, from 0 to 1."""
-        low, high, at = map(math.log if self.is_log else float, (self.low, self.high, value))
-        return (at - low) / (high - low)
+    def share(self, values: ArrayLike) -> Any:
+        """How far along the axis values lie, from 0 to 1."""
+        stretch = np.log if self.is_log else np.positive
+        low, high = stretch([self.low, self.high])
+        return (stretch(values) - low) / (high - low)
 
 
 def plain(value: float) -> str:
@@ -51,7 +52,7 @@ def linear(
     low, high = (float(every.min()), float(every.max())) if len(every) else (0.0, 1.0)
     reach = high - low or abs(high) or 1.0
     low, high = low and low - margin * reach, max(high + margin * reach, low + reach)
-    found = MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
+    found = MaxNLocator(7, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
     ticks = [float(tick) for tick in found if low <= tick <= high + reach * 1e-9]
     return Scale(label, low, high, ticks, list(map(form, ticks)))
 

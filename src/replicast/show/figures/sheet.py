@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Rectangle
+from matplotlib.patches import PathPatch, Rectangle
+from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
+from replicast.numerics.arrays import Floats
 from replicast.show.figures.drawing import NotebookFigure
-from replicast.show.figures.lettering import printable, shorten, width_of, wrap
+from replicast.show.figures.lettering import balanced_room, printable, shorten, width_of, wrap
 from replicast.show.figures.style import (
     BODY,
     INK,
@@ -52,9 +55,10 @@ class Sheet:
         self.points = self._to_shares + self.figure.transFigure
         self._places: list[tuple[Axes, Bbox]] = []
         self.y = MARGIN - 4
-        self.paragraph(title, TITLE, INK, bold=True, leading=1.3)
+        room = balanced_room(title, RIGHT - MARGIN, TITLE, bold=True)
+        self.paragraph(title, TITLE, INK, bold=True, right=MARGIN + room, leading=1.3)
         self.y += 3
-        self.paragraph(subtitle, BODY)
+        self.paragraph(subtitle, BODY, right=MARGIN + balanced_room(subtitle, RIGHT - MARGIN, BODY))
         self.y += 10
 
     def text(
@@ -72,6 +76,9 @@ class Sheet:
     ) -> Bbox:
         """One line, centred on `y` and shortened to `room`. Returns the space that it takes."""
         words = shorten(words, room, size, bold)
+        box = text_box(x, y, words, size, bold, align)
+        if not words:
+            return box
         self.figure.text(
             x,
             y + 0.35 * size,
@@ -83,7 +90,7 @@ class Sheet:
             transform=self.points,
             **style,
         )
-        return text_box(x, y, words, size, bold, align)
+        return box
 
     def paragraph(
         self,
@@ -102,6 +109,10 @@ class Sheet:
             self.text(x, self.y + size * leading / 2, line, size, colour, bold=bold, align=align)
             self.y += size * leading
 
+    def heading(self, words: str) -> None:
+        self.paragraph(words, BODY, INK, bold=True)
+        self.y += 4
+
     def footnote(self, words: str) -> None:
         self.y += 8
         self.paragraph(words)
@@ -117,6 +128,11 @@ class Sheet:
         self, x: float, y: float, width: float, height: float, colour: str, **style: Any
     ) -> None:
         self.add(Rectangle((x, y), width, height, facecolor=colour, **{"linewidth": 0, **style}))
+
+    def bars(self, x: Floats, y: float, lengths: Floats, thickness: float, colour: str) -> None:
+        """Bars that start at each of `x`, centred on `y`."""
+        top, bottom = np.full_like(x, y - thickness / 2), np.full_like(x, y + thickness / 2)
+        self.add(rectangles(x, x + lengths, top, bottom, colour))
 
     def legend(self, *keys: Key) -> None:
         x, line = MARGIN, SMALL * 1.7
@@ -160,3 +176,10 @@ class Sheet:
 def text_box(x: float, y: float, words: str, size: float, bold: bool, align: Align) -> Bbox:
     width = width_of(words, size, bold)
     return Bbox.from_bounds(x - width * _ALIGNED[align], y - 0.62 * size, width, 1.24 * size)
+
+
+def rectangles(x0: Floats, x1: Floats, y0: Floats, y1: Floats, colour: str) -> PathPatch:
+    """Many rectangles as one shape."""
+    corners = np.transpose([[x0, x0, x1, x1], [y0, y1, y1, y0]])
+    shape = Path.make_compound_path_from_polys(corners)
+    return PathPatch(shape, facecolor=colour, linewidth=0, zorder=0.9)

@@ -1,0 +1,91 @@
+"""The figures of `design`."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from replicast.models.design import DesignResult
+from replicast.show.figures.panel import Panel
+from replicast.show.figures.rows import Mark, Row, draw_rows, evenly, note_thinning, point
+from replicast.show.figures.scales import as_percent, linear, plain, shares
+from replicast.show.figures.sheet import Sheet
+from replicast.show.figures.style import BLUE, MARGIN, ORANGE, RIGHT, WIDTH
+from replicast.show.phrases import number, percent
+from replicast.show.words.design import errors_in_words, whole
+
+_MOST_EXAGGERATION = 1000.0
+
+
+def figures(result: DesignResult) -> dict[str, Callable[[], Sheet]]:
+    return {"power": partial(_one if result.effect.size == 1 else _several, result)}
+
+
+def _times(ratio: float) -> str:
+    return f"{number(ratio, 2)}×"
+
+
+def _one(result: DesignResult) -> Sheet:
+    effect, power, type_s, type_m = (
+        abs(part.item()) for part in (result.effect, result.power, result.type_s, result.type_m)
+    )
+    effects, curves = result.curve()
+    units = ", as Fisher z" if result.scale in ("r", "fisher-z") else ""
+    sheet = Sheet(
+        f"This study's chance of a significant result is {percent(power)}",
+        f"That assumes a true effect of {number(effect)}{units}. {errors_in_words(type_s, type_m)}",
+        "Three curves show power, exaggeration and the chance of a wrong sign over true effects.",
+    )
+    x = linear(f"Size of the true effect{units}", 0, effects, margin=0)
+    panel = Panel(sheet, x, shares("Chance of a significant result (power)", margin=0.02), 140)
+    panel.level(result.target_power)
+    panel.curve(effects, curves.power)
+    panel.dot(effect, power)
+    panel.label(effect, power, f"This study: {percent(power)}", BLUE, gap=7, bold=True)
+    panel.label(0, result.target_power, f"Target: {percent(result.target_power)}")
+
+    top = sheet.y + 14
+    most = float(np.clip(1.25 * type_m, 5, _MOST_EXAGGERATION))
+    ratios = linear(
+        "Exaggeration when significant (Type M)", 0, most, form=lambda r: f"{plain(r)}×"
+    )
+    signs = linear("Wrong sign when significant (Type S)", 0, 0.5, form=as_percent)
+    for y, curve, value, form, left, right in (
+        (ratios, curves.type_m, type_m, _times, MARGIN, WIDTH / 2 - 12),
+        (signs, curves.type_s, type_s, percent, WIDTH / 2 + 12, RIGHT),
+    ):
+        sheet.y = top
+        panel = Panel(sheet, x, y, 90, left, right)
+        panel.curve(effects, curve, ORANGE)
+        if value <= y.high:
+            panel.dot(effect, value, ORANGE)
+            panel.label(effect, value, form(value), ORANGE, gap=7, bold=True)
+    return sheet
+
+
+def _several(result: DesignResult) -> Sheet:
+    power, target = result.power, result.target_power
+    sheet = Sheet(
+        f"{percent(target)} power is reached by {(power >= target).sum():,} of {len(power):,} "
+        "designs",
+        "On the right: the power, and how many times too large a significant result would be.",
+        f"A row for each design shows its power, from {percent(power.min())} to "
+        f"{percent(power.max())}.",
+    )
+    rows = [
+        Row(
+            f"effect {result.effect[at]:.3g}, "
+            + (
+                f"se {result.se[at]:.3g}"
+                if math.isnan(result.n[at])
+                else f"n = {whole(result.n[at])}"
+            ),
+            [Mark(point(power[at]))],
+            f"{percent(power[at])}, {_times(result.type_m[at])}",
+        )
+        for at in evenly(len(power))
+    ]
+    draw_rows(sheet, shares("Chance of a significant result (power)"), rows, reference=target)
+    note_thinning(sheet, len(power), "designs")
+    return sheet

@@ -1,0 +1,99 @@
+"""Estimates in labelled rows along one axis, each with its interval and its numbers."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from replicast.result import Estimate
+from replicast.show.figures.lettering import width_of
+from replicast.show.figures.panel import Panel
+from replicast.show.figures.scales import Scale, unmarked
+from replicast.show.figures.sheet import Sheet
+from replicast.show.figures.style import BLUE, INK, MARGIN, MUTED, PAPER, RIGHT, SMALL
+
+MOST_ROWS = 40
+_WIDEST_LABEL, _WIDEST_NOTE, _GAP = 138.0, 150.0, 12.0
+
+
+class Mark(NamedTuple):
+    estimate: Estimate
+    colour: str = BLUE
+    marker: str = "o"
+    """A matplotlib marker, or `bar` for a bar from zero."""
+    hollow: bool = False
+
+
+class Row(NamedTuple):
+    label: str
+    marks: Sequence[Mark] = ()
+    """Several are set one under another."""
+    note: str = ""
+    bold: bool = False
+
+
+def point(value: float) -> Estimate:
+    """A value without an interval."""
+    return Estimate(value, value, value)
+
+
+def draw_rows(
+    sheet: Sheet,
+    scale: Scale,
+    rows: Sequence[Row],
+    *,
+    height: float = 16.0,
+    reference: float | None = None,
+    gutters: tuple[float, float] | None = None,
+) -> Panel:
+    """`gutters` fixes the widths of labels and notes, so that several sets of rows line up."""
+    labels, notes = gutters or (
+        min(max(width_of(row.label, SMALL, row.bold) for row in rows), _WIDEST_LABEL) + 0.1,
+        min(max(width_of(row.note, SMALL, row.bold) for row in rows), _WIDEST_NOTE) + 0.1,
+    )
+    left, right = MARGIN + labels + _GAP, RIGHT - notes - _GAP
+    places = unmarked(high=-0.5, low=len(rows) - 0.4)
+    panel = Panel(sheet, scale, places, height * len(rows), left, right)
+    panel.axes.xaxis.grid(True)
+    if reference is not None:
+        panel.upright(reference, MUTED)
+    alike: dict[tuple[str, str, bool], list[tuple[float, ...]]] = {}
+    for place, row in enumerate(rows):
+        y = panel.at(scale.low, place)[1]
+        sheet.text(MARGIN, y, row.label, SMALL, bold=row.bold, room=labels)
+        colour = INK if row.bold else MUTED
+        sheet.text(RIGHT, y, row.note, SMALL, colour, bold=row.bold, align="right", room=notes)
+        for order, mark in enumerate(row.marks):
+            shift = 0.3 * (order - (len(row.marks) - 1) / 2)
+            alike.setdefault(mark[1:], []).append((place + shift, *mark.estimate))
+    for (colour, marker, hollow), marks in alike.items():
+        y, value, low, high = np.transpose(marks)
+        if marker == "bar":
+            panel.axes.barh(y, value, 0.62, color=colour)
+            panel.axes.hlines(y[low < high], low[low < high], high[low < high], INK, linewidth=1.2)
+            continue
+        panel.axes.hlines(y, low, high, colour, linewidth=1.0 if hollow else 1.5)
+        for is_cut, edge, arrow in (
+            (low < scale.low, scale.low, "<"),
+            (high > scale.high, scale.high, ">"),
+        ):
+            if is_cut.any():
+                edges = np.full(is_cut.sum(), edge)
+                panel.axes.plot(edges, y[is_cut], arrow, color=colour, ms=3, clip_on=False)
+        face = PAPER if hollow else colour
+        size = 4 if hollow else 5.5
+        panel.axes.plot(value, y, marker, color=colour, mfc=face, ms=size, clip_on=False)
+    return panel
+
+
+def evenly(count: int) -> list[int]:
+    """Which of a sorted list to show: all, or as many as fit, from the first to the last."""
+    return [round(at) for at in np.linspace(0, count - 1, min(count, MOST_ROWS))]
+
+
+def note_thinning(sheet: Sheet, count: int, plural: str) -> None:
+    if count > MOST_ROWS:
+        sheet.footnote(
+            f"Shown are {MOST_ROWS} of {count:,} {plural}, evenly spaced from first to last. The "
+            "table has them all."
+        )
