@@ -21,7 +21,7 @@ _LINKING_WORD = (
     r"|test|exact|log|(?:log)?rank|stratified|paired|likelihood|ratio|lr|permutation|mean|ci|inf"
     r"|bootstrap(?:ped)?|wald|fisher|pearson|spearman|kendall|welch|student|mann|whitney|wilcoxon"
     r"|kruskal|wallis|cohen|hedges|s|all|both|each|with|by|the|an?|for|at|to|which|was|is|not"
-    r"|highly|statistically|significant|giving|yielding|corresponding"
+    r"|nominal|highly|statistically|significant|giving|yielding|corresponding"
 )
 _OTHER_WORD = rf"(?<![^\W\d_])(?!(?:{_LINKING_WORD})(?![^\W\d_]))[^\W\d_]"
 _BREAK = r"\.\s*[A-Z]|\.\s*$|\n\s*\n|\b(?:and|but|or|vs|versus|than|respectively|while|whereas)\b"

@@ -32,6 +32,7 @@ _CUES = {
     "quantity": (
         r"[Pp]revalence|[Ss]ensitivity|[Ss]pecificity|AUC|area under|kappa|κ|ICC|NN[TH]|needed to"
         r"|predictive value|[cC][ -](?:statistic|index)|M(?= ?=)|η\w?\w?|ω|R ?[2²]|I ?[2²]"
+        r"|(?:probability|absolute risk|proportion|incidence)(?=[,=:]? \d)"
         r"|(?<=intraclass )correlation|(?<=cost-)effectiveness|(?<=cost-effectiveness )ratios?"
     ),
 }
@@ -45,7 +46,7 @@ _RISE = (
     r"|larger|smaller|faster|slower"
 )
 _CHANGE_BEFORE = (
-    rf"(?:\bby|\b(?:{_FALL}|{_RISE}|effect|estimate)\w*"
+    rf"(?:\bby|\b(?:{_FALL}|{_RISE}|effect|estimate(?= ?=))\w*"
     r"(?:(?: in(?: [\w-]+){1,5})? (?:of|was|is))?[,:=\s]*)"
     r"(?: about| approximately| an average of| an?)?\s?$"
 )
@@ -97,7 +98,8 @@ def scale_of(
     if low == high:
         return ""
     if kind == "ratio" and low >= 0 and is_sure and not is_percent:
-        return "ratio"
+        # Mortality and bioequivalence ratios are often printed times 100.
+        return "" if 40 < low < 300 and high < 3 * low else "ratio"
     if kind == "correlation" and low > -1 and high < 1:
         return "correlation"
     if kind == "reduction" and high <= 100 and (has_unit or high > 2) and is_sure:
@@ -146,8 +148,7 @@ def _unnamed(
             return "ratio"
         if context.in_sentence != "difference":
             return ""
-    continues = context.in_sentence == "difference" or (kind == "difference" and not has_unit)
-    return "difference" if continues and is_even else ""
+    return "difference" if context.in_sentence == "difference" and is_even else ""
 
 
 def _is_reduction(words: tuple[str, str], value: float, limits: Limits) -> bool:

@@ -11,6 +11,7 @@ from replicast.read.statistics.typography import NUMBER, number
 _REACH = 220
 _MOST_CANDIDATES = 8
 _NEAR = 20
+_PERCENT = ("%", " percent")
 _LAST_NUMBER = rf"(?s:.*)(?<![\w.])(?<!\d,)({NUMBER})(?! \d\d\b(?! ?%|\.))"
 _NOT_AN_ESTIMATE = (
     r"(?:(?:\b(?:[pPnNtzZ]|S[ED]M?|se|df)|[tF2] ?\([\d., ]{1,12}\)) ?[=<>±] ?-?"
@@ -47,6 +48,10 @@ def subject_of(text: str, reach: int, place: int, limits: Limits, context: Conte
     is_outside = isnan(value) and kind not in ("", "quantity") and not context.stated
     is_outside = is_outside and bool(compiled(_VALUE_BETWEEN).fullmatch(text, cue_end, place))
     is_named = bool(kind) and (is_outside or start - cue_end <= 8)
+    is_plainly_named = is_named and "(" not in text[cue_end:start]
+    if kind == "difference" and not (is_plainly_named or has_unit) and limits.low > 0:
+        # "The odds ratio for a difference of one unit was 1.2."
+        kind = "ratio" if last_cue(text, reach, cue_start)[0] == "ratio" else kind
     # A name outside the estimate's brackets may belong to the story: "no difference (1.1, ...)".
     between = text[cue_end:start]
     is_sure = is_named or between.count("(") <= between.count(")")
@@ -85,8 +90,9 @@ def _estimate(text: str, reach: int, place: int, limits: Limits) -> tuple[int, i
             value = -value
         if not limits.low <= value <= limits.high:
             continue
-        is_measured = decimals > 0 or text.startswith("%", end)
-        is_adjacent = place - end <= 3 and is_measured and ahead[-1:] in " ("
+        is_adjacent = ahead[-1:] in " (" and (
+            (decimals > 0 and place - end <= 3) or text[end:place].rstrip(" ,;([") in _PERCENT
+        )
         if not (is_adjacent and "=" not in ahead) and compiled(_NOT_AN_ESTIMATE).search(
             text, max(start - 20, 0), start
         ):
