@@ -80,7 +80,7 @@ def scale(folder: Path) -> None:
         gain = seconds[1] / seconds[workers]
         work = f"one file, {workers} workers: {gain:.2f} times, parent busy {own:.1f} s"
         report(work, seconds[workers])
-    # These records report few results. At worst, each has the abstract of a leading journal's trial.
+    # These records report few results. At worst, each has a leading journal's abstract.
     dense = best_time(lambda: replicast.extract(TEXT / SAMPLES[-1], workers=1), 1) / 5322
     sparse = seconds[1] / RECORDS_A_FILE
     low, high = (BASELINE_RECORDS * each / 3600 for each in (sparse, sparse + dense))

@@ -6,6 +6,8 @@ import io
 
 import pytest
 
+import replicast
+
 TEXT = "Recall rose, t(28) = 2.20, p = .036. Speed rose, F(1, 40) = 2.10, p = .03."
 KEYS = {"document", "start", "end", "text", "p", "p_relation", "test", "df", "statistic"}
 KEYS |= {"estimate", "ci", "ci_level", "z", "consistent"}
@@ -52,8 +54,14 @@ def test_output_is_never_an_input_nor_a_formula(cli, tmp_path):
     assert "Give it to audit" in cli("extract", output).err
 
 
+def test_text_is_never_taken_for_a_file(tmp_path):
+    (tmp_path / "a.txt").write_text(TEXT)
+    assert replicast.extract(text=str(tmp_path / "a.txt")).totals.findings == 0
+
+
 def test_bad_options(cli, tmp_path):
     assert "--workers is 0" in cli("extract", TEXT, "--workers", 0).err
     assert "needs files" in cli("extract", TEXT, "--parts", tmp_path / "parts").err
+    assert "their own 'p'" in cli("extract", TEXT, "--keep", "p").err
     assert "is empty" in cli("extract", tmp_path).err
     assert cli("extract").status == 2

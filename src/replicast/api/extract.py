@@ -14,8 +14,10 @@ from replicast.api.store import Store
 from replicast.atomic import PathLike
 from replicast.errors import InputError
 from replicast.models.extraction import Counts, Extraction, FileOutcome
+from replicast.read.documents.document import LABELS
 from replicast.read.documents.files import File
 from replicast.read.documents.formats import pieces_of_table
+from replicast.read.documents.harvest import Harvest
 from replicast.read.documents.job import Held, held_table, held_text, read_documents
 from replicast.read.documents.ledger import (
     Entry,
@@ -34,6 +36,7 @@ from replicast.version import VERSION
 @analysis
 def extract(
     *sources: Source,
+    text: str | None = None,
     keep: Sequence[str] = (),
     parts: PathLike | None = None,
     workers: int | None = None,
@@ -47,6 +50,8 @@ def extract(
     sources
         Papers (PDF, DOCX, HTML, JATS, text), records (PubMed XML, MEDLINE, RIS), tables or frames
         with a text column, folders of these, `-` for standard input, or the text itself.
+    text
+        Text that is never taken for the name of a file, whatever it says.
     keep
         Further columns of a table to carry along.
     parts
@@ -57,15 +62,19 @@ def extract(
         The address of a dask scheduler, whose workers see the files under the same paths.
     """
     options = Options(**common)
-    keep = [keep] if isinstance(keep, str) else list(keep)
+    keep = _checked(keep)
+    named = list(flatten(sources))
     settings = {"version": VERSION, "keep": keep, **asdict(options.layout)}
     with ExitStack() as stack:
         written = {os.path.realpath(p) for p in (parts, options.output, options.report) if p}
-        inputs = _gather(list(flatten(sources)), options, keep, written, stack)
+        inputs = _gather(named, options, keep, written, stack)
+        inputs += [] if text is None else [held_text(text, "the text")]
+        if not inputs:
+            raise InputError("There is nothing to read. Give a paper, a folder or a sentence.")
         folder = None if parts is None else _open_parts(Path(parts), inputs)
         files = [given for given in inputs if isinstance(given, File)]
         begun = folder.resume(files, settings) if folder else {}
-        store = stack.enter_context(closing(Store(keep, settings, folder)))
+        store = stack.enter_context(closing(Store(keep, folder)))
         batches = read_documents(
             inputs,
             options.layout,
@@ -82,7 +91,7 @@ def extract(
     entries = [ledger[(i.file if isinstance(i, Held) else i).path] for i in inputs]
     refuse_if_nothing_read(entries)
     return Extraction(
-        account=_account(entries, sources),
+        account=_account(entries, named),
         level=options.level,
         kept=store,
         totals=Counts(*(sum(getattr(e, name) for e in entries) for name in Counts._fields)),
@@ -90,6 +99,14 @@ def extract(
         parts=None if parts is None else os.fspath(parts),
         resumed=sum(entry.complete for entry in begun.values()),
     )
+
+
+def _checked(keep: Sequence[str]) -> list[str]:
+    names = [keep] if isinstance(keep, str) else list(keep)
+    for name in set(names) - {*LABELS, "section"}:
+        if name in ("z", "z_low", "z_high", *Harvest(()).batch().findings.columns):
+            raise InputError(f"--keep: the findings have their own {name!r}. Rename that column.")
+    return names
 
 
 def _gather(
@@ -110,8 +127,6 @@ def _gather(
         else:
             table = read_table(source, finding_roles(keep), options.layout)
             inputs.append(held_table(table, pieces_of_table(table, keep), table.source + suffix))
-    if not inputs:
-        raise InputError("There is nothing to read. Give a paper, a folder or a sentence.")
     for file in inputs:
         if isinstance(file, File) and file.path in written:
             raise InputError(f"{file.name} is an input, and would be overwritten. Choose another.")
@@ -137,9 +152,9 @@ def _outcome(entry: Entry) -> FileOutcome:
 
 def _account(entries: Sequence[Entry], sources: Sequence[Source]) -> Account:
     first = entries[0].file
-    source = str(sources[0]) if first.in_folder and is_path(sources[0]) else first.name
-    if len(sources) > 1 or (len(entries) > 1 and source == first.name):
-        source = "the inputs"
+    source = str(sources[0]) if first.in_folder else first.name
+    if len(sources) > 1:
+        source += f" and {len(sources) - 1:,} more"
     account = Account(
         source,
         len(entries),

@@ -129,7 +129,9 @@ class _Reader:
         if table.has("text") and np.isnan(rows.z_low).any():
             from replicast.api.papers import with_text_read
 
-            rows = with_text_read(rows, table, self.options, self.workers, self.scheduler)
+            rows = with_text_read(
+                rows, table, self.keep, self.options, self.workers, self.scheduler
+            )
         return without_unusable(rows)
 
 

@@ -71,8 +71,8 @@ def of_parts(folder: Path, keep: Sequence[str]) -> Findings:
     entries = list(ledger_of(parts.entries()).values())
     findings = concatenate([*parts.findings(keep), Harvest(()).batch().findings])
     findings = _accounted(findings, str(folder), entries)
-    if not all(entry.complete for entry in entries):
-        return findings.note(f"The job that wrote {folder} was interrupted. Run it again.")
+    if sum(entry.complete for entry in entries) < parts.files_expected():
+        return findings.note(f"The job that wrote {folder} has not finished. Run it again.")
     return findings
 
 
@@ -83,7 +83,12 @@ def of_extraction(result: "Extraction") -> Findings:
 
 
 def with_text_read(
-    rows: Findings, table: Table, options: Options, workers: int | None, scheduler: str | None
+    rows: Findings,
+    table: Table,
+    keep: Sequence[str],
+    options: Options,
+    workers: int | None,
+    scheduler: str | None,
 ) -> Findings:
     """Put the findings in its text in the place of each row that has no statistic."""
     has_text = np.isnan(rows.z_low) & (table.labels("text") != "")
@@ -95,7 +100,7 @@ def with_text_read(
     )
     found = batch.findings
     origin = np.searchsorted(table.rows, found.numbers("row"))
-    found = found.with_columns(**_inherited(rows.take(origin), found))
+    found = found.with_columns(**_inherited(rows.take(origin), found, keep))
     replaced = np.isin(np.arange(len(rows)), origin)
     unread = [item["document"] for item in batch.unread]
     account = table.account
@@ -111,9 +116,10 @@ def with_text_read(
     return replace(in_order, account=account)
 
 
-def _inherited(rows: Findings, found: Findings) -> dict[str, Column]:
+def _inherited(rows: Findings, found: Findings, keep: Sequence[str]) -> dict[str, Column]:
     """What a row says of the study holds for each finding in its text."""
-    columns = {name: column for name, column in rows.columns.items() if name not in found.columns}
+    names = (rows.columns.keys() - found.columns.keys()) | set(keep)
+    columns = {name: column for name, column in rows.columns.items() if name in names}
     if "n" in rows.columns:
         columns["n"] = np.where(np.isnan(rows.numbers("n")), found.numbers("n"), rows.numbers("n"))
     for name in NOT_A_DISCOVERY_CLAIM:

@@ -19,8 +19,8 @@ SECONDS_A_PART = 15
 
 
 class Store:
-    def __init__(self, keep: Sequence[str], settings: Mapping[str, Any], parts: Parts | None):
-        self._keep, self._settings, self._parts = keep, settings, parts
+    def __init__(self, keep: Sequence[str], parts: Parts | None) -> None:
+        self._keep, self._parts = keep, parts
         self._is_lasting = parts is not None
         self._held: list[Batch] = []
         self._rows = 0
@@ -55,6 +55,5 @@ class Store:
             frame_of(concatenate([batch.findings for batch in held])),
             [entry for batch in held for entry in batch.entries],
             [item for batch in held for item in batch.unread],
-            self._settings,
         )
         self._since = time.monotonic()

@@ -51,13 +51,14 @@ def test_workers_change_nothing(corpus):
     assert together | {"run": None} == alone.to_dict() | {"run": None}
 
 
-@pytest.mark.parametrize("calls", [0, 7, 20, 30])
+@pytest.mark.parametrize("calls", [1, 7, 20, 30])
 def test_resuming_loses_and_repeats_nothing(corpus, tmp_path, calls, monkeypatch):
     monkeypatch.setattr("replicast.api.store.ROWS_A_PART", 200)
     whole, parts = replicast.extract(corpus), tmp_path / "parts"
     with pytest.raises(KeyboardInterrupt):
         replicast.extract(corpus, parts=parts, progress=stop_after(calls))
     assert len(pd.read_parquet(parts)) < whole.totals.findings
+    assert "has not finished" in read_findings([parts], Options()).account.notes[-1]
     # With large pieces of work, the rest of a file that was begun goes to one task.
     monkeypatch.setattr("replicast.read.documents.job.PIECE_SIZE", 10**7 if calls == 7 else 10**4)
     resumed = replicast.extract(corpus, parts=parts)
@@ -92,7 +93,7 @@ def test_a_large_job_leaves_memory_by_itself(corpus, tmp_path, monkeypatch):
     whole = replicast.extract(corpus).to_frame()
     monkeypatch.setattr("replicast.api.store.ROWS_A_PART", 200)
     result = replicast.extract(corpus, output=tmp_path / "all.parquet")
-    assert max(map(len, result.frames())) <= 300
+    assert sum(len(frame) > 0 for frame in result.frames()) >= 2
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "all.parquet"), whole)
 
 

@@ -37,12 +37,14 @@ def list_files(names: Iterable[str], seen: set[str], leave_out: Collection[str] 
         if path in seen or (in_folder and path in leave_out):
             continue
         seen.add(path)
+        # A name in another encoding could be neither printed nor stored.
+        given, name = name, os.fsencode(name).decode(errors="replace")
         try:
-            facts = os.stat(name)  # noqa: PTH116
+            facts = Path(given).stat()
             if in_folder and Path(name).name.startswith((".", "~$")):
                 failure = Failure("hidden", f"{name} is hidden. Name it to have it read.")
             elif stat.S_ISDIR(facts.st_mode):
-                waiting.extend((inside, True) for inside in _inside(name))
+                waiting.extend((inside, True) for inside in _inside(given))
                 continue
             elif not stat.S_ISREG(facts.st_mode):
                 failure = Failure(NOT_OPENED, f"{name} is not a regular file.")

@@ -72,9 +72,11 @@ class Harvest:
 
     def _scan(self, document: Document, entry: Entry) -> None:
         text, offset, file = document.text, document.offset, entry.file.name
-        found, unread = scan_lines(text) if document.one_test_a_line else scan(text)
         entry.documents += not offset
-        entry.without_text += not text
+        if not text:
+            entry.without_text += 1
+            return
+        found, unread = scan_lines(text) if document.one_test_a_line else scan(text)
         if not (found or unread):
             return
         name = document.name or file

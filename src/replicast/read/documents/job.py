@@ -1,5 +1,6 @@
 """Many files as tasks of even size, on one core, all of them or a cluster."""
 
+import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
@@ -16,8 +17,10 @@ from replicast.read.documents.plain import text_pieces
 from replicast.read.layout import Layout
 from replicast.read.table import Table
 
-# A worker takes as long to start as it takes to read about this much.
-_BYTES_A_WORKER = 10_000_000
+# A worker needs about this much work to repay its start.
+_SECONDS_A_WORKER = 0.6
+_SURELY_LARGE = 100_000_000
+_TASKS_A_WORKER = 16
 _BYTES_TO_OPEN = 5_000
 _GZIP_RATIO = 5
 _LARGEST_WHOLE = 64_000_000
@@ -67,22 +70,40 @@ def read_documents(
     """Batches in the order of the inputs. What `begun` records for a path is not read again."""
     check_workers(workers)
     total = sum(_weight(i.file if isinstance(i, Held) else i) for i in inputs)
-    workers = workers or max(1, min(all_cores(), total // _BYTES_A_WORKER))
     # A file that is a large part of the job is cut up here, so that every worker gets some.
-    largest = max(PIECE_SIZE, total / (_CLUSTER_TASKS if scheduler else 16 * workers))
-    shares = (
+    fraction = _CLUSTER_TASKS if scheduler else _TASKS_A_WORKER * (workers or all_cores())
+    largest = max(PIECE_SIZE, total / fraction)
+    tasks = _tasks(
         weighed
         for given in inputs
         for weighed in _shares(given, layout, keep, largest, begun or {})
     )
     work = partial(_read_task, layout=layout, keep=keep)
+    if workers or scheduler or total > _SURELY_LARGE:
+        results = run_tasks(work, tasks, workers=workers or all_cores(), scheduler=scheduler)
+    else:
+        results = _alone_while_quick(work, tasks, total)
     done = 0.0
-    with closing(run_tasks(work, _tasks(shares), workers=workers, scheduler=scheduler)) as results:
+    with closing(results):
         for batch, weight in results:
             done += weight
             if progress and total > 2 * PIECE_SIZE:
                 progress(round(done), total)
             yield batch
+
+
+def _alone_while_quick(
+    work: Callable[[Task], tuple[Batch, float]], tasks: Iterator[Task], total: int
+) -> Generator[tuple[Batch, float], None, None]:
+    """Formats differ tenfold in cost, so the pace so far decides whether workers will pay."""
+    start, done = time.monotonic(), 0.0
+    for task in tasks:
+        yield work(task)
+        done += task.weight
+        spent = time.monotonic() - start
+        worth = int(spent * (total - done) / max(done, 1) / _SECONDS_A_WORKER)
+        if spent > _SECONDS_A_WORKER / 2 and worth > 1:
+            yield from run_tasks(work, tasks, workers=min(worth, all_cores()))
 
 
 def _weight(file: File) -> int:

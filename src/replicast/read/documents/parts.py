@@ -39,9 +39,14 @@ class Parts:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.paths = sorted(folder.glob(PART_NAMES))
+        self._job: dict[str, Any] = {}
 
     def entries(self) -> Iterator[Entry]:
         return (_entry(entry) for path in self.paths for entry in _record(path)["entries"])
+
+    def files_expected(self) -> int:
+        """How many files the last run set out to read."""
+        return int(_record(self.paths[-1])["files"])
 
     def unread(self) -> Iterator[dict[str, Any]]:
         return (item for path in self.paths for item in _record(path)["unread"])
@@ -56,7 +61,6 @@ class Parts:
         frame: "pd.DataFrame",
         entries: Iterable[Entry],
         unread: Sequence[Mapping[str, Any]],
-        settings: Mapping[str, Any],
     ) -> None:
         import pyarrow as pa
 
@@ -64,7 +68,7 @@ class Parts:
         path = self.folder / f"part-{number:06}.parquet"
         if path.exists():
             raise InputError(f"Another run is writing to {self.folder}. Let it finish first.")
-        record = {"settings": settings, "entries": list(map(asdict, entries)), "unread": unread}
+        record = {**self._job, "entries": list(map(asdict, entries)), "unread": unread}
         _write(pa.Table.from_pandas(frame, preserve_index=False), record, path)
         self.paths.append(path)
 
@@ -75,6 +79,7 @@ class Parts:
                 f"{self.folder} was written with other options or by another version of "
                 "replicast. Name a new folder."
             )
+        self._job = {"settings": settings, "files": len(files)}
         ledger, now = ledger_of(self.entries()), {file.path: file for file in files}
         for path, entry in ledger.items():
             if path not in now and entry.findings:

@@ -1,8 +1,12 @@
 """Records of tagged lines: MEDLINE (.nbib) and RIS."""
 
+import re
+
 from replicast.read.documents.document import Contents, Document, doi_in, record_labels
 from replicast.read.text import decode
 
+# A field goes on in indented lines. Most of a record is fields that are not needed.
+_MEDLINE_FIELD = re.compile(r"\n(PMID|AB|DP|JT|TA|BTI|PT) {0,2}-(.*(?:\n+[ \t].*)*)")
 _RIS_TYPES = {
     "JOUR": "Journal Article",
     "BOOK": "Book",
@@ -16,15 +20,14 @@ _RIS_JOURNAL = ("journal_name", "secondary_title", "alternate_title3", "alternat
 
 
 def read_medline(chunk: bytes, name: str, encoding: str | None) -> Contents:
-    from Bio import Medline
-
     for entry in _entries(chunk, name, encoding, "PMID-"):
-        lines = [line.rstrip() for line in entry.split("\n") if line.strip()]
-        for record in Medline.parse(lines):  # type: ignore[no-untyped-call]
-            journal = record.get("JT") or record.get("TA") or " ".join(record.get("BTI", ()))
-            pmid, types = record["PMID"], record.get("PT", ())
-            labels = record_labels(pmid, journal, record.get("DP", ""), types)
-            yield Document(record.get("AB", ""), labels, labels["paper"])
+        fields: dict[str, list[str]] = {}
+        for tag, value in _MEDLINE_FIELD.findall("\n" + entry):
+            fields.setdefault(tag, []).append(" ".join(map(str.strip, value.splitlines())))
+        pmid, date, abstract = (" ".join(fields.get(tag, ())) for tag in ("PMID", "DP", "AB"))
+        journal = fields.get("JT") or fields.get("TA") or fields.get("BTI") or [""]
+        labels = record_labels(pmid, journal[0], date, fields.get("PT", ()))
+        yield Document(abstract, labels, labels["paper"])
 
 
 def read_ris(chunk: bytes, name: str, encoding: str | None) -> Contents:
