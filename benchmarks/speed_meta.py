@@ -14,7 +14,7 @@ BAYESMETA = """d <- read.csv(path); bayesmeta(d$yi, sqrt(d$vi), mu.prior.mean = 
     tau.prior = function(t) dhalfnormal(t, 10), interval.type = "central")"""
 SELMODEL = """d <- read.csv(path)
     selmodel(rma(yi, vi, data = d, method = "ML"), type = "stepfun", steps = c({steps}))"""
-LME4 = """d <- read.table(path, header = TRUE, sep = "{separator}"); d$z <- c(scale(d$cloze))
+LME4 = """d <- {reader}(path); d$z <- c(scale(d$cloze))
     for (lab in split(d, d$lab)) vcov(lmer({outcome} ~ z + (1|subject) + (z||item), lab))"""
 
 
@@ -52,12 +52,12 @@ def main() -> None:
         code = SELMODEL.format(steps=", ".join(map(str, steps)))
         work, file = f"Pool and selection model at {steps}, {name}", f"meta_{name}.csv"
         compare(work, "metafor", code, file, repeats=5, command=len(steps) > 1, steps=steps)
-    for file, separator, outcome in (
-        ("public_article_data.txt", "\t", "base100"),
-        ("nine_labs.csv", ",", "y"),
-        ("nine_labs.csv", ",", "y_interior"),
+    for file, reader, outcome in (
+        ("public_article_data.txt", "read.delim", "base100"),
+        ("nine_labs.csv", "read.csv", "y"),
+        ("nine_labs.csv", "read.csv", "y_interior"),
     ):
-        code = LME4.format(separator=separator, outcome=outcome)
+        code = LME4.format(reader=reader, outcome=outcome)
         formula = f"{outcome} ~ scale(cloze) + (1|subject) + (scale(cloze)||item)"
         work, command = f"Nine labs' trials, {outcome}", outcome == "base100"
         compare(work, "lme4", code, file, repeats=3, command=command, formula=formula)

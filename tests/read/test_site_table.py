@@ -26,6 +26,12 @@ def read(table, site=None, by=None, **column):
         {"estimate": Y, "lower": LOW, "upper": HIGH},
         {"estimate": np.exp(Y), "lower": np.exp(LOW), "upper": np.exp(HIGH)},
         {"OR": np.exp(Y), "ci_low": np.exp(LOW), "ci_high": np.exp(HIGH)},
+        {
+            "estimate": np.exp(Y),
+            "std.error": SE,
+            "conf.low": np.exp(LOW),
+            "conf.high": np.exp(HIGH),
+        },
         {"r": np.tanh(Y), "n": 3 + SE**-2},
     ],
     ids=" ".join,
@@ -50,6 +56,13 @@ def test_repeated_sites_name_the_column_that_parts_them():
         read(table)
     assert read(table, by="outcome").group.tolist() == list("xxyy")
     assert read(table, site="none").site.tolist() == ["row 1", "row 2", "row 3", "row 4"]
+
+
+def test_a_pooled_row_is_not_pooled_again():
+    names = ["Overall 1992", "RE Model", "Poole", "Overall (I² = 4%)"]
+    sites = read({"study": names, "yi": Y, "sei": SE})
+    assert sites.site.tolist() == ["Overall 1992", "Poole"]
+    assert sites.account.places == {"a summary of the other rows": (2, 4)}
 
 
 def test_incomplete_rows_are_counted():

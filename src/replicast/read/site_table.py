@@ -34,6 +34,11 @@ _MEASURES = {
     *("diff", "rd", "fisherz", "fishersz", "zr", "slope", "te", "y"),
     *(log + ratio for log in ("", "log", "ln") for ratio in _RATIOS),
 }
+_SUMMARY = re.compile(
+    r"(overall|pooled|combined|summary|(sub)?total|meta-analy(sis|tic)|[rfc]e model|"
+    r"(random|fixed|common)[- ]effects?)( (effect|estimate|model|mean))* *(\(.*)?$",
+    re.IGNORECASE,
+)
 _LARGEST = 1e100
 _WIDEST_RATIO = 1e12
 _NEEDED = (
@@ -60,7 +65,11 @@ def read_site_table(source: Source, layout: Layout, site: str | None, by: str | 
     n = sample_sizes(table, "n")
     estimate, se, effect_name = _effects(table, n)
     names, groups = table.labels("site"), table.labels("by", merge_case=True)
-    gaps = {"no estimate": np.isnan(estimate), "no standard error": np.isnan(se)}
+    gaps = {
+        "a summary of the other rows": np.array([bool(_SUMMARY.match(name)) for name in names]),
+        "no estimate": np.isnan(estimate),
+        "no standard error": np.isnan(se),
+    }
     if table.has("by"):
         gaps[f"no {table.header('by')}"] = groups == ""
     account, kept = table.account, np.ones(len(table), dtype=bool)
@@ -168,22 +177,18 @@ def _effects(table: Table, n: Floats) -> tuple[Floats, Floats, str]:
         return np.arctanh(r), tails.fisher_se(n), f"Fisher z of {table.header('r')}"
     name, estimate = table.header("estimate"), table.numbers("estimate")
     is_ratio = simplify(name) in _RATIOS
-    if table.has("ci_low", "ci_high") and (
-        is_ratio or not (table.has("se") or table.has("variance"))
-    ):
+    if table.has("ci_low", "ci_high"):
+        # Beside a ratio, `se` may be its own or its log's, so only the interval is trusted.
+        places = {role: at for role, at in table.places.items() if role not in ("se", "variance")}
+        intervals = replace(table, places=places)
         low, high = table.numbers("ci_low"), table.numbers("ci_high")
-        outside = (estimate < low) | (estimate > high)
-        table.refuse(outside, "estimate", "lies outside its own interval. Correct the row.")
-        if is_ratio or not np.allclose(
-            _estimates_as_z(table, "", estimate, se := standard_errors(table)),
-            estimate / se,
-            equal_nan=True,
-        ):
+        se = standard_errors(intervals)
+        z = _estimates_as_z(intervals, "", estimate, se)
+        if is_ratio or not np.array_equal(z, estimate / se, equal_nan=True):
             table.refuse(low <= 0, "ci_low", "is no limit of a ratio. It must be above zero.")
-            places = {r: at for r, at in table.places.items() if r not in ("se", "variance")}
-            se = standard_errors(replace(table, places=places)) * np.log(high / low) / (high - low)
-            table.note("The estimates are ratios, so their logs were pooled and are shown.")
-            return np.log(estimate), se, f"log {name}"
+            table.note("The logs of the ratios were pooled, and are shown.")
+            table.refuse(estimate <= 0, "estimate", "is no ratio. It must be above zero.")
+            return np.log(estimate), se * np.log(high / low) / (high - low), f"log {name}"
     if is_ratio:
         raise InputError(
             f"{table.source}: {name!r} is a ratio, and its standard error could be the log's or "

@@ -18,7 +18,9 @@ from replicast.result import Estimate
 
 _MOST_LOG_WEIGHT = 12.0
 _SPARE_STUDIES = 2
-_FLATTEST = 1e-6
+_FLATTEST = 1e-5
+_MOST_STEPS = 100
+_SETTLED = 1e-11
 
 
 class SelectionFit(NamedTuple):
@@ -70,11 +72,12 @@ class _Likelihood:
         by_weights = (weights * (shares @ (1 / published)) - self.counts)[1:]
         return value - self.counts[1:] @ point[2:], np.array([by_mean, by_tau2, *by_weights])
 
-    def curvature(self, point: Floats) -> Floats:
-        nudges = np.full(len(point), 1e-5)
+    def curvature(self, point: Floats, slope: Floats) -> Floats:
+        """By forward differences from `slope`, the gradient at `point`."""
+        nudges = np.full(len(point), 1e-6)
         nudges[1] *= point[1] + self.v.min()
-        slopes = [self(point + nudge)[1] - self(point - nudge)[1] for nudge in np.diag(nudges)]
-        second: Floats = np.array(slopes) / (2 * nudges[:, None])
+        slopes = [self(point + nudge)[1] - slope for nudge in np.diag(nudges)]
+        second: Floats = np.array(slopes) / nudges[:, None]
         return (second + second.T) / 2
 
 
@@ -109,12 +112,14 @@ def _maximise(
     steps = len(likelihood.counts) - 1
     mean = float(np.average(likelihood.y, weights=1 / (likelihood.v + tau2)))
     plain_value, plain = _descend(likelihood, np.array([mean, tau2] + [0] * steps), 0)
-    # A strong filter on a small effect can be a second peak.
-    starts = (plain, np.array([0, tau2 + 0.5] + [-2] * steps))
+    # Other peaks lie at τ = 0, and at a strong filter on a small effect.
+    precise = np.average(likelihood.y, weights=1 / likelihood.v)
+    starts = (plain, np.array([precise, 0] + [0] * steps), np.array([0, tau2 + 0.5] + [-2] * steps))
     peaks = (_descend(likelihood, start, _MOST_LOG_WEIGHT) for start in starts)
     value, best = min(peaks, key=lambda peak: peak[0])
     free = np.append([True, best[1] > 0], np.ones(steps, dtype=bool))
-    curvature, slope = likelihood.curvature(best)[free][:, free], likelihood(best)[1][free]
+    slope = likelihood(best)[1]
+    curvature, slope = likelihood.curvature(best, slope)[free][:, free], slope[free]
     if np.abs(best[2:]).max() >= _MOST_LOG_WEIGHT or (curvature.diagonal() <= 0).any():
         return None
     scale = np.sqrt(curvature.diagonal())
@@ -138,16 +143,28 @@ def _maximise(
 
 
 def _descend(likelihood: _Likelihood, start: Floats, log_weight: float) -> tuple[float, Floats]:
-    """The minimum with each log weight held within ± `log_weight`, and where it is."""
-    from scipy.optimize import minimize
+    """The minimum with each log weight held within ± `log_weight`, and where it is.
 
-    bounds = [(None, None), (0, None), *[(-log_weight, log_weight)] * (len(start) - 2)]
-    found = minimize(
-        likelihood,
-        start,
-        jac=True,
-        method="L-BFGS-B",
-        bounds=bounds,
-        options={"ftol": 1e-14, "gtol": 1e-6},
-    )
-    return float(found.fun), found.x
+    Projected Newton steps: importing SciPy's optimisers would take far longer than the fit.
+    """
+    high = np.array([np.inf, np.inf] + [log_weight] * (len(start) - 2))
+    low, point = np.array([-np.inf, 0, *-high[2:]]), start
+    value, slope = likelihood(point)
+    for _ in range(_MOST_STEPS):
+        free = np.where(slope > 0, point > low, point < high)
+        curvature = likelihood.curvature(point, slope)[free][:, free]
+        scale = np.sqrt(np.abs(curvature.diagonal()) + 1e-12)
+        bends, axes = np.linalg.eigh(curvature / np.outer(scale, scale))
+        step = np.zeros_like(point)
+        step[free] = axes @ (slope[free] / scale @ axes / np.maximum(abs(bends), 1e-8)) / scale
+        if slope @ step < _SETTLED:
+            break
+        step /= max(1, np.abs(step[2:]).max() / 2)
+        for length in 0.5 ** np.arange(30):
+            trial = np.clip(point - length * step, low, high)
+            if (found := likelihood(trial))[0] < value:
+                point, (value, slope) = trial, found
+                break
+        else:
+            break
+    return float(value), point
