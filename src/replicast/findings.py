@@ -107,7 +107,10 @@ class Findings:
         """Leave out `rows`, and count them in the account."""
         if not rows.any():
             return self
-        places = self.columns.get("row", self.labels("document"))[rows]
+        places: Column = self.columns.get("row", self.labels("document"))[rows]
+        if "document" in self.columns:
+            documents = self.columns["document"][rows]
+            places = np.where(documents == "", places, documents)
         return replace(self.take(~rows), account=self.account.exclude(reason, places))
 
 

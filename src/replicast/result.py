@@ -45,6 +45,10 @@ class Estimates:
     def __len__(self) -> int:
         return len(self.value)
 
+    def mean(self) -> Estimate:
+        """For estimates that share their errors, so that the limits average too."""
+        return Estimate(float(self.value.mean()), float(self.low.mean()), float(self.high.mean()))
+
     def columns(self, name: str) -> dict[str, Floats]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 

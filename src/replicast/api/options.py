@@ -9,6 +9,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
 from replicast.atomic import PathLike, check_destination
+from replicast.catalog.registry import DATASETS
 from replicast.errors import InputError
 from replicast.read.layout import Layout
 from replicast.result import Result
@@ -99,6 +100,8 @@ def analysis(verb: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
         result = verb(*args, **kwargs)
         defaults = {name: p.default for name, p in inspect.signature(verb).parameters.items()}
         words = _command(verb.__name__, args, kwargs, shared | defaults)
+        if args and isinstance(args[0], str) and args[0] in DATASETS and len(args) == 1:
+            result = replace(result, account=replace(result.account, source=args[0]))
         result = replace(result, seed=options.seed, command=shlex.join(words))
         _write(result, options)
         return result

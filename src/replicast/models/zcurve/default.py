@@ -36,11 +36,10 @@ class _Fit:
     def maximum(self) -> MixtureWeights:
         return fit_weights(self.likelihood, self.counts)
 
-    @cached_property
-    def weights(self) -> Floats:
-        """The estimate. The maximum leaps between components that the data cannot tell apart."""
+    def estimate(self, variance_ratio: float = 1.0) -> Floats:
+        """Weights steadier than the maximum, which leaps between components that look alike."""
         size = self.likelihood.shape[1]
-        counts = np.append(self.counts, np.full(size, _PRIOR_RESULTS / size))
+        counts = np.append(self.counts, np.full(size, variance_ratio * _PRIOR_RESULTS / size))
         return fit_weights(np.vstack([self.likelihood, np.eye(size)]), counts).weights
 
 
@@ -106,15 +105,18 @@ def fit_zcurve(findings: Findings, *, alpha: float = 0.05, level: float = 0.95) 
     )
     region = _Region(list(fits.values()), paths, variance_ratios)
 
+    estimates = {name: fit.estimate(max(variance_ratios)) for name, fit in fits.items()}
     doubt = np.array([1 - level])
-    plausible = np.vstack([main.weights, *(region.limits(way, doubt)[:, 0] for way in range(4))])
+    plausible = np.vstack(
+        [estimates["habits"], *(region.limits(way, doubt)[:, 0] for way in range(4))]
+    )
     spans = (np.round(components.rate(name, plausible), 10) for name in _RATES)
     err, edr = (Estimate(float(s[0]), float(s.min()), float(s.max())) for s in spans)
     odr, odr_floors = observed_rate(significant, papers, level)
     return ZCurve(
         method="zcurve",
         components=components,
-        weights=main.weights,
+        weights=estimates["habits"],
         plausible=plausible,
         err=err,
         edr=edr,
@@ -129,8 +131,8 @@ def fit_zcurve(findings: Findings, *, alpha: float = 0.05, level: float = 0.95) 
         papers=papers.count,
         shortfall=float(main.maximum.shortfall),
         bounds={
-            treatment: {name: float(components.rate(name, fit.weights)) for name in _RATES}
-            for treatment, fit in fits.items()
+            treatment: {name: float(components.rate(name, weights)) for name in _RATES}
+            for treatment, weights in estimates.items()
             if len(fits) > 1
         },
     )
@@ -152,9 +154,9 @@ def _fit_each_treatment(
     weights = np.full(by_cell.shape[1], 1 / by_cell.shape[1])
     if len(pooled.bounds.counts):
         # What a bound stands for depends a little on the curve, so the two are settled in turn.
-        weights = fit("nearest", weights).weights
+        weights = fit("nearest", weights).estimate()
         for _ in range(_READING_ROUNDS - 1):
-            weights = fit("habits", weights).weights
+            weights = fit("habits", weights).estimate()
     return {treatment: fit(treatment, weights) for treatment in bounds.treatments(pooled)}
 
 

@@ -9,7 +9,7 @@ from scipy import special
 from replicast.findings import Findings
 from replicast.numerics.arrays import Bools, Floats, Ints, group
 
-FEWEST_PAPERS = 10
+FEWEST_PAPERS = 3
 """With fewer, the differences between papers cannot be measured."""
 
 
@@ -40,15 +40,13 @@ class Papers:
         codes = paper_codes(findings)
         if codes is None:
             return cls(np.broadcast_to(1.0, len(findings)), None, None)
-        sizes = np.bincount(codes)
-        count, weights = int(np.count_nonzero(sizes)), 1 / sizes[codes]
-        if count == len(findings):
-            return cls(weights, None, count)
+        count = int(np.count_nonzero(np.bincount(codes)))
         if np.count_nonzero(np.bincount(codes[significant])) < FEWEST_PAPERS:
             # Results stand in for papers. Only a value that is listed again is no new evidence.
             values = np.where(findings.z_low == findings.z_high, findings.z, -np.arange(len(codes)))
-            codes = np.unique(codes + 1j * values, return_inverse=True)[1]
-        return cls(weights, codes, count)
+            codes = np.unique(codes + 1j * np.minimum(values, 1e6), return_inverse=True)[1]
+        sizes = np.bincount(codes)
+        return cls(1 / sizes[codes], codes if sizes.max() > 1 else None, count)
 
     def take(self, rows: Bools) -> Self:
         units = None if self.units is None else self.units[rows]

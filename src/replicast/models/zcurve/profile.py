@@ -8,7 +8,7 @@ import numpy as np
 from replicast.numerics.arrays import Floats
 from replicast.numerics.simplex import fit_weights
 
-_RUNGS = 18
+_RUNGS = 20
 _HIGHEST_PRICE = 1000
 _STEPS_BETWEEN_COMPONENTS = 20
 _STEPS_BETWEEN_PRICES = 5
@@ -45,7 +45,7 @@ def trace(
     slopes = np.stack([slopes, -slopes], axis=1).reshape(-1, len(best))
     slopes -= slopes.min(axis=1, keepdims=True)
     slopes /= slopes.max(axis=1, keepdims=True)
-    prices = np.geomspace(1 / total, _HIGHEST_PRICE, _RUNGS)
+    prices = np.geomspace(0.3 / total, _HIGHEST_PRICE, _RUNGS)
     cost = (1 + prices[:, None] * slopes[:, None, :]).reshape(-1, len(best))
     batch = np.broadcast_to(counts, (len(cost), len(counts)))
     solved = fit_weights(likelihood, batch, cost=cost, tolerance=max(1e-3 / total, 1e-10)).weights
