@@ -175,6 +175,12 @@ def test_a_result_that_crosses_a_page_of_a_pdf(found, make):
     assert pick(finding, "statistic", "p", "section") == (2.2, 0.036, "Results")
 
 
+def test_a_raised_citation_in_a_pdf_is_no_digit(found, make):
+    pdf = make.pdf(["It rose, p = .03@, and fell, p = .0412, as before."])
+    raised = pdf.replace(b"@", b") Tj /F 6 Tf 4 Ts (12) Tj /F 9 Tf 0 Ts (")
+    assert [finding["p"] for finding in found("a.pdf", raised)] == [0.03, 0.0412]
+
+
 def test_a_table_with_a_text_column(found):
     table = (
         f'pmid\tJournal\tYear\tAbstract\n7\tMemory\t2003 Nov\t{SENTENCE}\n\tMemory\t\t"p = .2"\n'

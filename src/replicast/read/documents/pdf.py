@@ -26,6 +26,8 @@ _STAMP_LENGTH = 200
 _EDGE_LINES = 2
 # PDFium marks a hyphen at the end of a line with U+FFFE. These ones belong to the text.
 _REAL_HYPHEN = re.compile(r"\ufffe(?=\d|tail|sided|square|value|inferior)|(?<=\d)\ufffe")
+_DECIMALS = re.compile(r"[=<>≤≥]\s{0,3}[-−]?\d{0,4}[.·](\d{2,12})")
+_SMALLER = 0.8
 _DIGITS = re.compile(r"\d+")
 _CITATION = re.compile(r"([A-Z][A-Za-z .&]{2,60}?)[,.]? +(?:doi:|\(?((?:19|20)\d\d)\b)")
 _COPYRIGHT = re.compile(r"(?:©|Copyright|Published(?: online)?:?)[^\n]{0,40}?\b((?:19|20)\d\d)\b")
@@ -64,7 +66,7 @@ def _read_pages(data: bytes, name: str) -> tuple[list[str], list[int], str]:
             if len(pdf) > MOST_PAGES:
                 raise Unreadable("past a limit", f"{name} has over {MOST_PAGES:,} pages. Split it.")
             for number, page in enumerate(pdf, start=1):
-                pages.append(page.get_textpage().get_text_range().replace("\r\n", "\n"))
+                pages.append(_text(page.get_textpage()).replace("\r\n", "\n"))
                 if len(pages[-1]) < _STAMP_LENGTH and _is_picture(page):
                     scans.append(number)
                 page.close()
@@ -74,6 +76,30 @@ def _read_pages(data: bytes, name: str) -> tuple[list[str], list[int], str]:
             message = f"{name} is locked by a password. Save an unlocked copy."
             raise Unreadable("locked by a password", message) from error
         raise damaged(name, "as a PDF", str(error).rstrip(".")) from error
+
+
+def _text(page: pdfium.PdfTextPage) -> str:
+    """PDFium runs a raised citation into the number before it, so that .03¹² reads .0312."""
+    text: str = page.get_text_range()
+    parts, done, index = [], 0, 0
+    for number in _DECIMALS.finditer(text):
+        parts.append(text[done : number.start(1)])
+        # PDFium counts in UTF-16 units.
+        index += len(parts[-1].encode("utf-16-le")) // 2
+        digits, done = number[1], number.end()
+        heights = [_height(page, index + at) for at in range(len(digits))]
+        cut = next((at for at, h in enumerate(heights) if 0 < h < _SMALLER * heights[0]), 0)
+        parts.append(f"{digits[:cut]} [{digits[cut:]}]" if cut else digits)
+        index += len(digits)
+    return "".join(parts) + text[done:]
+
+
+def _height(page: pdfium.PdfTextPage, index: int) -> float:
+    character = pdfium.raw.FPDFText_GetCharIndexFromTextIndex(page, index)
+    if character < 0 or pdfium.raw.FPDFText_GetCharAngle(page, character):
+        return 0
+    _, bottom, _, top = page.get_charbox(character, loose=True)
+    return float(top - bottom)
 
 
 def _is_picture(page: pdfium.PdfPage) -> bool:
