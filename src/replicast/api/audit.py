@@ -15,6 +15,7 @@ from replicast.models.audit import Audit, Fit, Group, RealRepeats
 from replicast.models.zcurve.cells import degrees_of_freedom, is_significant
 from replicast.models.zcurve.classic import fit_classic
 from replicast.models.zcurve.default import fit_zcurve
+from replicast.models.zcurve.rounding import with_full_zeros
 from replicast.read.layout import Source
 
 METHODS = ("zcurve", "zcurve-classic", "jager-leek", "bmm", "alt-bmm", "bum", "filter")
@@ -75,6 +76,7 @@ def audit(
     keep = tuple(dict.fromkeys([*filters, by] if by else filters))
     findings = read_findings(sources, options, keep=keep, workers=workers, scheduler=scheduler)
     selection.refuse_p_as_z(findings)
+    findings = with_full_zeros(findings)
     for column, wanted in filters.items():
         findings = selection.only(findings, column, wanted)
     if trials_only:

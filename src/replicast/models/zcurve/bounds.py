@@ -10,7 +10,8 @@ from typing import Literal
 
 import numpy as np
 
-from replicast.models.zcurve.cells import SLACK, Bounds, Cells
+from replicast.models.zcurve.cells import Bounds, Cells
+from replicast.models.zcurve.rounding import SLACK
 from replicast.numerics.arrays import Floats
 from replicast.numerics.tails import z_from_p
 
@@ -18,8 +19,11 @@ Treatment = Literal["habits", "open", "nearest"]
 """`habits`: as many bounds are on a ladder as the use of its other rungs bears out.
 `open`: a bound says only what it says. `nearest`: every bound is the nearest ceiling."""
 
-RUNGS = z_from_p(np.array([0.05, 0.01, 0.001]))
-_SAME_RUNG = 1e-3
+Beyond = Callable[[Floats], Floats]
+"""The relative number of results above each z, from an earlier fit."""
+
+RUNGS = z_from_p([0.05, 0.01, 0.001])
+SAME_RUNG = 1e-3
 
 
 def treatments(cells: Cells) -> tuple[Treatment, ...]:
@@ -30,13 +34,8 @@ def treatments(cells: Cells) -> tuple[Treatment, ...]:
     return ("habits", "open") if _at_rung(cells.bounds, RUNGS[1]).any() else ("habits",)
 
 
-def interpret(
-    cells: Cells, treatment: Treatment, beyond: Callable[[Floats], Floats]
-) -> tuple[Floats, Bounds]:
-    """The cells' counts and the ranges that the bounds stand for, all inside the window.
-
-    `beyond` gives the relative number of results above each z, from an earlier fit.
-    """
+def interpret(cells: Cells, treatment: Treatment, beyond: Beyond) -> tuple[Floats, Bounds]:
+    """The cells' counts and the ranges that the bounds stand for, all inside the window."""
     left = cells.bounds.counts.copy()
     ranges = _climb_ladders(cells, left, treatment, beyond)
     closed = np.isfinite(cells.bounds.high)
@@ -50,17 +49,26 @@ def interpret(
     return counts, Bounds(inside[weight > 0], high[weight > 0], weight[weight > 0])
 
 
+def ladder_shares(cells: Cells, beyond: Beyond) -> Floats:
+    """The share of `p < .05`, and of `p < .01`, that the habits put above the next rung."""
+    used = np.array([_at_rung(cells.bounds, rung) @ cells.bounds.counts for rung in RUNGS[:-1]])
+    ranges = _climb_ladders(cells, cells.bounds.counts.copy(), "habits", beyond)
+    taken = [sum(n for low, high, n in ranges if (low, high) == step) for step in pairwise(RUNGS)]
+    shares: Floats = np.array(taken) / np.maximum(used, 1e-300)
+    return shares
+
+
 def _rungs(cells: Cells) -> Floats:
     """The rungs that are significant."""
-    return RUNGS[np.searchsorted(RUNGS, cells.threshold - _SAME_RUNG) :]
+    return RUNGS[np.searchsorted(RUNGS, cells.threshold - SAME_RUNG) :]
 
 
 def _at_rung(bounds: Bounds, rung: float) -> Floats:
-    return ((np.abs(bounds.low - rung) < _SAME_RUNG) & np.isinf(bounds.high)).astype(np.float64)
+    return ((np.abs(bounds.low - rung) < SAME_RUNG) & np.isinf(bounds.high)).astype(np.float64)
 
 
 def _climb_ladders(
-    cells: Cells, left: Floats, treatment: Treatment, beyond: Callable[[Floats], Floats]
+    cells: Cells, left: Floats, treatment: Treatment, beyond: Beyond
 ) -> list[tuple[float, float, float]]:
     """Take from `left` the bounds that are the nearest ceiling, and give them their ranges."""
     ranges: list[tuple[float, float, float]] = []
@@ -79,12 +87,20 @@ def _climb_ladders(
     return ranges
 
 
+def _round_first(cells: Cells, beyond: Beyond) -> bool:
+    """Whether `p = .01` is so common that it must hold .007 too, and `p < .01` only hide 0.00."""
+    second, upper, lower = -np.diff(beyond(z_from_p([0.025, 0.015, 0.01, 0.005])))
+    return bool(
+        cells.hundredths[0] * second > cells.hundredths[1] * np.sqrt(upper * (upper + lower))
+    )
+
+
 def _widen_floors(
     cells: Cells,
     left: Floats,
     counts: Floats,
     treatment: Treatment,
-    beyond: Callable[[Floats], Floats],
+    beyond: Beyond,
 ) -> list[tuple[float, float, float]]:
     """Move each floor out to the edge of its cell, with its authors' values in that cell.
 
@@ -101,8 +117,8 @@ def _widen_floors(
             continue
         if floor - edges[cell] > SLACK and cell < len(counts) - 1:
             start, at_floor, end = beyond(np.array([edges[cell], floor, edges[cell + 1]]))
-            if treatment == "habits" and abs(floor - RUNGS[1]) < _SAME_RUNG:
-                # Those who stop at .01 are mostly those who would have printed 0.00.
+            is_hundredth = abs(floor - RUNGS[1]) < SAME_RUNG
+            if treatment == "habits" and is_hundredth and _round_first(cells, beyond):
                 at_floor = end
             theirs = count * end / at_floor * (start - at_floor) / (start - end)
             moved = counts[cell] * theirs / (theirs + counts[cell + 1 :].sum() + stricter)

@@ -10,13 +10,15 @@ import numpy as np
 
 from replicast.findings import Findings
 from replicast.models.zcurve.components import certain_from
+from replicast.models.zcurve.rounding import (
+    SLACK,
+    choose_window,
+    last_trusted,
+    with_rounded_statistics,
+)
 from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Floats, Ints
 
-SLACK = 1e-7
-"""Two values of z that differ by less are the same edge."""
-_TELLING_SHARE = 0.01
-_SAMPLE = 100_000
 _DF_STEPS = 240
 
 
@@ -43,6 +45,8 @@ class Cells:
     bounds: Bounds
     places: Ints
     """For each result, its place in the flattened counts followed by the bounds."""
+    hundredths: Floats
+    """The weight of the reports `p = .01` and of `p = .02`."""
     fitted: int
     """How many results are certainly inside the window."""
 
@@ -51,20 +55,6 @@ def is_significant(findings: Findings, alpha: float) -> Bools:
     """As reported: `p = .05` counts, although it may have been .054."""
     z, threshold = np.fmax(findings.z_low, findings.z), tails.critical_z(alpha)
     return (z >= threshold) | ((z >= threshold - SLACK) & (findings.z_low < findings.z_high))
-
-
-def with_rounded_statistics(findings: Findings) -> Findings:
-    """Give a column of z or t that is printed to two decimals or fewer its rounding."""
-    exact = (findings.z_low == findings.z_high) & (findings.z > 0) & np.isfinite(findings.z)
-    statistic = findings.numbers("statistic")
-    printed = np.abs(np.where(np.isnan(statistic), findings.z, statistic))
-    sample = printed[exact][:_SAMPLE]
-    for decimals in (1, 2):
-        if len(sample) and (np.round(sample, decimals) == sample).all():
-            half = np.zeros(len(findings))
-            half[exact] = 0.5 / 10**decimals * findings.z[exact] / printed[exact]
-            return replace(findings, z_low=findings.z_low - half, z_high=findings.z_high + half)
-    return findings
 
 
 def degrees_of_freedom(findings: Findings) -> Floats:
@@ -77,23 +67,6 @@ def degrees_of_freedom(findings: Findings) -> Floats:
     df = np.where((df > 0) & ~findings.is_bound, np.maximum(np.round(df), 1), np.inf)
     with np.errstate(divide="ignore"):
         return np.where(df < 16, df, _DF_STEPS / np.round(_DF_STEPS / df))
-
-
-def choose_window(findings: Findings, alpha: float) -> float:
-    """The |z| from which no rounded report leaves its significance in doubt.
-
-    With two decimals that is p = .045: a `p = .05` may or may not be significant, and may or may
-    not have been published, so the results just below .05 cannot be counted.
-    """
-    threshold = tails.critical_z(alpha)
-    near = np.flatnonzero((findings.z >= threshold - SLACK) & (findings.z < threshold + 0.6))
-    near = near[:: 1 + len(near) // _SAMPLE]
-    widths = tails.p_from_z(findings.z_low[near]) - tails.p_from_z(findings.z_high[near])
-    first = int(np.ceil(-np.log10(alpha) - SLACK))
-    for unit in (10.0**-first, 10.0 ** -(first + 1)):
-        if (widths > 0.7 * unit).sum() > _TELLING_SHARE * len(near):
-            return tails.critical_z((np.floor(alpha / unit - 0.5 + SLACK) + 0.5) * unit)
-    return threshold
 
 
 def cell_edges(alpha: float, window: float) -> Floats:
@@ -113,6 +86,10 @@ def pool(everything: Findings, significant: Bools, weights: Floats, alpha: float
     df = degrees_of_freedom(everything)[significant]
     findings = replace(with_rounded_statistics(everything), columns={}).take(significant)
     edges = cell_edges(alpha, choose_window(findings, alpha))
+    edges = edges[
+        edges
+        < max(last_trusted(findings, everything.numbers("p")[significant] == 0), edges[0]) + SLACK
+    ]
     bound = findings.is_bound
     dfs = np.unique(np.append(df[np.isfinite(df)], np.inf))
     kinds = np.searchsorted(dfs, df)
@@ -127,8 +104,19 @@ def pool(everything: Findings, significant: Bools, weights: Floats, alpha: float
     bounds = Bounds(low, high, np.bincount(which, weights[bound]).astype(np.float64))
     places[bound] = counts.size + which
     highs = np.where(np.arange(len(edges)) < tops[:, None], np.append(edges[1:], np.inf), np.inf)
-    fitted = int(np.count_nonzero(np.where(bound, findings.z_low, findings.z) >= edges[0] - SLACK))
-    return Cells(tails.critical_z(alpha), edges, dfs, counts, highs, bounds, places, fitted)
+    hundredths = np.array(
+        [
+            weights
+            @ ((np.abs(findings.z_low - low) < SLACK) & (findings.z_high > high - SLACK) & ~bound)
+            for low, high in tails.z_from_p([[0.015, 0.005], [0.025, 0.015]])
+        ]
+    )
+    inside = np.fmax(findings.z_low, findings.z) >= edges[0] - SLACK
+    says_more = inside & ~(bound & (findings.z_low < edges[0] + SLACK))
+    fitted = int(inside.sum()) if says_more.any() else 0
+    return Cells(
+        tails.critical_z(alpha), edges, dfs, counts, highs, bounds, places, hundredths, fitted
+    )
 
 
 def distinct_ranges(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import special
 
 from replicast.errors import InputError
 from replicast.findings import Findings
+from replicast.models.zcurve.bounds import RUNGS, SAME_RUNG
 from replicast.models.zcurve.cells import degrees_of_freedom
 from replicast.models.zcurve.components import Components, certain_from, folded_tail
 from replicast.models.zcurve.excess import Excess
@@ -55,6 +57,8 @@ class ZCurve:
     shortfall: float
     """A proven bound on the log-likelihood that other weights could add."""
     risk_target: float = 0.05
+    ladder_shares: tuple[float, ...] = (0.0, 0.0)
+    """Of `p < .05` and of `p < .01`, the share that is read as the nearest ceiling."""
     bounds: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     """ERR and EDR under each treatment of bounds that the reports leave open."""
 
@@ -130,7 +134,11 @@ class ZCurve:
         bound = findings.is_bound
         low, which = np.unique(findings.z_low[bound], return_inverse=True)
         low = np.minimum(low, certain_from(self.alpha, np.inf))
-        chances[:, bound] = summary(low, np.full(len(low), np.inf), np.inf)[:, which]
+        of_bounds = summary(low, np.full(len(low), np.inf), np.inf)
+        for (rung, above), share in zip(pairwise(RUNGS[:, None]), self.ladder_shares, strict=True):
+            at_rung = np.abs(low - rung) < SAME_RUNG
+            of_bounds[:, at_rung] += share * (summary(rung, above, np.inf) - of_bounds[:, at_rung])
+        chances[:, bound] = of_bounds[:, which]
         return Estimates(*chances)
 
     def answer(self) -> dict[str, Any]:
@@ -161,7 +169,8 @@ def check_enough(fitted: int, significant: Bools, alpha: float) -> None:
         vague = f", and {fitted} of those precise enough to fit" if fitted < count else ""
         raise InputError(
             f"Too few significant results: of {len(significant):,}, {count:,} are significant at "
-            f"α = {alpha:g}{vague}. A z-curve needs at least {FEWEST_RESULTS}. Add more papers."
+            f"α = {alpha:g}{vague}. A z-curve needs at least {FEWEST_RESULTS}. "
+            "Add more results, with their p-values."
         )
 
 

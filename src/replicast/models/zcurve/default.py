@@ -110,7 +110,9 @@ def fit_zcurve(findings: Findings, *, alpha: float = 0.05, level: float = 0.95) 
     plausible = np.vstack(
         [estimates["habits"], *(region.limits(way, doubt)[:, 0] for way in range(4))]
     )
-    spans = (np.round(components.rate(name, plausible), 10) for name in _RATES)
+    # Rounding lets a limit reach α or 1 exactly.
+    digits = 10 - int(np.log10(alpha))
+    spans = (np.round(components.rate(name, plausible), digits) for name in _RATES)
     err, edr = (Estimate(float(s[0]), float(s.min()), float(s.max())) for s in spans)
     odr, odr_floors = observed_rate(significant, papers, level)
     return ZCurve(
@@ -130,6 +132,7 @@ def fit_zcurve(findings: Findings, *, alpha: float = 0.05, level: float = 0.95) 
         fitted=pooled.fitted,
         papers=papers.count,
         shortfall=float(main.maximum.shortfall),
+        ladder_shares=tuple(bounds.ladder_shares(pooled, _beyond(components, estimates["habits"]))),
         bounds={
             treatment: {name: float(components.rate(name, weights)) for name in _RATES}
             for treatment, weights in estimates.items()
@@ -138,12 +141,16 @@ def fit_zcurve(findings: Findings, *, alpha: float = 0.05, level: float = 0.95) 
     )
 
 
+def _beyond(components: Components, weights: Floats) -> bounds.Beyond:
+    tests = weights / components.tail(components.window)[0]
+    return lambda z: components.tail(z) @ tests
+
+
 def _fit_each_treatment(
     pooled: cells.Cells, components: Components, by_cell: Floats
 ) -> dict[bounds.Treatment, _Fit]:
     def fit(treatment: bounds.Treatment, earlier: Floats) -> _Fit:
-        guide = earlier / components.tail(components.window)[0]
-        counts, ranges = bounds.interpret(pooled, treatment, lambda z: components.tail(z) @ guide)
+        counts, ranges = bounds.interpret(pooled, treatment, _beyond(components, earlier))
         counts = np.append(counts, ranges.counts)
         seen = counts > 1e-9
         likelihood = np.vstack([by_cell, components.likelihood(ranges.low, ranges.high)])[seen]

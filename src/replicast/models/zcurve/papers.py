@@ -66,6 +66,7 @@ class Papers:
             return 1.0
         totals = np.square(np.bincount(self.units, centred))
         # Satterthwaite's degrees of freedom, with 3 for the kurtosis of a normal total.
-        df = max(3 * totals.sum() ** 2 / max(np.square(totals).sum(), 1e-300) - 1, 2)
+        df = 3 * totals.sum() ** 2 / max(np.square(totals).sum(), 1e-300)
+        df = max(min(df, np.count_nonzero(totals)) - 1, 2)
         caution = (special.stdtrit(df, 0.975) / special.ndtri(0.975)) ** 2 * (df + 1) / df
         return float(np.clip(caution * totals.sum() / spread, self.weights.min() / 10, 1))
