@@ -260,6 +260,8 @@ TOGETHER = [
     ("It held (N = 48; r = .30; p = .038).", [stat("r", [], 0.3, n=48, consistent=1)]),
     ("p = .03, n = 1,200", [p("=", 0.03, n=1200)]),
     ("Sensitivity was 88% (CI 80-95).", [ci(None, 88, 80, 95, ci_level=0.95)]),
+    ("Levels differed (1.7 [1.4-2.0] vs 1.2 [1.0-1.4]; p = .008).", [p("=", 0.008, ci=None)]),
+    ("RR 2.9 (95% CI 2.2-3.7; I2 = 25%, P = .25).", [{"p": None}, p("=", 0.25, ci=None)]),
     ("It rose (p = .01, 0.5 mg).", [p("=", 0.01)]),
     ("It was null, F < 1, ns.", [stat("F", [], 1, p_relation="ns")]),
     ("It held, t(28) = 2.10. P = .04 came later.", [{"p": None}, {"test": None}]),
@@ -297,6 +299,7 @@ LABELS = [
     ("an interaction, F(1, 28) = 4.40, p = .045", set()),
     ("P for non-inferiority < .001", {"noninferiority"}),
     ("The pill was noninferior (difference 1.0; 95% CI -1.0 to 3.0; P<.001)", {"noninferiority"}),
+    ("HR 0.71, 95% CI 0.39-1.30; p=0.007, which shows non-inferiority", {"noninferiority"}),
     ("It was noninferior but no better (P = .3 for superiority)", set()),
 ]
 

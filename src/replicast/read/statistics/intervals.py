@@ -20,6 +20,10 @@ _SPREAD = r"range|IQR|quartile|percentile|\b[mM]edian|\bSD\b|credible|CrI|HDI"
 _ANY_P = r"(?:[pP]|trend|values?|interaction)\)? ?[=<>≤]"
 _VERSUS = (" vs ", " vs. ", " versus ", " v ")
 _AGAINST = r"\b(?:vs?|versus|than|compared (?:with|to))\b"
+_AGAINST_LAST = (
+    r"[\d%)\];](?: [A-Za-z/]{1,6})? (?:vs?\.?|versus)(?: [a-z]{1,14}){0,4} -?[\d.]+%?"
+    r"(?: [A-Za-z/]{1,6})?[ ,;(\[]{0,3}$"
+)
 _AGAINST_NEXT = r"[^,.()\[\]]{0,12}[)\];]{0,2}(?: [a-z/]{1,9})? (?:vs?\.?|versus) -?\d"
 
 
@@ -59,11 +63,14 @@ def _read(text: str, bracket: Bracket, series: _Series, doubts: list[Doubt]) -> 
     previous = series.last if reach == series.end else None
     # A neighbour in the sentence that had no p of its own.
     rival = previous if previous and not compiled(_ANY_P).search(text, reach, start) else None
+    before = text[max(start - 60, reach - 1, 0) : start]
+    is_second = " v" in before and bool(compiled(_AGAINST_LAST).search(before))
     context = Context(
         "difference" if is_named and "differen" in (match["about"] or "") else "",
         previous.scale if previous else None,
         series.scale_without_unit,
-        (bool(rival) and _is_set_against(text[reach:start]))
+        is_second
+        or (bool(rival) and _is_set_against(text[reach:start]))
         or bool(compiled(_AGAINST_NEXT).match(text, end)),
     )
     subject = subject_of(text, reach, start, limits, context)
@@ -80,13 +87,14 @@ def _read(text: str, bracket: Bracket, series: _Series, doubts: list[Doubt]) -> 
     if subject.scale and not subject.has_unit:
         series.scale_without_unit = subject.scale
     estimate = Estimate(subject.scale, subject.value, subject.decimals, *limits[:4], series.level)
-    is_compared = rival and _are_compared(text, rival, subject, context)
-    return Mention(subject.start, end, estimate, True, not is_compared)
+    is_compared = is_second or (rival and _are_compared(text, rival, subject, context))
+    takes_p = bool(context.stated) or not is_compared
+    return Mention(subject.start, end, estimate, True, takes_p)
 
 
 def _are_compared(text: str, first: Subject, second: Subject, context: Context) -> bool:
     """In `3.1 (CI) vs 4.2 (CI), p = .03` the p is about neither interval."""
-    if context.stated or (second.scale == "ratio" and not context.is_one_of_two):
+    if second.scale == "ratio" and not context.is_one_of_two:
         return False
     if second.is_named and not text.endswith(_VERSUS, 0, second.start):
         return False

@@ -24,7 +24,11 @@ _LINKING_WORD = (
     r"|nominal|highly|statistically|significant|giving|yielding|corresponding"
 )
 _OTHER_WORD = rf"(?<![^\W\d_])(?!(?:{_LINKING_WORD})(?![^\W\d_]))[^\W\d_]"
-_BREAK = r"\.\s*[A-Z]|\.\s*$|\n\s*\n|\b(?:and|but|or|vs|versus|than|respectively|while|whereas)\b"
+_BREAK = (
+    r"\.\s*[A-Z]|\.\s*$|\n\s*\n|\b(?:and|but|or|vs|versus|than|respectively|while|whereas)\b"
+    # A p after an I squared is that of heterogeneity.
+    r"|\bI ?[(^]?[2²]"
+)
 _UNIT = r"^\]?\s?(?:[^\s,;()\]]+\s?){0,4}+[,;)\]]"
 # The costs of a gap; a comma has none.
 _LINE_BREAK, _SEMICOLON, _AND, _P_FIRST = 1, 2, 3, 4

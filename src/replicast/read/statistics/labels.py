@@ -26,7 +26,8 @@ _UNADJUSTED = r"un-?(?:corrected|adjusted)|(?:before|without|not?) (?:\w+ )?(?:c
 _TESTED = r"(?:trends?|interactions?|heterogeneity|homogeneity)"
 _TREND = (
     rf"\bp(?:[\s-]?values?)?[\s_({{\[-]{{0,2}}(?:linear\s)?(?:{_TESTED}|int\b|inter\b|het\b)"
-    rf"|\bfor\s(?:[\w×-]+\s){{0,4}}{_TESTED}|\btests?\sof\s(?:\w+\s)?{_TESTED}"
+    rf"|\bfor\s(?:[\w×-]+\s){{0,4}}{_TESTED}|overall\strend"
+    rf"|\btests?\sof\s(?:\w+\s)?{_TESTED}"
     rf"|{_TESTED}(?:\stest,?)?\s(?:p\b|χ|chi)|\d,\s(?:linear\s)?{_TESTED}(?:\stest)?(?:[).;,]|$)"
 )
 _NONINFERIORITY = r"non[\s-]{0,2}inferior|not inferior|equivalence|two one-sided|\bp?tost\b"
@@ -36,13 +37,15 @@ _TURN = r";| and | but | wh"
 _TAIL = re.compile(r"(?:\)(?= \(| for ))?\s?[,;]?\s?\(?(?:(?! and | but | wh)[^;()\[\].]){0,60}")
 
 
-def shared_labels(opening: str) -> tuple[str, ...]:
-    """What a sentence says of all its findings before the first: "One-tailed tests showed"."""
-    if "tail" not in opening and "sided" not in opening and "inferior" not in opening:
-        return ()
-    opening = opening.lower()
-    patterns = {"one_tailed": _ONE_TAILED, "noninferiority": _NONINFERIORITY}
-    return tuple(name for name, pattern in patterns.items() if _has(pattern, opening))
+def shared_labels(opening: str, rest: str) -> tuple[str, ...]:
+    """What a sentence says of all its findings. `opening` runs up to the first of them."""
+    shared = []
+    if ("tail" in opening or "sided" in opening) and _has(_ONE_TAILED, opening.lower()):
+        shared.append("one_tailed")
+    claim = opening if "superior" in rest else opening + rest
+    if "inferior" in claim and _has(_NONINFERIORITY, claim.lower()):
+        shared.append("noninferiority")
+    return tuple(shared)
 
 
 def split_gap(gap: str) -> tuple[str, str]:

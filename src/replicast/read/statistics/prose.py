@@ -57,7 +57,7 @@ def _findings(text: str, tidy: str, groups: list[Group]) -> list[Found]:
         if end > last:
             first, last = sentence_start(tidy, start), sentence_end(tidy, end)
             sentence, before = text[first:last].strip(), tidy[first:start]
-            shared = shared_labels(before)
+            shared = shared_labels(before, tidy[start:last])
             if "\n" in sentence:
                 sentence = " ".join(sentence.split())
         own = tidy[start:end]

@@ -22,7 +22,7 @@ _OWN_UNIT = (
     r"(?:day|week|month|year|hour|minute|point|death|case|event|[kmµμ]?g|[cm]m|m?L|ml|ms|h)s?\b)"
 )
 _OPENS_NAME = ("odds ", "hazard ", "risk ", "rate ", "mean ", "Odds ", "Hazard ", "Mean ")
-_VALUE_BETWEEN = r"[\])]?[\s,=:]{1,3}-?\d*\.\d+[\s,;(\[]{1,3}"
+_VALUE_BETWEEN = r"[\])]?[\s,=:]{1,3}-?\d*\.\d+%?[\s,;(\[]{1,3}"
 
 
 class Subject(NamedTuple):
