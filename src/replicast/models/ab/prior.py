@@ -16,7 +16,8 @@ Scale = Literal["log-ratio", "difference", "estimate"]
 REPLICATES = 200
 # Imaginary tests, spread over the components. They keep a replicate from ruling a component out.
 _PRIOR_TESTS = 2.0
-_LEAST_COUNT = 1e-3
+# Nor may a weight be so small beside the others that the solver cannot balance it.
+_LEAST_COUNT, _LEAST_SHARE = 1e-3, 5e-7
 _MOST_SCALES = 14
 _MOST_ROUNDS = 200
 _Z_STEP, _LOG_SE_STEP = 0.1, 0.25
@@ -64,7 +65,8 @@ def learn_prior(trials: Trials, scale: Scale, threshold: float | None, seed: int
     average = count @ chance
     shapes = np.concatenate([count, _PRIOR_TESTS * average / average.sum()])
     counts = np.random.default_rng(seed).gamma(shapes, size=(REPLICATES, len(shapes)))
-    counts, padded = counts + _LEAST_COUNT, np.vstack([likelihood, np.eye(free)])
+    counts += max(_LEAST_COUNT, _LEAST_SHARE * len(trials)) * (np.arange(len(shapes)) >= len(count))
+    padded = np.vstack([likelihood, np.eye(free)])
     if threshold is None:
         weights = fit_weights(padded, counts, tolerance=_tolerance(counts)).weights
     else:
