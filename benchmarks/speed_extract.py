@@ -54,7 +54,7 @@ def formats(folder: Path) -> None:
 
 def memory(folder: Path) -> None:
     records = (TEXT / "medline_1000.nbib").read_bytes()
-    for copies in 40, 160:
+    for copies in 120, 300:
         path = folder / "trials.nbib"
         with path.open("wb") as file:
             file.writelines([records] * copies)

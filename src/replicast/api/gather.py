@@ -18,6 +18,7 @@ from replicast.read.documents.files import File, list_files
 from replicast.read.documents.formats import SUFFIXES
 from replicast.read.layout import Source
 
+_FEWEST_WORDS = 4
 _GZIP = b"\x1f\x8b"
 
 
@@ -27,7 +28,7 @@ def is_text(source: object) -> bool:
         return False
     if source.lower().removesuffix(".gz").endswith(SUFFIXES):
         return False
-    return bool(re.search(r"[=<>≤≥%\n]|\s[^/\\]*\s[^/\\]*\s[^/\\]*\Z", source[:1000]))
+    return bool(re.search(r"[=<>≤≥%\n]", source)) or len(Path(source).name.split()) >= _FEWEST_WORDS
 
 
 def is_path(source: object) -> bool:

@@ -1,11 +1,12 @@
 """What `extract` found, and what became of every file."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
+from replicast.account import Account
 from replicast.findings import NOT_A_DISCOVERY_CLAIM, Findings, concatenate
 from replicast.numerics.arrays import Column
 from replicast.result import Columns, Records, Result
@@ -71,7 +72,8 @@ class Extraction(Result):
     @property
     def findings(self) -> Findings:
         """All findings at once, with NaN in `z_low` where nothing gives a z."""
-        return concatenate(list(self.kept.findings()))
+        account = Account(self.account.source, self.totals.findings, "findings")
+        return replace(concatenate(list(self.kept.findings())), account=account)
 
     def answer(self) -> Mapping[str, Any]:
         return {

@@ -1,7 +1,6 @@
 """A table with a row for each finding."""
 
 from collections.abc import Container, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -72,10 +71,6 @@ def findings_of(table: Table, keep: Sequence[str] = ()) -> Findings:
 
 
 def without_unusable(findings: Findings) -> Findings:
-    if "document" in findings.columns and np.isnan(findings.numbers("row")).all():
-        # Findings from papers have no rows, and are placed by their document.
-        columns = {name: column for name, column in findings.columns.items() if name != "row"}
-        findings = replace(findings, columns=columns)
     p = findings.numbers("p")
     impossible = np.isnan(findings.z_low) & ((p < 0) | (p > 1))
     findings = findings.exclude(impossible, "p is not between 0 and 1")
@@ -164,20 +159,31 @@ def read_statistics(table: Table, suffix: str = "") -> tuple[Reading, dict[str, 
 
 
 def _estimates_as_z(table: Table, suffix: str, estimate: Floats, se: Floats) -> Floats:
-    """An interval that is symmetric in logs belongs to a ratio, whose null is 1."""
     if table.has("se" + suffix) or table.has("variance" + suffix):
         return estimate / se
+    low, high = interval_limits(table, estimate, suffix)
+    if intervals_are_ratios(estimate, low, high):
+        table.note("The intervals are symmetric in logs, so estimates were read as ratios.")
+        return np.log(estimate) / (se * np.log(high / low) / (high - low))
+    return estimate / se
+
+
+def interval_limits(table: Table, estimate: Floats, suffix: str = "") -> tuple[Floats, Floats]:
     low, high = table.numbers("ci_low" + suffix), table.numbers("ci_high" + suffix)
     outside = (estimate < low) | (estimate > high)
     table.refuse(outside, "estimate" + suffix, "lies outside its own interval. Correct the row.")
-    whole = ~np.isnan(estimate + low + high)
-    if whole.any() and (low[whole] > 0).all():
-        from_mean = np.abs(estimate - (low + high) / 2) / (high - low)
-        from_geometric_mean = np.abs(estimate - np.sqrt(low * high)) / (high - low)
-        if from_geometric_mean[whole].sum() < from_mean[whole].sum() / 2:
-            table.note("The intervals are symmetric in logs, so estimates were read as ratios.")
-            return np.log(estimate) / (se * np.log(high / low) / (high - low))
-    return estimate / se
+    return low, high
+
+
+def intervals_are_ratios(estimate: Floats, low: Floats, high: Floats) -> bool:
+    """An interval that is symmetric in logs belongs to a ratio, whose null is 1."""
+    whole = ~np.isnan(estimate + low + high) & (high > low)
+    estimate, low, high = estimate[whole], low[whole], high[whole]
+    if not (whole.any() and (low > 0).all()):
+        return False
+    from_mean = np.abs(estimate - (low + high) / 2) / (high - low)
+    from_geometric_mean = np.abs(estimate - np.sqrt(low * high)) / (high - low)
+    return bool(from_geometric_mean.sum() < from_mean.sum() / 2)
 
 
 def _add_test(

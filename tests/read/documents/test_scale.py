@@ -3,6 +3,7 @@
 import gzip
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -120,6 +121,14 @@ def test_a_stopped_command_resumes(write, make, tmp_path, how):
     assert process.returncode == (130 if how == signal.SIGINT else -how)
     replicast.extract(path, parts=parts, workers=1)
     assert pd.read_parquet(parts)["df1"].tolist() == list(range(10, 12_010))
+
+
+def test_a_scheduler_that_does_not_answer(corpus, monkeypatch):
+    monkeypatch.setattr("replicast.numerics.parallel._SECONDS_TO_CONNECT", 0.3)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="no dask scheduler answers"):
+            replicast.extract(corpus, scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
 
 
 def test_a_cluster_survives_a_killed_worker(corpus, tmp_path):

@@ -200,5 +200,6 @@ def _is_top_section(section: Element | None) -> bool:
 
 
 def _has_sibling_math(element: Element) -> bool:
-    parent = element.getparent()
-    return parent is not None and parent.find("{*}math") is not None
+    """JATS often gives a formula twice, in TeX and in MathML."""
+    neighbours = element.getprevious(), element.getnext()
+    return any(other is not None and str(other.tag).endswith("}math") for other in neighbours)

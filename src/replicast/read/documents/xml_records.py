@@ -41,12 +41,12 @@ def read_xml_records(chunk: bytes, name: str, encoding: str | None) -> Contents:
 def split_records(chunk: bytes) -> Iterator[bytes]:
     end = 0
     while start := _START.search(chunk, end):
-        closing = b"</" + start[1] + b">"
-        found = chunk.find(closing, start.end())
-        end = len(chunk) if found < 0 else found + len(closing)
         # A record that was cut short ends where the next one starts.
-        if (following := chunk.find(start[0], start.end(), end)) >= 0:
-            end = following
+        following = chunk.find(start[0], start.end())
+        end = len(chunk) if following < 0 else following
+        closing = b"</" + start[1] + b">"
+        if (found := chunk.find(closing, start.end(), end)) >= 0:
+            end = found + len(closing)
         yield chunk[start.start() : end]
 
 

@@ -3,6 +3,7 @@
 import gzip
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
@@ -21,7 +22,9 @@ class Journal:
         if path.exists():
             return gzip.decompress(path.read_bytes())
         answer = ask()
-        self.folder.mkdir(exist_ok=True)
+        # If there can be no such folder, writing into it says why.
+        with suppress(OSError):
+            self.folder.mkdir()
         with replacing(path) as file:
             file.write(gzip.compress(answer, compresslevel=1))
         return answer
