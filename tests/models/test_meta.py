@@ -135,6 +135,15 @@ def test_a_mixed_model_ignores_units_offsets_and_redundant_columns():
         fit_site(y, awkward, 2, random)
 
 
+@pytest.mark.parametrize("sd", [1, 100])
+def test_a_balanced_design_gives_the_error_of_its_subject_means(sd):
+    rng, subject = np.random.default_rng(4), np.arange(80) // 10
+    y, ones = rng.normal(0, sd, 8)[subject] + rng.normal(size=80), np.ones((80, 1))
+    means = y.reshape(8, 10).mean(axis=1)
+    found = fit_site(y, ones, 0, [("subject", subject, ones)])
+    assert found[:2] == pytest.approx((means.mean(), stats.sem(means)), rel=1e-3)
+
+
 def test_without_random_effects_it_is_a_regression():
     y, fixed, _ = crossed_trials()
     line = stats.linregress(fixed[:, 1], y)

@@ -263,6 +263,8 @@ def _too_few(
     remedy = "Add sites, or for one finding use `replicast forecast`."
     if count is None:
         remedy = "Check --by."
+    if count == 0 and account.excluded:
+        remedy = f"Every row was excluded: {listed(list(account.excluded))}."
     if lost:
         remedy = f"No fit for {listed(lost, most=3)}. Check --formula and --site."
     return InputError(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from replicast.read.layout import Layout, Source
 from replicast.read.roles import Roles
-from replicast.read.table import Table, read_table
+from replicast.read.table import NO_COLUMN, Table, read_table
 
 SITE_ROLES: Roles = {
     "site": (
@@ -20,10 +20,6 @@ def read_with_sites(
     source: Source, roles: Roles, layout: Layout, site: str | None, by: str | None
 ) -> Table:
     """A table with the roles "site" and "by" besides `roles`. The site "none" means no column."""
-    named = {"site": None if site == "none" else site, "by": by}
-    chosen = {**layout.column, **{role: name for role, name in named.items() if name}}
-    table = read_table(source, {**SITE_ROLES, **roles}, replace(layout, column=chosen))
-    unwanted = {"site"} if site == "none" else set()
-    if "by" not in chosen:
-        unwanted.add("by")
-    return replace(table, places={r: at for r, at in table.places.items() if r not in unwanted})
+    named = {role: name for role, name in (("site", site), ("by", by)) if name}
+    chosen = {"by": NO_COLUMN, **layout.column, **named}
+    return read_table(source, {**SITE_ROLES, **roles}, replace(layout, column=chosen))

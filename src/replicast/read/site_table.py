@@ -16,7 +16,8 @@ from replicast.read import cells
 from replicast.read.finding_table import (
     ESTIMATE_ROLES,
     STATISTIC_ROLES,
-    _estimates_as_z,
+    interval_limits,
+    intervals_are_ratios,
     sample_sizes,
     standard_errors,
 )
@@ -155,10 +156,10 @@ def _companions(header: str) -> Roles:
 
 def _spreads(table: Table, header: str, or_plain: bool) -> dict[str, str]:
     """The columns of its precision: the user's, its own, or else (`or_plain`) a bare `se`."""
-    headers = table.grid.headers
+    headers, chosen = table.grid.headers, table.layout.column
     own = match_roles(headers, {f"own {r}": names for r, names in _companions(header).items()}, {})
     options = [
-        {role: table.header(role) for role in _SPREADS if role in table.layout.column and or_plain},
+        {role: table.header(role) for role in _SPREADS if role in chosen and or_plain},
         {role.removeprefix("own "): headers[at[0]] for role, at in own.items()},
         {role: table.header(role) for role in _SPREADS if table.has(role) and or_plain},
     ]
@@ -178,17 +179,15 @@ def _effects(table: Table, n: Floats) -> tuple[Floats, Floats, str]:
     name, estimate = table.header("estimate"), table.numbers("estimate")
     is_ratio = simplify(name) in _RATIOS
     if table.has("ci_low", "ci_high"):
-        # Beside a ratio, `se` may be its own or its log's, so only the interval is trusted.
-        places = {role: at for role, at in table.places.items() if role not in ("se", "variance")}
-        intervals = replace(table, places=places)
-        low, high = table.numbers("ci_low"), table.numbers("ci_high")
-        se = standard_errors(intervals)
-        z = _estimates_as_z(intervals, "", estimate, se)
-        if is_ratio or not np.array_equal(z, estimate / se, equal_nan=True):
-            table.refuse(low <= 0, "ci_low", "is no limit of a ratio. It must be above zero.")
-            table.note("The logs of the ratios were pooled, and are shown.")
-            table.refuse(estimate <= 0, "estimate", "is no ratio. It must be above zero.")
-            return np.log(estimate), se * np.log(high / low) / (high - low), f"log {name}"
+        low, high = interval_limits(table, estimate)
+        if is_ratio or intervals_are_ratios(estimate, low, high):
+            for role, values in (("ci_low", low), ("estimate", estimate)):
+                table.refuse(values <= 0, role, "cannot belong to a ratio. It must be above zero.")
+            # Beside a ratio, `se` may be its own or its log's, so only the interval is trusted.
+            places = {r: at for r, at in table.places.items() if r not in ("se", "variance")}
+            se = standard_errors(replace(table, places=places)) * np.log(high / low) / (high - low)
+            table.note("The estimates are ratios, so their logs were pooled and are shown.")
+            return np.log(estimate), se, f"log {name}"
     if is_ratio:
         raise InputError(
             f"{table.source}: {name!r} is a ratio, and its standard error could be the log's or "

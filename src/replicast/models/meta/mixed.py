@@ -1,5 +1,6 @@
 """One site's linear mixed model by REML. The only module that knows mixedlm."""
 
+import math
 import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from replicast.errors import ConvergenceError
-from replicast.numerics.arrays import Column, Floats, Ints
+from replicast.numerics.arrays import Bools, Floats, Ints
 
 RandomTerm = tuple[str, Ints, Floats]
 """A grouping's name, each trial's level, and (trials, columns) whose effects may correlate."""
@@ -17,13 +18,16 @@ _RANK_TOLERANCE = 1e-9
 # at zero. Shrinking the random columns makes that step small, and halves the evaluations.
 _SHRINK = 0.03
 _TYPICAL_RELATIVE_SD = 0.15
+_LARGE_RELATIVE_SD = 10
 _SINGULAR_BELOW = 1e-3
+_NUDGE = 3e-3
 _MOST_RESTARTS = 4
 _NO_GAIN = 1e-4
 _QUICK: dict[str, Any] = {
-    "optimizer": "L-BFGS-B",
+    "method": "L-BFGS-B",
+    "restart_edge": False,
     "use_analytic_gradient": True,
-    "optCtrl": {"gtol": 1e-4, "ftol": 1e-13},
+    "options": {"gtol": 1e-4, "ftol": 1e-13},
 }
 
 
@@ -62,7 +66,7 @@ def _basis(columns: Floats) -> Floats:
     sizes = np.abs(columns).max(axis=0, initial=0)
     vectors, values, _ = np.linalg.svd(columns[:, sizes > 0] / sizes[sizes > 0], False)
     basis: Floats = vectors[:, values > _RANK_TOLERANCE * values.max(initial=0)]
-    return basis * len(columns) ** 0.5
+    return basis * math.sqrt(len(columns))
 
 
 def _residual(column: Floats, basis: Floats) -> Floats:
@@ -71,60 +75,87 @@ def _residual(column: Floats, basis: Floats) -> Floats:
 
 
 def _fit_mixed(response: Floats, design: Floats, random: Sequence[RandomTerm]) -> SiteFit:
-    import pandas as pd
+    from mixedlm.estimation import LMMOptimizer
 
-    # The formula that mixedlm reads holds no text of the user's: every name is made here.
-    data: dict[str, Column] = {f"x{index}": column for index, column in enumerate(design.T)}
-    terms, widths = list(data), []
-    for index, (name, levels, columns) in enumerate(random):
-        distinct, data[f"g{index}"] = np.unique(levels, return_inverse=True)
-        basis = _basis(columns)
-        if len(distinct) < 2:
-            raise ConvergenceError(f"it has only one {name}")
-        if len(distinct) * basis.shape[1] >= len(response):
-            raise ConvergenceError(f"it has too few trials for each {name}")
-        if block := {f"z{index}c{j}": _SHRINK * column for j, column in enumerate(basis.T)}:
-            data |= block
-            terms.append(f"(0 + {' + '.join(block)} | g{index})")
-            widths.append(len(block))
-    if not widths:
-        raise ConvergenceError("its random slopes are all zero")
-    frame = pd.DataFrame({"y": response, **data})
-    return _optimise(f"y ~ 0 + {' + '.join(terms)}", frame, widths)
-
-
-def _optimise(formula: str, frame: Any, widths: Sequence[int]) -> SiteFit:
-    """lme4's θ holds the lower triangle of each random part's Cholesky factor."""
-    from mixedlm import lmer, lmerControl
-
-    on_diagonal = np.concatenate([np.equal(*np.tril_indices(width)) for width in widths])
-
-    def attempt(start: Floats, **control: Any) -> Any:
+    matrices = _matrices(response, design, random)
+    widths = [part.n_terms for part in matrices.random_structures]
+    try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return lmer(formula, frame, start=start, control=lmerControl(**control))
-
-    def is_singular(model: Any) -> bool:
-        return bool(model.theta[on_diagonal].min() * _SHRINK < _SINGULAR_BELOW)
-
-    try:
-        best = attempt(on_diagonal * _TYPICAL_RELATIVE_SD / _SHRINK, **_QUICK)
-        for _ in range(_MOST_RESTARTS):
-            # With correlated effects, a zero on the diagonal can be a false optimum.
-            if best.converged and (on_diagonal.all() or not is_singular(best)):
-                break
-            again = attempt(_off_the_boundary(best.theta, widths), **_QUICK)
-            if best.converged and again.deviance > best.deviance - _NO_GAIN:
-                break
-            best = again
-        if not best.converged:
-            best = attempt(best.theta)
-        se = float(np.sqrt(best.vcov()[0, 0]))
+            optimizer: Any = LMMOptimizer(matrices)
+            best, singular = _optimise(optimizer, widths)
+            # The public route to this matrix factorises again, and costs a fifth of a fit.
+            information = optimizer._evaluate_core(best.theta).fixed_information
+        se = best.sigma * float(np.sqrt(np.linalg.inv(information)[0, 0]))
     except (RuntimeError, ValueError) as error:
         raise ConvergenceError("its mixed model could not be computed") from error
     if not best.converged:
         raise ConvergenceError("its mixed model did not converge")
-    return SiteFit(float(best.beta[0]), se, is_singular(best))
+    return SiteFit(float(best.beta[0]), se, singular)
+
+
+def _matrices(response: Floats, design: Floats, random: Sequence[RandomTerm]) -> Any:
+    """mixedlm gets numbers only: no formula, and no name of the user's."""
+    from mixedlm.matrices.design import ModelMatrices, RandomEffectStructure
+    from scipy import sparse
+
+    count, parts, blocks = len(response), [], []
+    for name, levels, columns in random:
+        (distinct, codes), basis = np.unique(levels, return_inverse=True), _basis(columns)
+        size, width = len(distinct), basis.shape[1]
+        if size < 2:
+            raise ConvergenceError(f"it has only one {name}")
+        if size * width >= count:
+            raise ConvergenceError(f"it has too few trials for each {name}")
+        if width:
+            places = (codes[:, None] * width + np.arange(width)).ravel()
+            entries = _SHRINK * basis.ravel(), places, np.arange(count + 1) * width
+            blocks.append(sparse.csr_matrix(entries, shape=(count, size * width)))
+            parts.append(RandomEffectStructure("", [""] * width, size, width, True, {}))
+    if not parts:
+        raise ConvergenceError("its random slopes are all zero")
+    z, fixed = sparse.hstack(blocks).tocsc(), design.shape[1]
+    return ModelMatrices(
+        y=response,
+        X=design,
+        Z=z,
+        fixed_names=[""] * fixed,
+        random_structures=parts,
+        n_obs=count,
+        n_fixed=fixed,
+        n_random=z.shape[1],
+        weights=np.ones(count),
+        offset=np.zeros(count),
+    )
+
+
+def _optimise(optimizer: Any, widths: Sequence[int]) -> tuple[Any, bool]:
+    """The fit, and whether it is singular. θ holds each random part's Cholesky factor, by rows."""
+    on_diagonal = np.concatenate([np.equal(*np.tril_indices(width)) for width in widths])
+
+    def zeros(theta: Floats) -> Bools:
+        found: Bools = on_diagonal & (theta * _SHRINK < _SINGULAR_BELOW)
+        return found
+
+    def may_be_false(fit: Any) -> bool:
+        """The deviance is flat at a zero, whether or not that is its minimum."""
+        if not on_diagonal.all():
+            return bool(zeros(fit.theta).any())
+        nudges = _NUDGE / _SHRINK * np.eye(len(fit.theta))[zeros(fit.theta)]
+        return any(optimizer.objective(fit.theta + nudge) < fit.deviance for nudge in nudges)
+
+    best = optimizer.optimize(on_diagonal * _TYPICAL_RELATIVE_SD / _SHRINK, **_QUICK)
+    for _ in range(_MOST_RESTARTS):
+        if best.converged and not may_be_false(best):
+            break
+        again = optimizer.optimize(_off_the_boundary(best.theta, widths), **_QUICK)
+        if best.converged and again.deviance > best.deviance - _NO_GAIN:
+            break
+        best = again
+    # Where random effects dwarf the noise, the deviance is too flat for the test of its gradient.
+    if not best.converged or np.abs(best.theta).max() * _SHRINK > _LARGE_RELATIVE_SD:
+        best = optimizer.optimize(best.theta, method="auto")
+    return best, bool(zeros(best.theta).any())
 
 
 def _off_the_boundary(theta: Floats, widths: Sequence[int]) -> Floats:
