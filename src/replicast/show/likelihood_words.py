@@ -40,4 +40,9 @@ def band_of(probability: float) -> Band:
 
 
 def in_words(probability: float) -> Likelihood:
-    return Likelihood(band_of(probability).word, percent(probability))
+    return Likelihood(band_of(probability).word, never_certain(probability))
+
+
+def never_certain(probability: float) -> str:
+    """A percentage. A model's 0 or 1 is a rounding error, so it reads as `<1%` or `>99%`."""
+    return percent(min(max(probability, 0.001), 0.999))

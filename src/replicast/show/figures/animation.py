@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from PIL import Image
 
+from replicast.show.figures.drawing import pixels
 from replicast.show.figures.sheet import Sheet
 
 _DPI = 120
@@ -15,14 +16,11 @@ _FRAME_MS, _LAST_FRAME_MS = 600, 4000
 def as_gif(sheets: Iterable[Sheet]) -> bytes:
     pictures, alt = [], ""
     for sheet in sheets:
-        figure, pixels, alt = sheet.finish(), io.BytesIO(), sheet.alt
-        figure.savefig(pixels, format="rgba", dpi=_DPI)
-        width = round(figure.get_figwidth() * _DPI)
-        size = width, pixels.tell() // (4 * width)
-        pictures.append(Image.frombytes("RGBA", size, pixels.getvalue()).convert("RGB"))
+        pictures.append(pixels(sheet.finish(), _DPI))
+        alt = sheet.alt
     # With one palette, what stays the same between frames is stored once.
     palette = pictures[-1].quantize(128, Image.Quantize.MAXCOVERAGE)
-    first, *rest = (p.quantize(palette=palette, dither=Image.Dither.NONE) for p in pictures)
+    first, *rest = (_indexed(picture, palette) for picture in pictures)
     file = io.BytesIO()
     first.save(
         file,
@@ -35,3 +33,12 @@ def as_gif(sheets: Iterable[Sheet]) -> bytes:
         comment=alt.encode(),
     )
     return file.getvalue()
+
+
+def _indexed(picture: Image.Image, palette: Image.Image) -> Image.Image:
+    indexed = picture.quantize(palette=palette, dither=Image.Dither.NONE)
+    # Pillow matches colours only roughly, which would turn the paper grey.
+    colours, paper = indexed.getpalette() or [], indexed.crop((0, 0, 1, 1)).tobytes()[0]
+    colours[3 * paper : 3 * paper + 3] = [255] * 3
+    indexed.putpalette(colours)
+    return indexed

@@ -4,14 +4,13 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from replicast.models.design import DesignResult
 from replicast.show.figures.panel import Panel
 from replicast.show.figures.rows import Mark, Row, draw_rows, evenly, note_thinning, point
 from replicast.show.figures.scales import as_percent, linear, plain, shares
 from replicast.show.figures.sheet import Sheet
 from replicast.show.figures.style import BLUE, MARGIN, ORANGE, RIGHT, WIDTH
+from replicast.show.likelihood_words import never_certain
 from replicast.show.phrases import number, percent
 from replicast.show.words.design import errors_in_words, whole
 
@@ -33,7 +32,7 @@ def _one(result: DesignResult) -> Sheet:
     effects, curves = result.curve()
     units = ", as Fisher z" if result.scale in ("r", "fisher-z") else ""
     sheet = Sheet(
-        f"This study's chance of a significant result is {percent(power)}",
+        f"This study's chance of a significant result is {never_certain(power)}",
         f"That assumes a true effect of {number(effect)}{units}. {errors_in_words(type_s, type_m)}",
         "Three curves show power, exaggeration and the chance of a wrong sign over true effects.",
     )
@@ -42,18 +41,18 @@ def _one(result: DesignResult) -> Sheet:
     panel.level(result.target_power)
     panel.curve(effects, curves.power)
     panel.dot(effect, power)
-    panel.label(effect, power, f"This study: {percent(power)}", BLUE, gap=7, bold=True)
-    panel.label(0, result.target_power, f"Target: {percent(result.target_power)}")
+    panel.label(effect, power, f"This study: {never_certain(power)}", BLUE, gap=7, bold=True)
+    panel.label(x.high, result.target_power, f"Target: {percent(result.target_power)}")
 
     top = sheet.y + 14
-    most = float(np.clip(1.25 * type_m, 5, _MOST_EXAGGERATION))
+    most = max(1.25 * type_m, 5) if type_m < _MOST_EXAGGERATION else 5
     ratios = linear(
         "Exaggeration when significant (Type M)", 0, most, form=lambda r: f"{plain(r)}×"
     )
     signs = linear("Wrong sign when significant (Type S)", 0, 0.5, form=as_percent)
     for y, curve, value, form, left, right in (
         (ratios, curves.type_m, type_m, _times, MARGIN, WIDTH / 2 - 12),
-        (signs, curves.type_s, type_s, percent, WIDTH / 2 + 12, RIGHT),
+        (signs, curves.type_s, type_s, never_certain, WIDTH / 2 + 12, RIGHT),
     ):
         sheet.y = top
         panel = Panel(sheet, x, y, 90, left, right)

@@ -7,6 +7,8 @@ from html import escape
 from typing import Any
 
 from matplotlib.figure import Figure
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from replicast.errors import InputError
 from replicast.show.figures.style import DPI, FONT, house_style
@@ -19,7 +21,7 @@ class NotebookFigure(Figure):
     """A figure that shows in a notebook although pyplot knows nothing of it."""
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        return _save(self, "png", {}), {"width": round(self.get_figwidth() * 96)}
+        return _png(self, {}), {"width": round(self.get_figwidth() * 96)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +37,10 @@ class Drawing:
         """As `png`, `svg` or `pdf`, carrying the title and alt text but no date."""
         match form:
             case "png":
-                return _save(self.figure, form, {"Title": self.title, "Description": self.alt})
+                return _png(self.figure, {"Title": self.title, "Description": self.alt})
             case "pdf":
                 about = {"Title": self.title, "Subject": self.alt, "CreationDate": None}
-                return _save(self.figure, form, about)
+                return _save(self.figure, format="pdf", dpi=DPI, metadata=about)
             case "svg":
                 return self._svg()
         raise InputError(f"A figure cannot be written as {form!r}. Choose png, svg or pdf.")
@@ -54,8 +56,22 @@ class Drawing:
         return f'<svg role="img"{opening}>{words}{rest}'.encode()
 
 
-def _save(figure: Figure, form: str, metadata: dict[str, Any]) -> bytes:
+def pixels(figure: Figure, dpi: int) -> Image.Image:
+    raw, width = _save(figure, format="rgba", dpi=dpi), int(figure.get_figwidth() * dpi + 1e-8)
+    return Image.frombytes("RGBA", (width, len(raw) // (4 * width)), raw).convert("RGB")
+
+
+def _png(figure: Figure, about: dict[str, str]) -> bytes:
+    """Without matplotlib's alpha channel, which adds a tenth to the size."""
+    file, texts = io.BytesIO(), PngInfo()
+    for key, words in about.items():
+        texts.add_text(key, words)
+    pixels(figure, DPI).save(file, "PNG", pnginfo=texts, dpi=(DPI, DPI))
+    return file.getvalue()
+
+
+def _save(figure: Figure, **options: Any) -> bytes:
     file = io.BytesIO()
     with house_style():
-        figure.savefig(file, format=form, dpi=DPI, metadata=metadata)
+        figure.savefig(file, **options)
     return file.getvalue()

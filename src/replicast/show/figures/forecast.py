@@ -4,16 +4,16 @@ from collections.abc import Callable
 from functools import partial
 
 from replicast.models.forecast import Forecast
-from replicast.result import Estimate, Estimates
 from replicast.show.figures.icons import Hundreds
 from replicast.show.figures.ladder import readers_table, risk_ladder
+from replicast.show.figures.lettering import shorten
 from replicast.show.figures.record import track_record
 from replicast.show.figures.sheet import Sheet
 from replicast.show.figures.shelves import shelves
 from replicast.show.figures.strips import word_strips
 from replicast.show.figures.style import BLUE, BODY, GREEN, INK, MARGIN, MUTED, RIGHT, SMALL
-from replicast.show.likelihood_words import in_words
-from replicast.show.phrases import counted, in_100, interval_name, percent, span
+from replicast.show.likelihood_words import in_words, never_certain
+from replicast.show.phrases import counted, in_100, interval_name, span
 from replicast.show.words.calibrated import confidence, finding_in_words
 from replicast.show.words.pair_model import success_in_words
 
@@ -37,23 +37,18 @@ def _subject(result: Forecast) -> str:
         return f"The average of {len(asked.n):,} findings."
     size = asked.replication_n[0]
     repeat = "at the same size" if size == asked.n[0] else f"with n = {size:,.0f}"
-    return f"A finding with {finding_in_words(asked)}, repeated {repeat}."
-
-
-def _average(chances: Estimates) -> Estimate:
-    """Errors of the calibration are shared, so the limits are averaged too."""
-    return Estimate(*(float(part.mean()) for part in (chances.value, chances.low, chances.high)))
+    return f"One finding ({shorten(finding_in_words(asked), 36, 1)}), repeated {repeat}."
 
 
 def _chances(result: Forecast) -> Sheet:
-    real, replicates = map(_average, (result.predictions.real, result.predictions.replicates))
+    real, replicates = result.predictions.real.mean(), result.predictions.replicates.mean()
     success = success_in_words(result.outcome.name)
     sheet = Sheet(
         f"Of 100 findings like {'this one' if len(result.asked.n) == 1 else 'these'}, "
         f"{in_100(real.value)} are real and {in_100(replicates.value)} would replicate",
         _subject(result),
-        f"Two arrays of 100 icons show the plausible ranges: {span(real, percent)} real, and "
-        f"{span(replicates, percent)} that would {success}.",
+        f"Two arrays of 100 icons show the plausible ranges: {span(real, never_certain)} real, and "
+        f"{span(replicates, never_certain)} that would {success}.",
     )
     top, width = sheet.y, 200.0
     for left, colour, chance, name in (
@@ -67,7 +62,7 @@ def _chances(result: Forecast) -> Sheet:
         icons = Hundreds(sheet, colour, pitch=width / 10)
         icons.add(left, top + 36, chance)
         icons.draw()
-        plausible = f"Plausible range: {span(chance, percent)}"
+        plausible = f"Plausible range: {span(chance, never_certain)}"
         sheet.text(left + 1, top + width + 46, plausible, SMALL)
     sheet.y = top + width + 62
     Hundreds(sheet, MUTED, pitch=10).legend()

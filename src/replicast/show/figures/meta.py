@@ -122,7 +122,7 @@ def _crowd(panel: Panel, pool: Pool, order: Ints, y: Floats) -> None:
 def _posterior(result: MetaResult, pool: Pool) -> Sheet:
     bayes, form = pool.bayes, _form(pool.bayes.mean)
     sign = "positive" if bayes.prob_positive >= 0.5 else "negative"
-    certainty = min(max(bayes.prob_positive, 1 - bayes.prob_positive), 0.999)
+    certainty = max(bayes.prob_positive, 1 - bayes.prob_positive)
     sheet = Sheet(
         f"The average effect is {in_words(certainty)} to be {sign}",
         f"It is {with_interval(bayes.mean, form)}. True effects differ between sites with a "

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from replicast.models.plan import Plan
+from replicast.show.figures.lettering import shorten
 from replicast.show.figures.panel import DASHES, Panel
 from replicast.show.figures.scales import logarithmic, shares
 from replicast.show.figures.sheet import Key, Sheet
@@ -29,7 +30,7 @@ def _sample_size(result: Plan) -> Sheet:
         f"No repeat is large enough for a chance of {target}: the limit is {ceiling}"
         if needed is None
         else f"The repeat needs n = {needed:,} for a chance of {target}",
-        f"For a finding with {finding_in_words(result.asked)}.{usual}",
+        f"For one finding ({shorten(finding_in_words(result.asked), 36, 1)}).{usual}",
         "A curve shows the chance of a significant repeat as its size grows, from "
         f"{percent(result.curve.value[0])} at n = {result.sizes[0]:,.0f} towards {ceiling}.",
     )
@@ -54,5 +55,5 @@ def _sample_size(result: Plan) -> Sheet:
         panel.dot(n, chance, colour)
     for n, chance, colour in marks:
         panel.label(n, chance, f"n = {n:,}: {percent(chance)}", colour, gap=7, bold=True)
-    panel.label(sizes.low, result.power, f"Target: {target}")
+    panel.label(sizes.high, result.power, f"Target: {target}")
     return sheet

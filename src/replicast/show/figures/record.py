@@ -1,8 +1,6 @@
 """A track record for any reader: what was forecast against what happened, in five bins."""
 
 from collections.abc import Sequence
-from types import SimpleNamespace
-from typing import Any, cast
 
 import numpy as np
 from scipy.special import betaincinv
@@ -14,8 +12,7 @@ from replicast.show.figures.scales import shares
 from replicast.show.figures.sheet import Key, Sheet
 from replicast.show.figures.style import AMBER, BLUE, GHOST, MUTED
 from replicast.show.phrases import counted, interval_name, listed, percent
-from replicast.show.words.pair_model import held_out, success_in_words
-from replicast.show.words.track_record import spread_in_words
+from replicast.show.words.pair_model import held_out, spread_in_words, success_in_words
 
 _GHOSTS = {
     "p005_rule": Key("Simple rule: trust p ≤ .005", GHOST, "s", hollow=True),
@@ -29,7 +26,7 @@ def track_record(record: Record, level: float, no_filter: Sequence[Bin] | None =
     sheet = Sheet(
         f"The model expected {scores.expected:,.0f} of {counted(record.pairs, 'repeat')} to "
         f"succeed, and {scores.observed:,.0f} did: {scores.verdict}",
-        f"{_against_rule(record)} {spread_in_words(cast(Any, SimpleNamespace(record=record)))}",
+        f"{_against_rule(record)} {spread_in_words(record)}",
         f"Dots compare forecasts with outcomes. The successes were {listed(each)}.",
     )
     known = {**record.bins, **({"no_filter": no_filter} if no_filter else {})}

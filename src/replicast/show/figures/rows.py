@@ -13,7 +13,7 @@ from replicast.show.figures.sheet import Sheet
 from replicast.show.figures.style import BLUE, INK, MARGIN, MUTED, PAPER, RIGHT, SMALL
 
 MOST_ROWS = 40
-_WIDEST_LABEL, _WIDEST_NOTE, _GAP = 138.0, 150.0, 12.0
+_WIDEST_LABEL, _NARROWEST_LABEL, _NARROWEST_AXIS, _GAP = 138.0, 50.0, 130.0, 12.0
 
 
 class Mark(NamedTuple):
@@ -47,10 +47,7 @@ def draw_rows(
     gutters: tuple[float, float] | None = None,
 ) -> Panel:
     """`gutters` fixes the widths of labels and notes, so that several sets of rows line up."""
-    labels, notes = gutters or (
-        min(max(width_of(row.label, SMALL, row.bold) for row in rows), _WIDEST_LABEL) + 0.1,
-        min(max(width_of(row.note, SMALL, row.bold) for row in rows), _WIDEST_NOTE) + 0.1,
-    )
+    labels, notes = gutters or _gutters(rows)
     left, right = MARGIN + labels + _GAP, RIGHT - notes - _GAP
     places = unmarked(high=-0.5, low=len(rows) - 0.4)
     panel = Panel(sheet, scale, places, height * len(rows), left, right)
@@ -62,7 +59,7 @@ def draw_rows(
         y = panel.at(scale.low, place)[1]
         sheet.text(MARGIN, y, row.label, SMALL, bold=row.bold, room=labels)
         colour = INK if row.bold else MUTED
-        sheet.text(RIGHT, y, row.note, SMALL, colour, bold=row.bold, align="right", room=notes)
+        sheet.text(RIGHT, y, row.note, SMALL, colour, bold=row.bold, align="right")
         for order, mark in enumerate(row.marks):
             shift = 0.3 * (order - (len(row.marks) - 1) / 2)
             alike.setdefault(mark[1:], []).append((place + shift, *mark.estimate))
@@ -84,6 +81,14 @@ def draw_rows(
         size = 4 if hollow else 5.5
         panel.axes.plot(value, y, marker, color=colour, mfc=face, ms=size, clip_on=False)
     return panel
+
+
+def _gutters(rows: Sequence[Row]) -> tuple[float, float]:
+    """Labels give way where space is short. Numbers are never shortened."""
+    labels = max(width_of(row.label, SMALL, row.bold) for row in rows)
+    notes = max(width_of(row.note, SMALL, row.bold) for row in rows)
+    spare = RIGHT - MARGIN - 2 * _GAP - _NARROWEST_AXIS - notes
+    return min(labels, _WIDEST_LABEL, max(spare, _NARROWEST_LABEL)), notes
 
 
 def evenly(count: int) -> list[int]:

@@ -25,7 +25,7 @@ class Scale(NamedTuple):
 
 
 def plain(value: float) -> str:
-    is_everyday = value == 0 or 1e-4 <= abs(value) < 1e7
+    is_everyday = value == 0 or 1e-4 <= abs(value) < 1e10
     return (f"{value:z,.10g}" if is_everyday else f"{value:.6g}").replace("-", "−")
 
 
