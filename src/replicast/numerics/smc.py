@@ -6,11 +6,13 @@ import numpy as np
 
 from replicast.errors import ConvergenceError
 from replicast.numerics.arrays import Floats
-from replicast.numerics.proposal import LogDensity, StudentT
+from replicast.numerics.proposal import LogDensity, TMixture
 from replicast.numerics.weighted import effective_size, normalise, resample
 
 _MOST_STAGES = 100
-_MOST_MOVES = 300
+# The correlation at which a stage has mixed, and the most moves that it may take to get there.
+_ON_THE_WAY = 0.3, 24
+_AT_THE_END = 0.15, 150
 
 
 @dataclass
@@ -35,7 +37,7 @@ def temper(
         particles = _Particles(
             particles.points[:, kept], particles.log_start[kept], particles.log_target[kept]
         )
-        memory = _mix(particles, start, target, heat, rng, until=0.15 if is_last else 0.5)
+        memory = _mix(particles, start, target, heat, rng, *(_AT_THE_END if is_last else _ON_THE_WAY))
         if is_last:
             return particles.points, count * (1 - memory) / (1 + memory)
     raise ConvergenceError("The sampler did not reach the posterior. Try narrower priors.")
@@ -57,21 +59,26 @@ def _mix(
     heat: float,
     rng: np.random.Generator,
     until: float,
+    most_moves: int,
 ) -> float:
     """Make Metropolis moves until no coordinate correlates more than `until` with where it began.
 
-    Independent proposals mix a round posterior at once. Differences of two other particles, of
-    random length, follow ridges and jump between modes.
+    Independent proposals from a mixture follow bends and jump between modes. Differences of two
+    other particles, of random length, serve where those are too often refused.
     """
     size, count = particles.points.shape
     origin = _standardise(particles.points)
-    overall = StudentT.matching(particles.points, np.full(count, 1 / count))
     memory = 1.0
-    for move in range(_MOST_MOVES):
+    for move in range(most_moves):
         points = particles.points
-        if move % 2 == 0:
-            proposed = overall.draw(rng, count)
-            log_odds = overall.log_density(points) - overall.log_density(proposed)
+        if move % 3 < 2:
+            # Each half's proposal is fitted to the other half, so no particle attracts itself.
+            halves = np.split(rng.permutation(count), 2)
+            proposed, log_odds = np.empty_like(points), np.empty(count)
+            for own, other in (halves, halves[::-1]):
+                cover = TMixture.covering(points[:, other], rng)
+                proposed[:, own] = fresh = cover.draw(rng, len(own))
+                log_odds[own] = cover.log_density(points[:, own]) - cover.log_density(fresh)
         else:
             lengths = np.where(rng.random(count) < 0.3, 1, 10 ** rng.uniform(-2, 0, count))
             others = points[:, rng.permutation(count)] - points[:, rng.permutation(count)]
@@ -91,6 +98,8 @@ def _mix(
 
 
 def _standardise(points: Floats) -> Floats:
+    """Each coordinate and its square, which notices particles that are stuck in a tail."""
     centred = points - points.mean(axis=1, keepdims=True)
+    centred = np.vstack([centred, np.square(centred) - centred.var(axis=1, keepdims=True)])
     standard: Floats = centred / (centred.std(axis=1, keepdims=True) + 1e-300)
     return standard
