@@ -24,6 +24,7 @@ def test_the_recorded_command_repeats_the_analysis(cli):
 def test_an_unidentified_selection_model_is_said_plainly(cli):
     words = cli("meta", "simulated-labs", "--selection").words
     assert "cannot identify the selection model: no study has a one-sided p between 0 and" in words
+    assert "Confidence in the model: medium" in words
 
 
 def test_hagger_asks_which_effect_and_then_which_outcome(cli, shared):

@@ -163,6 +163,8 @@ def _confidence(result: MetaResult) -> Confidence:
         return Confidence("low", "The studies show signs of selection, which biases the pool.")
     if result.failed:
         return Confidence("medium", "Sites that could not be fitted are missing from the pool.")
+    if result.pools[0].selection and len(fits) < len(result.pools):
+        return Confidence("medium", "Selective publication could not be measured or ruled out.")
     if fewest < _ENOUGH_SITES:
         return Confidence(
             "medium", f"With {fewest} sites{where}, how much sites differ is only roughly known."
