@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from replicast.account import Account, combine
 from replicast.numerics.arrays import Bools, Column, Floats, Ints, Labels
-from replicast.numerics.tails import LOG_2, critical_z, z_from_log_p
+from replicast.numerics.tails import LOG_2, critical_z, log_p_from_z, z_from_log_p
 
 NOT_A_DISCOVERY_CLAIM = {
     "adjusted": "p adjusted for multiple tests",
@@ -27,11 +27,23 @@ class Reading(NamedTuple):
     high: Floats
 
 
-def reading_of_p(log_p: Floats, relation: Labels, decimals: ArrayLike) -> Reading:
-    """The |z| behind two-sided p-values printed to `decimals` places (infinity if exact).
+def reading_of_p(
+    log_p: Floats, relation: Labels, decimals: ArrayLike, one_tailed: Bools | None = None
+) -> Reading:
+    """The |z| behind p-values printed to `decimals` places (infinity if exact).
 
     `p = .03` stands for .025 to .035, `p < .001` has no upper z, and a printed zero is a bound.
+    A one-tailed p is doubled; above one half, it is an effect in the other direction. `low` is NaN
+    where there is no p.
     """
+    if one_tailed is not None and one_tailed.any():
+        opposite = one_tailed & (relation == "=") & (log_p > -LOG_2) & (log_p < 0)
+        log_p = log_p.copy()
+        log_p[opposite] = np.log(-np.expm1(log_p[opposite]))
+        reading = reading_of_p(log_p, relation, decimals)
+        for z in reading:
+            z[one_tailed] = z_from_log_p(log_p_from_z(z[one_tailed]) + LOG_2)
+        return reading
     log_half_unit = -LOG_2 - np.asarray(decimals) * np.log(10)
     with np.errstate(divide="ignore", invalid="ignore"):
         log_largest = np.logaddexp(log_p, log_half_unit)
@@ -43,7 +55,7 @@ def reading_of_p(log_p: Floats, relation: Labels, decimals: ArrayLike) -> Readin
     z = z_from_log_p(log_p)
     low = np.where(below & ~zero, z, z_from_log_p(log_largest))
     high = np.where(above, z, z_from_log_p(log_smallest))
-    low[above | unstated] = 0
+    low[(above & ~np.isnan(log_p)) | unstated] = 0
     high[below] = np.inf
     high[unstated] = critical_z(0.05)
     z[below | above | unstated | zero] = np.nan
@@ -61,6 +73,8 @@ class Findings:
       `se`, `ci_low`, `ci_high`, `ci_level`. A t or r test has its degrees of freedom in `df1`;
     - the study: `sign` (1, -1 or NaN), `n`, `replication_n`, `field`, `paper`, `secondary_data`;
     - flags: `one_tailed` and those of `NOT_A_DISCOVERY_CLAIM`;
+    - from text: `estimate_scale`, `statistic_relation`, and the check of p in `consistent`,
+      `decision_error`, `p_computed` and `discrepancy`;
     - the place: `row`, or `document`, `section`, `start`, `end`, `text` and `sentence`;
     - the record: `journal`, `year`, `publication_type`, and any column that a user names.
 

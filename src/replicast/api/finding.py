@@ -1,8 +1,5 @@
 """The finding that `forecast` and `plan` are asked about, however it was given."""
 
-import os
-import re
-
 import numpy as np
 
 from replicast.api.options import Options
@@ -10,8 +7,6 @@ from replicast.errors import InputError
 from replicast.findings import Findings
 from replicast.read.flags import Statistics, read_flags
 from replicast.read.layout import Source
-
-_FILE_ENDING = re.compile(r"\.[A-Za-z]\w{1,6}$")
 
 
 def given_findings(
@@ -53,15 +48,4 @@ def _read(
     others = {**statistics, "n": None, "sentence": None if source is None else sentence}
     if clash := [name for name, value in others.items() if value is not None]:
         raise InputError(f"Give either a sentence or file, or --{clash[0]}, not both.")
-    if source is None:
-        return read_sentence(sentence or "")
-    if isinstance(source, str) and _is_sentence(source):
-        return read_sentence(source)
-    return read_findings([source], options)
-
-
-def _is_sentence(text: str) -> bool:
-    """A missing file should be reported as one, not searched for statistics."""
-    # Unlike Path.exists, os.path.exists accepts text too long to be a name.
-    has_words = any(mark in text for mark in " =<>≤≥")
-    return has_words and not _FILE_ENDING.search(text[-8:]) and not os.path.exists(text)  # noqa: PTH110
+    return read_sentence(sentence or "") if source is None else read_findings([source], options)

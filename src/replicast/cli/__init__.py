@@ -51,6 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
         print(f"replicast: {harmless(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError | CycloptsError) else 1)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough. Python would flush again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -221,16 +221,9 @@ def _read_p(table: Table, suffix: str, wanted: Bools, columns: dict[str, Column]
     columns |= {"p": p, "p_relation": relation, "p_decimals": decimals}
     with np.errstate(divide="ignore"):
         log_p = np.log(np.where((p >= 0) & (p <= 1), p, np.nan))
-    reading = reading_of_p(log_p, relation, decimals)
-    reading.low[np.isnan(log_p) & (relation != "ns")] = np.nan
     if table.has("one_tailed" + suffix):
         columns["one_tailed"] = table.flags("one_tailed" + suffix)
-        for part in reading:
-            halved = part[columns["one_tailed"]]
-            part[columns["one_tailed"]] = tails.z_from_log_p(
-                tails.log_p_from_z(halved) + tails.LOG_2
-            )
-    return reading
+    return reading_of_p(log_p, relation, decimals, columns.get("one_tailed"))
 
 
 def _stored_reading(table: Table, columns: dict[str, Column]) -> tuple[Reading, dict[str, Column]]:

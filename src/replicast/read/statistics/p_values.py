@@ -84,6 +84,9 @@ def find_p_values(text: str, doubts: list[Doubt]) -> list[Mention]:
         is_set_apart = before in (", ", "; ", " (")
         if not is_set_apart and _before(_OTHER_SYMBOL, text, start):
             continue
+        # Killeen's p-rep is a chance of replicating, not a p-value.
+        if qualifier and qualifier.strip(" _()[]{}") == "rep":
+            continue
         if lost:
             doubts.append(Doubt(start, end, "the sign between p and its value is lost"))
             continue

@@ -22,15 +22,10 @@ def choose(rows: Bools, chosen: Reading, otherwise: Reading) -> Reading:
 
 
 def read_p(p: Fields, one_tailed: Bools) -> Reading:
-    """A one-tailed p is doubled; above one half, it is an effect in the other direction."""
-    log_p, between = p["log_p"].copy(), p["relation"] == "between"
-    opposite = one_tailed & (p["relation"] == "=") & (p["p"] > 0.5) & (p["p"] < 1)
-    log_p[opposite] = np.log1p(-p["p"][opposite])
-    reading = reading_of_p(log_p, np.where(between, "<", p["relation"]), p["decimals"])
-    reading.high[between] = tails.z_from_p(p["floor"][between])
-    reading.low[np.isnan(log_p) & (p["relation"] != "ns")] = np.nan
-    for z in reading:
-        z[one_tailed] = tails.z_from_log_p(tails.log_p_from_z(z[one_tailed]) + tails.LOG_2)
+    between = p["relation"] == "between"
+    relation = np.where(between, "<", p["relation"])
+    reading = reading_of_p(p["log_p"], relation, p["decimals"], one_tailed)
+    reading.high[between] = tails.z_from_p((p["floor"] * (1 + one_tailed))[between])
     return reading
 
 
