@@ -369,3 +369,8 @@ def test_a_label_stays_with_its_finding(text, expected):
 def test_sentence_runs_from_stop_to_stop():
     text = "We tried.It rose vs. Placebo (Fig. A), p = .03, in\nadults. Then it fell.\n\nNext"
     assert scan(text).found[0].sentence == "It rose vs. Placebo (Fig. A), p = .03, in adults."
+
+
+def test_p_rep_is_no_p_value():
+    found = scan("p = .02, p(rep) = .92, p_rep = .93, prep = .95").found
+    assert [finding.text for finding in found] == ["p = .02"]
