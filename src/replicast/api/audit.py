@@ -73,7 +73,8 @@ def audit(
     check_share("--risk", risk, example=0.05)
     fitter = _Fitter(_method_names(method), alpha, risk, options)
     filters = _filters(only)
-    keep = tuple(dict.fromkeys([*filters, by] if by else filters))
+    named = [*filters, by, "publication_type" if trials_only else None]
+    keep = [name for name in dict.fromkeys(named) if name]
     findings = read_findings(sources, options, keep=keep, workers=workers, scheduler=scheduler)
     selection.refuse_p_as_z(findings)
     findings = with_full_zeros(findings)

@@ -46,7 +46,7 @@ def only_trials(findings: Findings) -> Findings:
     if not trial.any():
         raise InputError(
             f"--trials-only: nothing in {findings.account.source} is marked as a randomised trial. "
-            "It needs PubMed records, or a column publication_type."
+            "Choose by the publication types that it has, with --only publication_type=VALUE."
         )
     return findings.exclude(~trial, "not a randomised trial")
 

@@ -31,7 +31,7 @@ def treatments(cells: Cells) -> tuple[Treatment, ...]:
     rungs = _rungs(cells)
     if len(rungs) > 1 and _at_rung(cells.bounds, rungs[0]).any():
         return ("habits", "open", "nearest")
-    return ("habits", "open") if _at_rung(cells.bounds, RUNGS[1]).any() else ("habits",)
+    return ("habits",)
 
 
 def interpret(cells: Cells, treatment: Treatment, beyond: Beyond) -> tuple[Floats, Bounds]:
@@ -42,7 +42,7 @@ def interpret(cells: Cells, treatment: Treatment, beyond: Beyond) -> tuple[Float
     ranges += zip(cells.bounds.low[closed], cells.bounds.high[closed], left[closed], strict=True)
     counts = cells.counts.copy()
     left[closed] = 0
-    ranges += _widen_floors(cells, left, counts[-1], treatment, beyond)
+    ranges += _widen_floors(cells, left, counts[-1], beyond)
     low, high, weight = np.array(ranges).reshape(-1, 3).T
     inside = np.maximum(low, cells.edges[0])
     weight = weight * np.maximum(beyond(inside) - beyond(high), 0) / (beyond(low) - beyond(high))
@@ -96,11 +96,7 @@ def _round_first(cells: Cells, beyond: Beyond) -> bool:
 
 
 def _widen_floors(
-    cells: Cells,
-    left: Floats,
-    counts: Floats,
-    treatment: Treatment,
-    beyond: Beyond,
+    cells: Cells, left: Floats, counts: Floats, beyond: Beyond
 ) -> list[tuple[float, float, float]]:
     """Move each floor out to the edge of its cell, with its authors' values in that cell.
 
@@ -117,8 +113,7 @@ def _widen_floors(
             continue
         if floor - edges[cell] > SLACK and cell < len(counts) - 1:
             start, at_floor, end = beyond(np.array([edges[cell], floor, edges[cell + 1]]))
-            is_hundredth = abs(floor - RUNGS[1]) < SAME_RUNG
-            if treatment == "habits" and is_hundredth and _round_first(cells, beyond):
+            if abs(floor - RUNGS[1]) < SAME_RUNG and _round_first(cells, beyond):
                 at_floor = end
             theirs = count * end / at_floor * (start - at_floor) / (start - end)
             moved = counts[cell] * theirs / (theirs + counts[cell + 1 :].sum() + stricter)

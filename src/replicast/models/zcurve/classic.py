@@ -1,5 +1,7 @@
 """The z-curve of Bartoš and Schimmack (2022): seven components and a padded bootstrap."""
 
+from functools import partial
+
 import numpy as np
 from scipy import special
 
@@ -72,7 +74,9 @@ def fit_classic(
         odr=odr,
         edr_ceilings=np.quantile(rates["edr"], special.ndtr(ROOTS)) + _PADDING["edr"],
         odr_floors=odr_floors,
-        excess=excess_near_threshold(components, likelihood, counts, (low, high), variance_ratio),
+        check_excess=partial(
+            excess_near_threshold, components, likelihood, counts, (low, high), variance_ratio
+        ),
         significant=int(significant.sum()),
         fitted=int(kept.sum()),
         papers=papers.count,

@@ -1,6 +1,6 @@
 """A fitted z-curve, and all that follows from its weights."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -49,7 +49,8 @@ class ZCurve:
     edr_ceilings: Floats
     """The upper limit of EDR at each of `ROOTS`."""
     odr_floors: Floats
-    excess: Excess
+    check_excess: Callable[[], Excess]
+    """Run on demand, since simulations do not need it."""
     significant: int
     fitted: int
     """The significant results that shape the curve. Others are too close to α, or too vague."""
@@ -65,6 +66,10 @@ class ZCurve:
     @property
     def alpha(self) -> float:
         return self.components.alpha
+
+    @cached_property
+    def excess(self) -> Excess:
+        return self.check_excess()
 
     @property
     def estimates(self) -> dict[str, Estimate]:

@@ -1,7 +1,7 @@
 """The default z-curve: a fine grid, reports as ranges, and profile-likelihood intervals."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import special
@@ -125,8 +125,13 @@ def fit_zcurve(findings: Findings, *, alpha: float = 0.05, level: float = 0.95) 
         odr=odr,
         edr_ceilings=components.rate("edr", region.limits(3, p_from_z(ROOTS))).max(axis=0),
         odr_floors=odr_floors,
-        excess=excess_near_threshold(
-            components, main.likelihood, main.counts, main.ranges, max(variance_ratios)
+        check_excess=partial(
+            excess_near_threshold,
+            components,
+            main.likelihood,
+            main.counts,
+            main.ranges,
+            max(variance_ratios),
         ),
         significant=int(significant.sum()),
         fitted=pooled.fitted,

@@ -11,6 +11,7 @@ from replicast.models.zcurve.curve import ZCurve
 from replicast.models.zcurve.papers import Papers
 from replicast.models.zcurve.rounding import SLACK
 from replicast.numerics.arrays import Floats
+from replicast.numerics.tails import z_from_p
 
 _WIDTH = 0.2
 
@@ -38,8 +39,14 @@ def histogram(findings: Findings, fit: ZCurve) -> Histogram:
     weights = weights / weights[significant].sum()
     # A result that is reported as significant stays right of the threshold.
     low = np.where(significant, np.maximum(findings.z_low, threshold), findings.z_low)
+    high = findings.z_high
+    # Many print .007 but round .012 to .01. Spreading all of that cell alike avoids a false dip.
+    start, end = z_from_p([0.015, 0.005])
+    if ((np.abs(low - start) < SLACK) & (np.abs(high - end) < SLACK)).any() and threshold < start:
+        in_cell = (findings.z > start) & (findings.z < end)
+        low, high = np.where(in_cell, start, low), np.where(in_cell, end, high)
     valued = np.where(findings.is_bound, 0, weights)
-    reported = weight_beyond(edges, replace(findings, z_low=low), valued)[0]
+    reported = weight_beyond(edges, replace(findings, z_low=low, z_high=high), valued)[0]
 
     bound = findings.is_bound & significant
     low, high, which = distinct_ranges(findings.z_low[bound], findings.z_high[bound], top)
