@@ -15,7 +15,6 @@ from typing import Self
 
 from werkzeug.datastructures import FileStorage
 
-from replicast.errors import ReplicastError
 from replicast.numerics.pool import Pool, pack, unpack
 from replicast.web.job import Job, event, run, warm_up
 from replicast.web.uploads import save_uploads
@@ -57,8 +56,6 @@ class Analyst:
                 yield _HEARTBEAT
             try:
                 yield from self._follow(job)
-            except ReplicastError:
-                yield event(error="The analysis crashed on these files.", input="files")
             except Exception:
                 logging.getLogger(__name__).exception("The analysis failed.")
                 yield event(error=_FAILED, input="files")

@@ -9,7 +9,7 @@ from replicast.errors import InputError
 from replicast.read.documents.files import list_files
 from replicast.read.documents.formats import is_table
 from replicast.read.layout import Layout
-from replicast.read.table import read_table
+from replicast.read.table import NO_COLUMN, read_table
 from replicast.web.forms import Form
 from replicast.web.templating import templates
 
@@ -40,6 +40,10 @@ class Choice(NamedTuple):
     chosen: str
 
 
+def role_label(role: str) -> str:
+    return _NAMES.get(role, role.replace("_", " ").capitalize())
+
+
 def chosen_columns(form: Form, typed: Mapping[str, str]) -> dict[str, str]:
     return {role: header for role in form.roles if (header := typed.get(_PREFIX + role))}
 
@@ -56,9 +60,8 @@ def columns_panel(
     main: list[Choice] = []
     others: list[Choice] = []
     for role in form.roles if headers else ():
-        label = _NAMES.get(role, role.replace("_", " ").capitalize())
         is_main = role in found or role in chosen or (role in form.main_roles and not account)
-        choice = Choice(_PREFIX + role, label, found.get(role, ""), chosen.get(role, ""))
+        choice = Choice(_PREFIX + role, role_label(role), found.get(role, ""), chosen.get(role, ""))
         (main if is_main else others).append(choice)
     headers = list(dict.fromkeys(headers))[:_MOST_HEADERS]
     groups = headers or (_GROUPS_OF_PAPERS if account or typed.get("by") else ())
@@ -66,6 +69,7 @@ def columns_panel(
         main=main,
         others=others,
         headers=headers,
+        no_column=NO_COLUMN,
         groups=groups if form.has_groups else (),
         by=typed.get("by", ""),
     )

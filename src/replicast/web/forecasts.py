@@ -15,7 +15,7 @@ from replicast.models.forecast import Forecast
 from replicast.show.export import write_table_to
 from replicast.show.report import report_view
 from replicast.show.report.layout import render
-from replicast.show.report.view import View, picture_of
+from replicast.show.report.view import TRACK_RECORD, View, picture_of
 from replicast.web.wording import for_the_page, problem
 
 LONGEST_TEXT = 20_000
@@ -40,6 +40,7 @@ def answer() -> dict[str, Any]:
     return {
         "opening": render("opening", view),
         "grounds": render("grounds", view) + render("appendix", view),
+        "n": _n_in_words(result),
         "replication_n": round(result.asked.replication_n[0]),
     }
 
@@ -74,10 +75,18 @@ def warm_up() -> None:
     render("opening", View.of(_forecast({"sentence": "t(98) = 2.10, p = .038"}), _ROWS))
 
 
+def _n_in_words(result: Forecast) -> str:
+    """What stands in for a sample size that was not typed."""
+    if len(result.asked.n) > 1:
+        return ""
+    origin = "assumed" if "typical_n" in result.asked.assumed else "from the sentence"
+    return f"{result.asked.n[0]:,.0f}, {origin}"
+
+
 @cache
 def _track_record(calibration: str) -> str:
     result = replicast.forecast(p=0.01, calibration=calibration)
-    return render("figures", [picture_of(result, "track-record")])
+    return render("figures", [picture_of(result, TRACK_RECORD)])
 
 
 def _forecast(typed: Mapping[str, str]) -> Forecast:

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from replicast.errors import ReplicastError
 from replicast.show.report.view import View
+from replicast.web.columns import role_label
 
 Labels = Mapping[str, str]
 """The label of the input that fills each keyword."""
 
 _FLAG = re.compile(r"(?<![\w'\"-])--([a-z]+(?:-[a-z]+)*)\b(?: ROLE=NAME)?")
+_COLUMN = re.compile(r"--column ('?)([a-z_]+)=")
 
 
 def _keyword(flag: re.Match[str]) -> str:
@@ -18,6 +20,7 @@ def _keyword(flag: re.Match[str]) -> str:
 
 
 def reworded(sentence: str, labels: Labels) -> str:
+    sentence = _COLUMN.sub(lambda flag: f"“{role_label(flag[2])}” set to {flag[1]}", sentence)
     return _FLAG.sub(
         lambda flag: f"“{labels[_keyword(flag)]}”" if _keyword(flag) in labels else flag[0],
         sentence,

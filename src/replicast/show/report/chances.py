@@ -26,20 +26,22 @@ class Chance(NamedTuple):
     range: str
     """Empty for a probability without an interval."""
     solid: int
-    reached: int
-    """The icons between `solid` and this are hatched."""
+    hatched: int
+    faint: int
+    """How many of the 100 icons reach the low end, the estimate and the high end."""
 
     @property
     def of_a_repeat(self) -> bool:
         """Such chances have a colour of their own, as in the figures."""
-        return "repeat" in self.label or "holdout" in self.label
+        return "repeat" in self.label
 
     @classmethod
     def of(cls, label: str, chance: Estimate | float) -> Self:
         limits = chance if isinstance(chance, Estimate) else Estimate(chance, chance, chance)
         word, number = in_words(min(limits.value, 1))
         shown = span(limits, percent) if percent(limits.low) != percent(limits.high) else ""
-        return cls(label, word, number, shown, round(100 * limits.low), round(100 * limits.high))
+        icons = (round(100 * share) for share in (limits.low, limits.value, limits.high))
+        return cls(label, word, number, shown, *icons)
 
 
 def chances_of(result: Result) -> list[Chance]:
@@ -94,7 +96,8 @@ def _ab(result: "AbResult") -> _Named:
     if result.winners:
         won = result.winner
         yield "A winner is truly better", float(result.prob_positive[won].mean())
-        yield "A holdout confirms a winner", float(result.prob_confirmed[won].mean())
+        if result.holdout_n is None and result.holdout_ratio == 1:
+            yield "A repeat of the same size confirms it", float(result.prob_confirmed[won].mean())
 
 
 _BY_KIND: Mapping[str, Callable[[Any], _Named]] = {

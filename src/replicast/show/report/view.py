@@ -11,6 +11,8 @@ from replicast.result import Result
 from replicast.show.report.chances import Chance, chances_of
 from replicast.show.summary import Summary, TextTable, account_in_words, summarise
 
+TRACK_RECORD = "track-record"
+_ICONS = "chances"
 _LONG_ROWS = 40
 _NUMERIC = re.compile(r"[-+−–<>≤≥×∞\s]*(?:\.?\d.{0,40})?")
 _WORD = re.compile(r"[^\W\d]{4}")
@@ -77,4 +79,8 @@ def picture_of(result: Result, name: str) -> Picture:
 def drawings_of(result: Result, most: int | None = None) -> list[Picture]:
     from replicast.show.figures import figure_names
 
-    return [picture_of(result, name) for name in figure_names(result)[:most]]
+    names = figure_names(result)[:most]
+    if _ICONS in names and chances_of(result):
+        # The opening has these icons already. What a reader asks next is whether to believe them.
+        names = sorted((name for name in names if name != _ICONS), key=lambda n: n != TRACK_RECORD)
+    return [picture_of(result, name) for name in names]

@@ -8,7 +8,7 @@ const MILLISECONDS_BEFORE_ERROR = 700;
 
 export function setUpForecast(question) {
   const { form } = question;
-  const { way, sentence, field, calibration, replication_n: size } = form.elements;
+  const { way, sentence, n, field, calibration, replication_n: size } = form.elements;
   const slider = question.find("#forecast-slider");
   let isAsking = false;
   let isOutdated = false;
@@ -26,6 +26,7 @@ export function setUpForecast(question) {
     if (!isFinal && !form.elements[way.value].value.trim()) {
       question.clearErrors();
       question.setAnswered(false);
+      n.placeholder = "";
       return;
     }
     isAsking = true;
@@ -36,6 +37,7 @@ export function setUpForecast(question) {
     if (!reply.error) show(reply);
     if (isOutdated) return ask(isFinal);
     if (reply.error) {
+      n.placeholder = "";
       question.find(".result").classList.add("stale");
       const delay = isFinal ? 0 : MILLISECONDS_BEFORE_ERROR;
       errorTimer = setTimeout(() => question.showError(reply, way.value), delay);
@@ -44,6 +46,7 @@ export function setUpForecast(question) {
 
   function show(reply) {
     question.showAnswer(reply);
+    n.placeholder = n.value ? "" : reply.n;
     if (document.activeElement !== slider && !isOutdated) {
       slider.value = Math.log10(reply.replication_n);
     }

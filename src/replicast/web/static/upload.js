@@ -70,6 +70,7 @@ export function setUpUpload(question) {
   }
 
   function fail(problem) {
+    running?.abort();
     progress.hidden = true;
     question.showError(problem, "files");
   }
@@ -107,7 +108,9 @@ export function setUpUpload(question) {
   section.addEventListener("dragleave", () => section.classList.remove("dragged"));
   section.addEventListener("drop", (event) => {
     section.classList.remove("dragged");
-    choose(event.dataTransfer.files);
+    const hasFolder = [...event.dataTransfer.items].some((it) => it.webkitGetAsEntry()?.isDirectory);
+    if (hasFolder) fail({ error: "That is a folder. Open it, and drop the files that it holds." });
+    else choose(event.dataTransfer.files);
   });
   question.find(".example").addEventListener("click", async () => {
     const response = await fetch(`/example/${verb}`).catch(() => null);
