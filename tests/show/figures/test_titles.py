@@ -108,3 +108,10 @@ def test_an_audit_has_a_figure_for_each_method_and_leads_with_its_groups(example
     assert set(figure_names(result)) == {*result.fits, "risk", "methods"}
     assert f"about {100 * result.zcurve.err.value:.0f} would be" in draw(result).title
     assert figure_names(example("audit, 5,000"))[0] == "groups"
+
+
+def test_a_figure_from_a_doubtful_model_says_so(example):
+    warning = "Confidence in the model: low."
+    assert warning in " ".join(texts(draw(example("fit, 5"))))
+    assert warning in " ".join(texts(draw(example("audit, real"), "bmm")))
+    assert warning not in " ".join(texts(draw(example("fit, real"))))

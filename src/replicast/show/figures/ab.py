@@ -16,6 +16,7 @@ from replicast.show.figures.scales import Scale, as_percent, linear, plain
 from replicast.show.figures.sheet import Key, Sheet
 from replicast.show.figures.style import BLUE, GHOST, ORANGE, SKY
 from replicast.show.phrases import counted, interval_name, with_interval
+from replicast.show.summary import summarise
 from replicast.show.words.ab import lift_form
 
 _MOST_WINNERS = 15
@@ -78,6 +79,7 @@ def _claimed(result: AbResult) -> Sheet:
     ]
     draw_rows(sheet, _scale(result, "Lift", [lift for _, lift, _ in bars]), rows, height=34)
     sheet.footnote(f"Lines are {interval_name(result.level)}s.")
+    sheet.caution(summarise(result).confidence)
     return sheet
 
 
@@ -110,6 +112,7 @@ def _tests(result: AbResult) -> Sheet:
         ((across != across.clip(x.low, x.high)) | (up != up.clip(y.low, y.high))).sum()
     ):
         sheet.footnote(f"Beyond the axes: {counted(beyond, 'test')}.")
+    sheet.caution(summarise(result).confidence)
     return sheet
 
 
@@ -138,4 +141,5 @@ def _winners(result: AbResult) -> Sheet:
     ]
     scale = _scale(result, "Lift", result.claimed[shown], lift.low[shown], lift.high[shown])
     draw_rows(sheet, scale, rows, height=19, reference=0)
+    sheet.caution(summarise(result).confidence)
     return sheet

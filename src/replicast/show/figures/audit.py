@@ -114,7 +114,7 @@ def _mixture(fit: "MixtureFit") -> Sheet:
     )
     panel.curve(picture.x, fitted, INK, linewidth=1.5)
     panel.curve(picture.x, picture.real, linewidth=1.5, linestyle=DASHES)
-    sheet.footnote("Confidence in the model: {}. {}".format(*confidence(fit)))
+    sheet.caution(confidence(fit))
     return sheet
 
 

@@ -14,15 +14,15 @@ from replicast.show.figures.shelves import shelves
 from replicast.show.figures.strips import word_strips
 from replicast.show.likelihood_words import in_words
 from replicast.show.phrases import in_100, interval_name, percent, span, with_interval
+from replicast.show.summary import summarise
 
 _MOST_STRIPS = 12
 
 
 def figures(result: PairFit) -> dict[str, Callable[[], Sheet]]:
     pairs = result.pairs
-    given = "the original and its repeat" + ", if it has one" * (not pairs.has_repeat.all())
     found: dict[str, Callable[[], Sheet]] = {
-        "shelves": partial(shelves, result.real, pairs.field, "study", "studies", given),
+        "shelves": partial(_shelves, result),
         "fields": partial(_fields, result),
         "words": partial(_words, result),
         "repeats": partial(original_against_repeat, pairs),
@@ -32,6 +32,13 @@ def figures(result: PairFit) -> dict[str, Callable[[], Sheet]]:
     if not pairs.has_repeat.any():
         del found["repeats"]
     return found
+
+
+def _shelves(result: PairFit) -> Sheet:
+    given = "the original and its repeat" + ", if it has one" * (not result.pairs.has_repeat.all())
+    sheet = shelves(result.real, result.pairs.field, "study", "studies", given)
+    sheet.caution(summarise(result).confidence)
+    return sheet
 
 
 def _fields_differ(result: PairFit) -> bool:
@@ -66,6 +73,7 @@ def _fields(result: PairFit) -> Sheet:
     rows.append(Row("All fields", [Mark(whole, marker="D")], with_interval(whole, percent), True))
     draw_rows(sheet, shares("Real among published findings"), rows, reference=whole.value)
     _left_out(sheet, result, len(names))
+    sheet.caution(summarise(result).confidence)
     return sheet
 
 
@@ -81,4 +89,5 @@ def _words(result: PairFit) -> Sheet:
     word_strips(sheet, {name: point(chance) for name, chance in strips.items()})
     if names:
         _left_out(sheet, result, len(names))
+    sheet.caution(summarise(result).confidence)
     return sheet

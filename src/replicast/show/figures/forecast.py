@@ -89,4 +89,5 @@ def _words(result: Forecast) -> Sheet:
         " ".join(f"{name}: {in_words(chance.value)}." for name, chance in strips.items()),
     )
     word_strips(sheet, strips)
+    sheet.caution(confidence(result))
     return sheet

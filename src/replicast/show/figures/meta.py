@@ -25,6 +25,7 @@ from replicast.show.figures.sheet import Key, Sheet
 from replicast.show.figures.style import BLUE, GHOST, GREEN, INK, MUTED, ORANGE, PALE_BLUE
 from replicast.show.likelihood_words import in_words
 from replicast.show.phrases import counted, interval_name, number, span, with_interval
+from replicast.show.summary import summarise
 
 
 def figures(result: MetaResult) -> dict[str, Callable[[], Sheet]]:
@@ -88,6 +89,7 @@ def _forest(result: MetaResult, pool: Pool) -> Sheet:
         panel = draw_rows(sheet, scale, [*[Row("")] * (blank + 1), *rows], reference=0)
         _crowd(panel, pool, order, np.linspace(0, blank - 0.5, count))
         sheet.footnote(f"The {count:,} sites are sorted by estimate. The table names each.")
+        sheet.caution(summarise(result).confidence)
         return sheet
     sites = [
         Row(
@@ -99,6 +101,7 @@ def _forest(result: MetaResult, pool: Pool) -> Sheet:
     ]
     draw_rows(sheet, scale, [*sites, Row(""), *rows], height=18, reference=0)
     sheet.footnote("A site's numbers are its own estimate and interval.")
+    sheet.caution(summarise(result).confidence)
     return sheet
 
 
@@ -150,6 +153,7 @@ def _posterior(result: MetaResult, pool: Pool) -> Sheet:
     scale = linear("Standard deviation between sites (τ)", 0, top, bayes.tau, margin=0.1)
     x = np.linspace(0, scale.high, 400)[1:]
     _density(sheet, scale, x, bayes.tau_posterior.pdf, bayes.tau, height=65)
+    sheet.caution(summarise(result).confidence)
     return sheet
 
 

@@ -10,7 +10,7 @@ from replicast.show.figures.scales import logarithmic, shares
 from replicast.show.figures.sheet import Key, Sheet
 from replicast.show.figures.style import BLUE, ORANGE, PALE_BLUE
 from replicast.show.phrases import interval_name, percent
-from replicast.show.words.calibrated import finding_in_words
+from replicast.show.words.calibrated import confidence, finding_in_words
 
 
 def figures(result: Plan) -> dict[str, Callable[[], Sheet]]:
@@ -56,4 +56,5 @@ def _sample_size(result: Plan) -> Sheet:
     for n, chance, colour in marks:
         panel.label(n, chance, f"n = {n:,}: {percent(chance)}", colour, gap=7, bold=True)
     panel.label(sizes.high, result.power, f"Target: {target}")
+    sheet.caution(confidence(result))
     return sheet

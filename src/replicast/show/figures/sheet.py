@@ -28,6 +28,7 @@ from replicast.show.figures.style import (
     TITLE,
     WIDTH,
 )
+from replicast.show.summary import Confidence
 
 Align = Literal["left", "center", "right"]
 _ALIGNED = {"left": 0.0, "center": 0.5, "right": 1.0}
@@ -116,6 +117,12 @@ class Sheet:
     def footnote(self, words: str) -> None:
         self.y += 8
         self.paragraph(words)
+
+    def caution(self, confidence: Confidence | None) -> None:
+        """A figure travels without its report, so one from a doubtful model says so itself."""
+        if confidence and confidence.grade == "low":
+            self.footnote(f"Confidence in the model: low. {confidence.reason}")
+            self.alt += " Confidence in the model is low."
 
     def add(self, artist: Artist) -> None:
         artist.set_transform(self.points)

@@ -13,6 +13,7 @@ from replicast.show.figures.scales import as_percent, linear, logarithmic, plain
 from replicast.show.figures.sheet import Key, Sheet
 from replicast.show.figures.style import BLUE, FAINT, GHOST, INK, ORANGE, PALE_BLUE, PALE_ORANGE
 from replicast.show.phrases import in_100, interval_name, number, percent, span
+from replicast.show.words.zcurve import confidence
 
 _TALLEST_CURVE = 2.6
 """In multiples of the tallest bar. The unseen part can dwarf all that was seen."""
@@ -60,6 +61,7 @@ def z_curve(result: Audit, fit: ZCurve) -> Sheet:
         + ", which rises above the frame" * bool(curve.high.max() > top)
         + f". Beyond the axis lie {percent(bars.beyond)} of the significant results."
     )
+    sheet.caution(confidence(fit))
     return sheet
 
 
@@ -95,4 +97,5 @@ def risk_against_alpha(result: Audit, fit: ZCurve) -> Sheet:
         panel.label(safe, target, f"α = {number(safe, 2)}", ORANGE, gap=7, bold=True)
     panel.label(fit.alpha, risk.value[-1], f"Now: {percent(now.value)}", BLUE, gap=7, bold=True)
     panel.label(alphas[0], target, f"Target: {goal}", ORANGE)
+    sheet.caution(confidence(fit))
     return sheet
