@@ -29,6 +29,7 @@ RESULTS = {
     "design": lambda: replicast.design(0.2, se=0.1),
     "ab": lambda: replicast.ab("simulated-ab"),
     "extract": lambda: replicast.extract("It held, t(98) = 2.10, p = .038."),
+    "simulate": lambda: replicast.simulate("filter"),
     "datasets": lambda: replicast.datasets(),
 }
 

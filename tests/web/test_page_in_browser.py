@@ -99,6 +99,13 @@ def test_correcting_columns_and_downloading(page, served, tmp_path):
     assert "run" not in page.title
 
 
+def test_a_stopped_server_is_reported(browser, serving):
+    with serving() as server:
+        browser.get(server.address)
+    browser.find(".example").click()
+    browser.wait_for("#forecast-sentence-error", "still running?")
+
+
 def test_dropping_a_file(page):
     go_to(page, "meta")
     page.execute_script("""

@@ -80,6 +80,7 @@ def test_papers_of_one_name_all_count_and_are_listed_with_their_sentences(upload
     report = html.fromstring(told["report"]).text_content()
     assert "Study 29 worked, t(48) = 4.13." in report
     assert "torn.pdf" in report
+    assert "torn.pdf" in told["columns"]
     assert set(pd.read_csv(io.StringIO(told["table"]))["document"]) == {
         "paper.txt",
         "paper (2).txt",

@@ -1,4 +1,4 @@
-"""Which column filled each role, as choices that can be corrected."""
+"""What was recognised in an upload, with its columns as choices that can be corrected."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,6 +10,7 @@ from replicast.read.documents.files import list_files
 from replicast.read.documents.formats import is_table
 from replicast.read.layout import Layout
 from replicast.read.table import NO_COLUMN, read_table
+from replicast.show.summary import account_in_words
 from replicast.web.forms import Form
 from replicast.web.templating import templates
 
@@ -66,6 +67,7 @@ def columns_panel(
     headers = list(dict.fromkeys(headers))[:_MOST_HEADERS]
     groups = headers or (_GROUPS_OF_PAPERS if account or typed.get("by") else ())
     return templates.get_template("columns.html").render(
+        counts=account_in_words(account)[: 1 + len(account.excluded)] if account else (),
         main=main,
         others=others,
         headers=headers,

@@ -12,7 +12,7 @@ from replicast.version import VERSION
 _FOLDER = Path(__file__).with_name("templates")
 STYLES = _FOLDER / "result.css"
 REPORT_ROWS = 20_000
-_EQUATION = re.compile(r"\b\w{1,2} (?:[=≤≥]|&lt;|&gt;) -?[\d.,]{1,12}\b")
+_WHOLE = re.compile(r"\b\w{1,2} (?:[=≤≥]|&lt;|&gt;) -?[\d.,]{1,12}\b|--[a-z-]{1,20}")
 
 
 def render(part: str, subject: object) -> Markup:
@@ -40,5 +40,5 @@ def _parts() -> object:
 
 
 def _unbroken(sentence: str) -> Markup:
-    """Keep the likes of `p = .03` on one line."""
-    return Markup(_EQUATION.sub(r'<span class="rc-whole">\g<0></span>', str(escape(sentence))))
+    """Keep the likes of `p = .03` and `--field` on one line."""
+    return Markup(_WHOLE.sub(r'<span class="rc-whole">\g<0></span>', str(escape(sentence))))
