@@ -41,6 +41,7 @@ def write(tmp_path):
     [
         CLEAN,
         CLEAN.replace(",", "\t"),
+        CLEAN.replace("1204", "1.204"),
         CLEAN.replace("\n", "\r\n"),
         "Field;P-Value;Sample Size\nSozial é;0,012;1.204\nkognitiv;<,001;48\n",
         "sep=;\nfield;p;n\nSozial é;p = .012*;1 204\nkognitiv;p < .001;48\n",
@@ -107,6 +108,7 @@ def test_every_row_and_column_is_accounted_for(write):
         ("z,n\n1,4\nlarge,5\n", "row 3, column 'z': 'large' is not a number"),
         ("z,n\ninf,5\n", "is not finite"),
         ("z,z\n1,2\n", "more than one column"),
+        ('z\tfield\n1\ta\n1\t"open\n2\tb\n', "quotation marks"),
         ('z,field\n1,"open\n2,b\n', "quotation marks"),
     ],
 )

@@ -1,5 +1,6 @@
 """Array types, and the two ways of walking a long array: by group and by block."""
 
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,6 +22,11 @@ def group(values: Column) -> tuple[Ints, list[Any]]:
     items = values.tolist()
     codes = {value: code for code, value in enumerate(dict.fromkeys(items))}
     return np.fromiter(map(codes.__getitem__, items), np.intp, len(items)), list(codes)
+
+
+def loosely(label: str) -> str:
+    """What the spellings of one label share: `Social`, `social.` and `ｓｏｃｉａｌ`."""
+    return unicodedata.normalize("NFKC", label).casefold().strip().rstrip(".")
 
 
 def blocks(rows: int, width: int, cells: int = CACHE_CELLS) -> Iterator[slice]:
