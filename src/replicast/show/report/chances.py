@@ -75,8 +75,6 @@ def _audit(result: "Audit") -> _Named:
     ):
         if key in estimates:
             yield label, estimates[key]
-    if result.forecast:
-        yield "A realistic repeat succeeds", result.forecast.replicates
 
 
 def _meta(result: "MetaResult") -> _Named:
