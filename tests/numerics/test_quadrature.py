@@ -4,7 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from replicast.numerics.quadrature import NormalMixture, find_root, integrate_scale
+from replicast.numerics.normal_mixture import NormalMixture
+from replicast.numerics.quadrature import integrate_scale
+from replicast.numerics.roots import find_root
 
 SHARES = np.array([0.001, 0.025, 0.5, 0.975, 0.999])
 

@@ -17,12 +17,6 @@ def test_intervals_match_numpy_with_and_without_weights(seed, level):
         assert found == pytest.approx(np.vstack([draws.mean(axis=1), limits]))
 
 
-def test_mixture_quantile_inverts_its_distribution():
-    weights, means, sds = np.array([[[0.3, 0.7]], [[0, 4]], [[0.1, 2]]])
-    (found,) = weighted.normal_mixture_quantile(0.2, weights, means, sds)
-    assert (weights * stats.norm.cdf(found, means, sds)).sum() == pytest.approx(0.2, abs=1e-6)
-
-
 def test_interpolation_is_cheap_and_refines_where_it_must():
     calls = []
 

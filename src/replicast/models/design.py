@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from replicast.numerics.arrays import Floats
-from replicast.numerics.quadrature import find_root
+from replicast.numerics.roots import find_root
 from replicast.numerics.tails import SQRT_2PI, critical_z
 from replicast.result import Columns, Result
 

@@ -1,17 +1,15 @@
-"""The quadrature engine: the posterior of one scale, and the normal mixtures that it leaves."""
+"""The quadrature engine: the posterior of one scale."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial import legendre
 from numpy.typing import ArrayLike
-from scipy import special
 
 from replicast.errors import ConvergenceError
 from replicast.numerics.arrays import Floats
-from replicast.numerics.tails import SQRT_2PI
+from replicast.numerics.roots import find_root
 
 _ORDER = 12
 _NODES, _WEIGHTS = legendre.leggauss(_ORDER)
@@ -20,35 +18,6 @@ _SCAN_POINTS = 48
 _NEGLIGIBLE_LOG = 40
 _PANEL_COUNTS = (8, 16, 32, 64, 128, 256)
 _TOLERANCE = 1e-6
-_MOST_STEPS = 200
-
-
-def find_root(
-    rising: Callable[[Floats], tuple[Floats, ArrayLike]],
-    low: ArrayLike,
-    high: ArrayLike,
-    start: ArrayLike,
-    tolerance: ArrayLike,
-) -> Floats:
-    """Newton's method inside brackets, elementwise.
-
-    `rising` gives a value, negative at `low` and positive at `high`, and its slope. A slope of
-    NaN makes this bisection.
-    """
-    point: Floats = np.asarray(start, dtype=np.float64)
-    last, is_done = np.subtract(high, low) * 2.0, np.False_
-    for _ in range(_MOST_STEPS):
-        value, slope = rising(point)
-        low, high = np.where(value <= 0, point, low), np.where(value >= 0, point, high)
-        with np.errstate(all="ignore"):
-            newton = point - value / np.asarray(slope)
-        is_closing = np.abs(newton - point) <= np.maximum(0.9 * last, tolerance)
-        moved = np.where(is_closing & (low <= newton) & (newton <= high), newton, (low + high) / 2)
-        point, last = np.where(is_done, point, moved), np.abs(moved - point)
-        is_done = is_done | (last <= np.maximum(tolerance, 4 * np.spacing(np.abs(point))))
-        if is_done.all():
-            return np.asarray(point, dtype=np.float64)
-    raise ConvergenceError("A search for a limit did not converge. Check for extreme values.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,51 +102,3 @@ def _where_it_lives(
         if last - first > _SCAN_POINTS / 3:
             break
     return start, stop
-
-
-@dataclass(frozen=True, eq=False)
-class NormalMixture:
-    """One mixture, or an array of mixtures that share their weights. Components come last."""
-
-    weights: Floats
-    means: Floats
-    sds: Floats
-
-    @property
-    def mean(self) -> Floats:
-        return self.means @ self.weights
-
-    @property
-    def sd(self) -> Floats:
-        spread: Floats = np.square(self.means - self.mean[..., None]) + np.square(self.sds)
-        return np.sqrt(spread @ self.weights)
-
-    def plus_noise(self, sd: ArrayLike) -> Self:
-        return replace(self, sds=np.hypot(self.sds, sd))
-
-    def cdf(self, x: ArrayLike) -> Floats:
-        return special.ndtr(self._standardised(x)) @ self.weights
-
-    def sf(self, x: ArrayLike) -> Floats:
-        return special.ndtr(-self._standardised(x)) @ self.weights
-
-    def pdf(self, x: ArrayLike) -> Floats:
-        heights: Floats = np.exp(-0.5 * np.square(self._standardised(x))) / self.sds
-        return heights @ self.weights / SQRT_2PI
-
-    def quantile(self, shares: Floats) -> Floats:
-        """One row for each share."""
-        shares = shares.reshape(-1, *[1] * (self.means.ndim - 1))
-        target = special.ndtri(shares)
-        own = self.means + self.sds * target[..., None]
-
-        def excess(x: Floats) -> tuple[Floats, Floats]:
-            # On the probit scale a mixture is nearly straight, so Newton needs few steps.
-            z = special.ndtri(np.clip(self.cdf(x), 1e-300, 1 - 1e-16))
-            return z - target, self.pdf(x) * SQRT_2PI * np.exp(0.5 * z * z)
-
-        tolerance = 1e-6 * self.sds.min(axis=-1)
-        return find_root(excess, own.min(axis=-1), own.max(axis=-1), own @ self.weights, tolerance)
-
-    def _standardised(self, x: ArrayLike) -> Floats:
-        return (np.asarray(x, dtype=np.float64)[..., None] - self.means) / self.sds

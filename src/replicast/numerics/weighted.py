@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri
 
 from replicast.numerics.arrays import Floats, Ints
 
@@ -59,14 +58,3 @@ def representative(values: Floats, weights: Floats, count: int, seed: int) -> In
     orders = (rng.permutation(len(weights)) for _ in range(100))
     tries = (order[resample(weights[order], count)] for order in orders)
     return min(tries, key=lambda kept: np.square(moments[kept].mean(axis=0)).sum())
-
-
-def normal_mixture_quantile(share: float, weights: Floats, means: Floats, sds: Floats) -> Floats:
-    """By bisection, for each row of (mixtures, components)."""
-    own = means + ndtri(share) * sds
-    low, high = own.min(axis=1), own.max(axis=1)
-    for _ in range(30):
-        middle: Floats = (low + high) / 2
-        is_below = (weights * ndtr((middle[:, None] - means) / sds)).sum(axis=1) < share
-        low, high = np.where(is_below, middle, low), np.where(is_below, high, middle)
-    return middle

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import interpolate, optimize, special, stats
 
-from replicast.models.ab.correction import central_interval
 from replicast.models.ab.selection import looks_selected, shipping_threshold
 from replicast.models.ab.trials import CountTrials
+from replicast.numerics.normal_mixture import NormalMixture
 
 MEANS, SDS = np.array([0, 0, 0, 0.8, -0.4]), np.array([0.02, 0.3, 1.0, 0.2, 0.1])
 LIFTS = np.linspace(-6, 6, 6001)
@@ -97,7 +97,7 @@ def test_interval_of_a_mixture_cuts_off_the_right_tails(seed, level):
     rng = np.random.default_rng(seed)
     shares, means = rng.dirichlet(np.full(6, 0.3), 20), rng.normal(size=(20, 6))
     sds = 10 ** rng.uniform(-4, 0, (20, 6))
-    low, high = central_interval(shares, means, sds, level)
+    low, high = NormalMixture(shares, means, sds).interval(level)
     for outside in (
         special.ndtr((low[:, None] - means) / sds),
         special.ndtr((means - high[:, None]) / sds),

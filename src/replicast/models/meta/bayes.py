@@ -8,8 +8,9 @@ import numpy as np
 from replicast.errors import InputError
 from replicast.models.meta.sites import GivenTau, Sites
 from replicast.numerics.arrays import Floats, blocks
+from replicast.numerics.normal_mixture import NormalMixture
 from replicast.numerics.priors import HalfCauchy, HalfNormal, Normal, Prior
-from replicast.numerics.quadrature import NormalMixture, ScalePosterior, integrate_scale
+from replicast.numerics.quadrature import ScalePosterior, integrate_scale
 from replicast.result import Estimate, Estimates
 
 # Under a flat prior τ's posterior falls as τ^(1 − sites), so its moments need this many sites.

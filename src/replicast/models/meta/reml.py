@@ -7,7 +7,7 @@ from scipy import special
 
 from replicast.models.meta.sites import Sites
 from replicast.numerics.arrays import Floats
-from replicast.numerics.quadrature import find_root
+from replicast.numerics.roots import find_root
 from replicast.result import Estimate
 
 _SCAN_POINTS = 64

@@ -38,7 +38,7 @@ class GeneralModel(PairModel):
             "repeat_fraction": Beta(4, 2),
             "site_spread": HalfNormal(0.5),
             "bias_spread": HalfNormal(0.5),
-            "field_sd": HalfNormal(0.5),
+            **({"field_sd": HalfNormal(0.5)} if self.fields else {}),
             **{f"field[{name}]": Normal(0, 1) for name in self.fields},
         }
 
@@ -53,7 +53,7 @@ class GeneralModel(PairModel):
             "null_odds": 1 / draws["effect_share"] - 1,
             "biased_odds": np.array([biased_odds, biased_odds * np.exp(draws["secondary_bias"])]),
             # What each field multiplies the odds of a null, and of bias, by.
-            "doubt": np.exp(-draws["field_sd"] * np.array([*known, unseen])),
+            "doubt": np.exp(-draws.get("field_sd", 0) * np.array([*known, unseen])),
             "width_weights": weights / weights.sum(axis=0),
         }
 

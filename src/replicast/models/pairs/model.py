@@ -11,7 +11,7 @@ from scipy.special import ndtr
 
 from replicast.errors import InputError
 from replicast.models.pairs.belief import Belief, Explanation, Values
-from replicast.numerics.arrays import Bools, Floats, Ints, Labels, group
+from replicast.numerics.arrays import Bools, Floats, Ints, Labels, group, loosely
 from replicast.numerics.posterior import Draws
 from replicast.numerics.priors import Beta, Prior
 from replicast.numerics.tails import z_from_p
@@ -142,8 +142,7 @@ class PairModel(ABC):
         return self.studies(pairs.estimate_o, pairs.se_o, pairs.field, pairs.secondary_data)
 
     def field_code(self, name: str) -> int:
-        known = [known.casefold() for known in self.fields]
-        name = name.strip().casefold()
+        known, name = list(map(loosely, self.fields)), loosely(name)
         spellings = (name, name.removesuffix(" psychology"), _FIELD_SYNONYMS.get(name))
         return next((known.index(s) for s in spellings if s in known), UNKNOWN)
 

@@ -13,7 +13,8 @@ from replicast.models.pairs.model import Studies
 from replicast.models.pairs.outcomes import Outcome
 from replicast.numerics.arrays import Bools, Floats, Ints, blocks
 from replicast.numerics.chebyshev import evaluate_smooth
-from replicast.numerics.weighted import mean_and_interval, normal_mixture_quantile, normalise
+from replicast.numerics.normal_mixture import NormalMixture
+from replicast.numerics.weighted import mean_and_interval, normalise
 from replicast.result import Estimates
 
 _NODES_A_BOUND = 32
@@ -105,12 +106,8 @@ def _answers(
         chances.append(mean_and_interval(each, level).swapaxes(0, 1).reshape(12, -1))
         components.append(np.stack(list(_normal_parts(belief, weights)), axis=2))
     shares, means, variances = np.concatenate(components, axis=1).reshape(3, len(z), -1)
-    sds = np.sqrt(variances + np.square(se_r)[:, None])
-    limits = (
-        normal_mixture_quantile(tail, shares, means, sds)
-        for tail in (0.5 - level / 2, 0.5 + level / 2)
-    )
-    effect = np.array([(shares * means).sum(axis=1), *limits]) / _yardstick(low, se, se_r)
+    repeat = NormalMixture(shares, means, np.sqrt(variances)).plus_noise(se_r[:, None])
+    effect = np.array([repeat.mean, *repeat.interval(level)]) / _yardstick(low, se, se_r)
     return np.vstack([np.hstack(chances), np.arcsinh(effect)])
 
 
