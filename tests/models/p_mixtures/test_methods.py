@@ -185,3 +185,9 @@ def test_cells_do_not_grow_with_the_rows():
 def test_any_literature_gives_an_ordered_share(extra, method):
     share = share_of(fit(method, z=[*np.linspace(0, 3.5, 30), *extra]))
     assert 0 <= share.low <= share.value <= share.high <= 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_pure_noise_is_not_read_as_free_of_false_discoveries(seed):
+    p = np.random.default_rng(seed).uniform(0, 0.05, 1000)
+    assert share_of(fit("jager-leek", p=p)).value == 1

@@ -108,6 +108,11 @@ class Profile:
         self._grid = np.array(list(product(*axes)))
         climbs = (self._climb(self._best_start(share), self._limits) for share in (0.2, 0.9))
         self._top, self._height = max(climbs, key=lambda climb: climb[1])
+        # On pure noise the real effects' shape turns uniform too, and any share fits. Unless it
+        # beats nulls alone by Akaike's margin, all are taken as null.
+        all_null = np.append(1.0, self._top[1:])
+        if (self._height - self._heights(all_null[None])[0]) * cells.count.sum() < len(all_null):
+            self._top = all_null
         self.at = {name: float(v[0]) for name, v in self._values(self._top[None]).items()}
         self.log_likelihood = self._height * float(cells.count.sum())
 
