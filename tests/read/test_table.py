@@ -150,3 +150,10 @@ def test_printed_precision_of_p():
     typed = {"p": [".03", "0.030", "0.1", "0", ".000", "3e-4", "0.01234567", 0.05]}
     decimals = read_table(typed, ROLES).p_values("p")[2]
     assert decimals.tolist() == [2, 3, 2, 2, 3, 4, np.inf, 2]
+
+
+def test_a_column_of_three_decimals_keeps_them_where_zeros_were_dropped():
+    p = np.arange(60) / 1000
+    assert set(read_table({"p": p}, ROLES).p_values("p")[2]) == {3}
+    mixed = np.concatenate([p, np.tile([0.01, 0.02, 0.03, 0.04], 6)])
+    assert read_table({"p": mixed}, ROLES).p_values("p")[2][-1] == 2

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from replicast.numerics.arrays import Floats
+from replicast.numerics.arrays import Bools, Floats
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nr", ".", "-", "--", "?"}
 _TRUE = {"1", "1.0", "1,0", "true", "t", "yes", "y", "wahr", "vrai"}
@@ -22,6 +22,7 @@ _RELATIONS = {"": "=", "≤": "<=", "=<": "<=", "≥": ">="}
 _LONGEST_NUMBER = 400
 _EXACT_BEYOND = 6
 _FEWEST_P_DECIMALS = 2
+_FEWEST_TO_JUDGE = 20
 
 
 class Ambiguous(ValueError):
@@ -101,14 +102,21 @@ def p_value(cell: object) -> PCell:
     return PCell(float(plain), _RELATIONS.get(relation, relation), decimals)
 
 
-def p_decimals(p: Floats, printed: Floats) -> Floats:
+def p_decimals(p: Floats, printed: Floats, is_equality: Bools) -> Floats:
     """The decimals that each p was rounded to: as `printed`, or else the fewest that hold it.
 
-    Spreadsheets drop trailing zeros, so 0.1 and 0 count as two decimals. Long values are exact.
+    Spreadsheets drop trailing zeros, so 0.1 and 0 count as two decimals, and as three in a column
+    of three where such short values are the one in ten that chance makes. Long values are exact.
     """
     fewest = np.full(len(p), np.inf)
     for decimals in range(_EXACT_BEYOND, _FEWEST_P_DECIMALS - 1, -1):
         fewest[np.round(p, decimals) == p] = decimals
+    if not (printed > fewest).any():
+        judged = fewest[is_equality & (p > 0)]
+        for decimals in range(_FEWEST_P_DECIMALS, _EXACT_BEYOND):
+            short, count = (judged <= decimals).sum(), (judged <= decimals + 1).sum()
+            if count >= _FEWEST_TO_JUDGE and short <= count / 10 + 0.6 * np.sqrt(count):
+                fewest[fewest == decimals] += 1
     is_long = (printed > _EXACT_BEYOND) & (p > 0)
     return np.where(is_long, np.inf, np.where(printed > fewest, printed, fewest))
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from replicast.account import Account
 from replicast.errors import InputError
-from replicast.numerics.arrays import Bools, Column, Floats, Ints, Labels, group
+from replicast.numerics.arrays import Bools, Column, Floats, Ints, Labels, group, loosely
 from replicast.read import cells
 from replicast.read.grid import Grid, read_grid
 from replicast.read.layout import Layout, Source
@@ -19,6 +19,8 @@ from replicast.read.roles import Roles, check_chosen_roles, header_score, match_
 
 Parsed = TypeVar("Parsed")
 
+NO_COLUMN = "none"
+"""`--column z=none` leaves a role empty, whatever the headers."""
 _CELLS_FOR_EVIDENCE = 2000
 
 
@@ -95,7 +97,7 @@ class Table:
         if merge_case:
             spelling: dict[str, str] = {}
             for code, _ in Counter(codes.tolist()).most_common():
-                names[code] = spelling.setdefault(names[code].casefold(), names[code])
+                names[code] = spelling.setdefault(loosely(names[code]), names[code])
         return np.array(names, dtype=object)[codes]
 
     def flags(self, role: str) -> Bools:
@@ -117,7 +119,7 @@ class Table:
         else:
             p, printed = raw.astype(np.float64), np.broadcast_to(np.nan, len(raw))
             relation = np.array(["=", ""], dtype=object)[np.isnan(p).astype(np.intp)]
-        return p, relation, cells.p_decimals(p, printed)
+        return p, relation, cells.p_decimals(p, printed, relation == "=")
 
     def _raw(self, role: str) -> Column:
         first, *twins = (self.grid.column(index) for index in self.places[role])
@@ -162,7 +164,9 @@ class Table:
         doubtful = next(filter(cells.could_be_either, marked), None)
         if mark := "." if doubtful is None else cells.decimal_mark(sample):
             return mark
-        used = "," if "," in str(doubtful) else "."
+        used, other = ",." if "," in str(doubtful) else ".,"
+        if counts and any(cells.tidy(cell).isdigit() for cell in sample):
+            return other
         columns = (self.grid.column(indices[0]) for indices in self.places.values())
         mark = cells.decimal_mark(
             chain.from_iterable(
@@ -172,7 +176,7 @@ class Table:
         if mark == used:
             return mark
         if counts and (mark or any(not str(cell).endswith(".000") for cell in sample)):
-            return "." if used == "," else ","
+            return other
         if mark is None and not counts and (used == "." or self.grid.separator == ";"):
             return used
         return None
@@ -183,8 +187,10 @@ def read_table(source: Source, roles: Roles, layout: Layout | None = None) -> Ta
     layout = layout or Layout()
     check_chosen_roles(roles, layout.column)
     grid = read_grid(source, layout, header_score(roles, layout.column))
-    table = Table(grid, match_roles(grid.headers, roles, layout.column), layout)
-    for role, name in layout.column.items():
+    places = match_roles(grid.headers, roles, layout.column)
+    chosen = {role: name for role, name in layout.column.items() if name != NO_COLUMN}
+    table = Table(grid, places, replace(layout, column=chosen))
+    for role, name in chosen.items():
         if not table.has(role):
             raise table.lacks(f"the column {name!r}")
     if not len(table):
