@@ -78,8 +78,9 @@ def plan_repeat(
     effect = float(asked.questions.z_low[0] * asked.questions.se[0])
     distance = max(SIGNIFICANT_Z + float(ndtri(power)), 1e-9)
     naive_n = max(math.ceil(n_from_fisher_se(effect / distance)), FEWEST_N) if effect else None
+    smallest = min(asked.n[0] / 4, (needed or math.inf) / 2)
     largest = max(50 * asked.n[0], 2 * (needed or 0))
-    sizes = np.unique(np.geomspace(max(asked.n[0] / 4, FEWEST_N), largest, 40).round())
+    sizes = np.unique(np.geomspace(max(smallest, FEWEST_N), largest, 40).round())
     return Plan(
         asked=asked,
         calibration=calibration,

@@ -6,6 +6,7 @@ from dataclasses import astuple
 
 from replicast.models.meta.pool import MetaResult, Pool
 from replicast.numerics.priors import Prior
+from replicast.show.likelihood_words import in_words
 from replicast.show.phrases import (
     counted,
     in_100,
@@ -21,7 +22,6 @@ from replicast.show.words.design import errors_in_words, whole
 from replicast.show.words.meta_tables import p_value, tables_of
 
 _CLEAR = 0.975
-_LEANING = 0.9
 _FEW_SITES = 5
 _ENOUGH_SITES = 10
 _FEW_IN_A_STEP = 3
@@ -48,12 +48,8 @@ def _certainty(pool: Pool) -> float:
 def _pool_answer(result: MetaResult, pool: Pool) -> list[str]:
     bayes = pool.bayes
     sign = "positive" if bayes.prob_positive >= 0.5 else "negative"
-    chance = percent(min(_certainty(pool), 0.999))
-    verdict = f"It could go either way: the chance that it is {sign} is {chance}."
-    if _certainty(pool) >= _CLEAR:
-        verdict = f"It is very likely {sign} (chance {chance})."
-    elif _certainty(pool) >= _LEANING:
-        verdict = f"It is probably {sign} (chance {chance}), but that is not settled."
+    doubt = "" if _certainty(pool) >= _CLEAR else ", which does not settle it"
+    verdict = f"It is {in_words(_certainty(pool))} to be {sign}{doubt}."
     answer = [
         f"Together, {len(pool.sites):,} sites put the average effect at "
         f"{number(bayes.mean.value)} ({interval_name(result.level)} {span(bayes.mean)}).",
@@ -75,8 +71,8 @@ def _group_answer(result: MetaResult) -> list[str]:
     positive = sum(pool.bayes.prob_positive >= _CLEAR for pool in result.pools)
     negative = sum(pool.bayes.prob_positive <= 1 - _CLEAR for pool in result.pools)
     answer = [
-        f"Pooled {counted(len(result.pools), 'group')} by {result.by}. The average effect is very "
-        f"likely positive in {positive:,}, very likely negative in {negative:,}, and unsettled in "
+        f"Pooled {counted(len(result.pools), 'group')} by {result.by}. The average effect is "
+        f"clearly positive in {positive:,}, clearly negative in {negative:,}, and unsettled in "
         f"{len(result.pools) - positive - negative:,}."
     ]
     if agreements := [pool.original.agrees for pool in result.pools if pool.original]:
