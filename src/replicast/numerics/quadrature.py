@@ -18,6 +18,7 @@ _SCAN_POINTS = 48
 _NEGLIGIBLE_LOG = 40
 _PANEL_COUNTS = (8, 16, 32, 64, 128, 256)
 _TOLERANCE = 1e-6
+_MOST_STEPS = 200
 
 
 @dataclass(frozen=True, eq=False)
