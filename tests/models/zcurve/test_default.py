@@ -144,7 +144,7 @@ def test_bars_and_curve_share_a_scale(significant_z, table):
     findings = table(p=[journal_style(p) for p in p_from_z(significant_z(20_000))])
     fit = fit_zcurve(findings)
     bars = histogram(findings, fit)
-    heights, right = bars.reported + bars.bounded, (bars.edges[:-1] > 1.95) & (bars.edges[1:] < 3.2)
+    heights, right = bars.reported + bars.bounded, bars.edges[:-1] > 1.95
     assert heights @ np.diff(bars.edges) + bars.beyond == pytest.approx(1)
     assert heights[right] == pytest.approx(fit.density(bars.edges).value[right], abs=0.05)
 

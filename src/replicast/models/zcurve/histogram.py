@@ -10,7 +10,7 @@ from replicast.models.zcurve.components import certain_from
 from replicast.models.zcurve.curve import ZCurve
 from replicast.models.zcurve.papers import Papers
 from replicast.models.zcurve.rounding import SLACK
-from replicast.numerics.arrays import Floats
+from replicast.numerics.arrays import Bools, Floats
 from replicast.numerics.tails import z_from_p
 
 _WIDTH = 0.2
@@ -37,14 +37,7 @@ def histogram(findings: Findings, fit: ZCurve) -> Histogram:
     significant = is_significant(findings, fit.alpha)
     weights = Papers.of(findings, significant).weights
     weights = weights / weights[significant].sum()
-    # A result that is reported as significant stays right of the threshold.
-    low = np.where(significant, np.maximum(findings.z_low, threshold), findings.z_low)
-    high = findings.z_high
-    # Many print .007 but round .012 to .01. Spreading all of that cell alike avoids a false dip.
-    start, end = z_from_p([0.015, 0.005])
-    if ((np.abs(low - start) < SLACK) & (np.abs(high - end) < SLACK)).any() and threshold < start:
-        in_cell = (findings.z > start) & (findings.z < end)
-        low, high = np.where(in_cell, start, low), np.where(in_cell, end, high)
+    low, high = _ranges_to_draw(findings, significant, threshold)
     valued = np.where(findings.is_bound, 0, weights)
     reported = weight_beyond(edges, replace(findings, z_low=low, z_high=high), valued)[0]
 
@@ -56,3 +49,19 @@ def histogram(findings: Findings, fit: ZCurve) -> Histogram:
     bounded = parts @ np.bincount(which, weights[bound])
     heights = (-np.diff(beyond) / np.diff(edges) for beyond in (reported, bounded))
     return Histogram(edges, next(heights), next(heights), float(reported[-1] + bounded[-1]))
+
+
+def _ranges_to_draw(
+    findings: Findings, significant: Bools, threshold: float
+) -> tuple[Floats, Floats]:
+    """Ranges of rounded values that make no false dips or spikes."""
+    z = findings.z
+    low = np.where(significant, np.maximum(findings.z_low, threshold), findings.z_low)
+    # Beside p < .001, a p = .001 is no smaller than that.
+    high = np.where(np.isin(z, findings.z_low[findings.is_bound]), z, findings.z_high)
+    # Many print .007 but round .012 to .01, so all that lies near .01 is spread alike.
+    start, hundredth, end = z_from_p([0.015, 0.01, 0.0045])
+    if threshold < start and ((np.abs(z - hundredth) < SLACK) & (low < start + SLACK)).any():
+        near = (z > start) & (z < end)
+        return np.where(near, start, low), np.where(near, end, high)
+    return low, high

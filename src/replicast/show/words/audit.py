@@ -159,7 +159,8 @@ def _excludes_zero(estimate: Estimate) -> bool:
 
 
 def _findings_table(result: Audit) -> TextTable:
-    header = ("Where", "Result", "|z|", "Chance in an exact repeat")
+    header = ["Where", "Result", "|z|", "Chance in an exact repeat"]
+    header += ["Sentence"] if "sentence" in result.findings.columns else []
     count = len(result.findings)
     return TextTable("Findings", header, _finding_rows(result), count, not result.each_finding)
 
@@ -172,7 +173,7 @@ def _finding_rows(result: Audit) -> Iterator[tuple[str, ...]]:
         )
         for row in range(start, min(start + _FINDINGS_AT_ONCE, len(findings))):
             place = findings.labels("paper")[row] or findings.labels("document")[row]
-            words = findings.labels("sentence")[row] or findings.labels("text")[row]
+            words = findings.labels("text")[row]
             if not words and np.isfinite(p := findings.numbers("p")[row]):
                 words = f"p {findings.labels('p_relation')[row]} {p:.3g}"
             z, low, high = findings.z[row], findings.z_low[row], findings.z_high[row]
@@ -183,4 +184,5 @@ def _finding_rows(result: Audit) -> Iterator[tuple[str, ...]]:
                 words,
                 bound if np.isnan(z) else fixed(z),
                 with_interval(chance, percent) if chance and chance.value > 0 else MISSING,
+                *([findings.labels("sentence")[row]] if "sentence" in findings.columns else []),
             )

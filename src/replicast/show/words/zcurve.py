@@ -62,11 +62,12 @@ def form(key: str) -> Callable[[float], str]:
 
 def answer(fit: ZCurve, level: float) -> list[str]:
     risk = fit.estimates["false_discovery_risk"]
+    least, most = sorted((fit.edr.value, fit.err.value))
     return [
         f"Of 100 significant results here, {in_100(fit.err.value)} would be significant again in "
         f"an exact repeat ({interval_name(level)} {span(fit.err, percent)}).",
-        f"Real repeats are never exact, and should succeed between {percent(fit.edr.value)} and "
-        f"{percent(fit.err.value)} of the time.",
+        f"Real repeats are never exact, and should succeed between {percent(least)} and "
+        f"{percent(most)} of the time.",
         f"At most {percent(risk.value)} of the significant results are false positives, though "
         f"the data allow that ceiling to be {span(risk, percent)}.",
     ]
@@ -143,16 +144,20 @@ def confidence(fit: ZCurve) -> Confidence:
     edrs = [rates["edr"] for rates in fit.bounds.values()]
     if units < 100:
         count = counted(units, "significant result" if units == fit.fitted else "paper")
-        return Confidence("low", f"With {count}, ERR is rough and EDR is hardly determined.")
+        return Confidence(
+            "low", f"With {count}, the replication rate is rough and the risk is rougher."
+        )
     if fit.excess.p_value < _CLEAR_EXCESS:
-        return Confidence("low", "The model does not fit the results just below the threshold.")
+        return Confidence("low", "There are more barely significant results than it can explain.")
     if edrs and max(edrs) - min(edrs) > _BOUNDS_MATTER:
-        return Confidence("low", "EDR depends on how bounds such as p < .05 are read.")
+        return Confidence("low", "The risk depends on how reports such as p < .05 are read.")
     if fit.method == "zcurve-classic":
         return Confidence("medium", "The classic fit is biased by its coarse grid and by rounding.")
     if fit.edr.high - fit.edr.low > 0.3:
-        return Confidence("medium", "ERR is well determined, but EDR and the risk are not.")
-    return Confidence("high", "The curve fits, and the results determine both ERR and EDR.")
+        return Confidence("medium", "The replication rate is well determined, but the risk is not.")
+    return Confidence(
+        "high", "The model fits, and there are enough results to determine every rate."
+    )
 
 
 def diagnostics(fit: ZCurve) -> list[str]:
