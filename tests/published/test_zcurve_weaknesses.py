@@ -25,9 +25,10 @@ def test_soric_bound():
 
 
 def test_a_mean_between_two_components():
-    findings = literature(100_000, null_share=0, mean=2.5, sd=0)
-    assert classic(findings).edr.value == pytest.approx(0.62, abs=0.01)
-    assert fit_zcurve(findings).edr.value == pytest.approx(0.71, abs=0.03)
+    world = World(null_share=0, mean=2.5, sd=0)
+    samples = [world.publish(100_000, np.random.default_rng(seed)) for seed in range(8)]
+    assert np.mean([classic(f).edr.value for f in samples]) == pytest.approx(0.62, abs=0.01)
+    assert np.mean([fit_zcurve(f).edr.value for f in samples]) == pytest.approx(0.71, abs=0.03)
 
 
 @pytest.mark.parametrize(

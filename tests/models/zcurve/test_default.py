@@ -69,6 +69,12 @@ def test_z_printed_to_two_decimals_gives_the_exact_answer(significant_z, table):
     assert rounded.edr.value == pytest.approx(exact.edr.value, abs=0.03)
 
 
+def test_one_power_between_two_components_is_covered_in_a_large_sample(table):
+    samples = np.random.default_rng(7).normal(4.15, 1, (10, 70_000))
+    power = stats.norm.sf(stats.norm.isf(0.025) - 4.15)
+    assert sum(fit_zcurve(table(z=z)).err.high > power for z in samples) >= 9
+
+
 def test_t_tests_of_mixed_df_give_their_true_power(table):
     rng = np.random.default_rng(2)
     df = rng.choice([6, 12, 25, 90], 30_000)

@@ -86,10 +86,8 @@ def pool(everything: Findings, significant: Bools, weights: Floats, alpha: float
     df = degrees_of_freedom(everything)[significant]
     findings = replace(with_rounded_statistics(everything), columns={}).take(significant)
     edges = cell_edges(alpha, choose_window(findings, alpha))
-    edges = edges[
-        edges
-        < max(last_trusted(findings, everything.numbers("p")[significant] == 0), edges[0]) + SLACK
-    ]
+    end = last_trusted(findings, everything.numbers("p")[significant] == 0)
+    edges = edges[edges < max(end, edges[0]) + SLACK]
     bound = findings.is_bound
     dfs = np.unique(np.append(df[np.isfinite(df)], np.inf))
     kinds = np.searchsorted(dfs, df)
@@ -104,19 +102,23 @@ def pool(everything: Findings, significant: Bools, weights: Floats, alpha: float
     bounds = Bounds(low, high, np.bincount(which, weights[bound]).astype(np.float64))
     places[bound] = counts.size + which
     highs = np.where(np.arange(len(edges)) < tops[:, None], np.append(edges[1:], np.inf), np.inf)
-    hundredths = np.array(
-        [
-            weights
-            @ ((np.abs(findings.z_low - low) < SLACK) & (findings.z_high > high - SLACK) & ~bound)
-            for low, high in tails.z_from_p([[0.015, 0.005], [0.025, 0.015]])
-        ]
-    )
-    inside = np.fmax(findings.z_low, findings.z) >= edges[0] - SLACK
-    says_more = inside & ~(bound & (findings.z_low < edges[0] + SLACK))
-    fitted = int(inside.sum()) if says_more.any() else 0
-    return Cells(
-        tails.critical_z(alpha), edges, dfs, counts, highs, bounds, places, hundredths, fitted
-    )
+    hundredths = np.array([weights @ _printed_as(findings, p) for p in (0.01, 0.02)])
+    threshold, fitted = tails.critical_z(alpha), _count_inside(findings, edges[0])
+    return Cells(threshold, edges, dfs, counts, highs, bounds, places, hundredths, fitted)
+
+
+def _printed_as(findings: Findings, p: float) -> Bools:
+    """Which findings give this p to two decimals."""
+    low, high = tails.z_from_p([p + 0.005, p - 0.005])
+    spans: Bools = (np.abs(findings.z_low - low) < SLACK) & (findings.z_high > high - SLACK)
+    return spans & ~findings.is_bound
+
+
+def _count_inside(findings: Findings, window: float) -> int:
+    """None count if they say no more than that they are inside."""
+    inside = np.fmax(findings.z_low, findings.z) >= window - SLACK
+    says_more = inside & ~(findings.is_bound & (findings.z_low < window + SLACK))
+    return int(inside.sum()) if says_more.any() else 0
 
 
 def distinct_ranges(

@@ -11,7 +11,9 @@ from scipy import special
 from replicast.numerics import tails
 from replicast.numerics.arrays import Floats
 
-_STEP = 0.2
+_STEPS = {5_000: 0.2, 80_000: 0.1, np.inf: 0.05}
+"""The grid's step for up to so many results. Its bias must shrink as their noise does."""
+_SINGLE_POWERS = 2000
 _REACH = 4.0
 """This far above the threshold, a result is as good as certain to repeat."""
 
@@ -70,10 +72,12 @@ class Components:
     df_shares: tuple[float, ...] = (1.0,)
 
     @classmethod
-    def fine(cls, alpha: float, window: float, dfs: Floats, df_shares: Floats) -> Self:
-        last = round((tails.critical_z(alpha) + _REACH) / _STEP) * _STEP
-        means = np.append(np.arange(0, last + _STEP / 2, _STEP), [last + 0.5, last + 1])
-        return cls(means, alpha, window, tuple(dfs.tolist()), tuple(df_shares.tolist()))
+    def fine(cls, alpha: float, window: float, dfs: Floats, df_counts: Floats) -> Self:
+        total = df_counts.sum()
+        step = next(step for most, step in _STEPS.items() if round(total) <= most)
+        last = round((tails.critical_z(alpha) + _REACH) / step) * step
+        means = np.append(np.arange(0, last + step / 2, step), [last + 0.5, last + 1])
+        return cls(means, alpha, window, tuple(dfs.tolist()), tuple((df_counts / total).tolist()))
 
     @property
     def threshold(self) -> float:
@@ -115,6 +119,22 @@ class Components:
     def repeats(self) -> Floats:
         """The chance that an exact repeat is significant in the direction of the true effect."""
         return np.append(special.ndtr(self.means - self.threshold), 1)
+
+    def single_powers(self, deviances: Floats) -> tuple[Floats, Floats]:
+        """The weights and deviance of literatures with one power, from each component's deviance.
+
+        Mixing two neighbours would add a spread that large samples reject. The deviance is nearly
+        quadratic in the mean, so it is interpolated instead.
+        """
+        means, deviances = self.means, deviances[:-1]
+        fine = np.linspace(0, means[-1], _SINGLE_POWERS)
+        right = np.searchsorted(means, fine).clip(1)
+        bend = np.interp(fine, means, np.gradient(np.gradient(deviances, means), means))
+        sag = bend / 2 * (fine - means[right - 1]) * (means[right] - fine)
+        power, places = special.ndtr(fine - self.threshold), np.arange(len(means) + 1)
+        place = np.interp(power, self.repeats, places)
+        weights = np.maximum(1 - np.abs(place[:, None] - places), 0)
+        return weights, np.interp(fine, means, deviances) - sag
 
     def rate(self, name: str, weights: Floats) -> Floats:
         numerator, denominator = self.rates[name]

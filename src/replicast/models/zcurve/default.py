@@ -52,6 +52,7 @@ class _Region:
     that edge, and has three: the rate, and the place and weight of a component that it lacks.
     """
 
+    components: Components
     fits: list[_Fit]
     paths: list[list[profile.Path]]
     """For each fit: down and up for ERR, then down and up for EDR."""
@@ -71,12 +72,14 @@ class _Region:
 
     @cached_property
     def _singles(self) -> tuple[Floats, Floats]:
-        singles = profile.single_kinds(self.fits[0].likelihood.shape[1])
+        alone = np.eye(len(self.components.repeats))
         each = [
-            profile.deviance(fit.likelihood, fit.counts, fit.maximum.weights, singles)
+            self.components.single_powers(
+                profile.deviance(fit.likelihood, fit.counts, fit.maximum.weights, alone)
+            )
             for fit in self.fits
         ]
-        return singles, np.min(each, axis=0)
+        return each[0][0], np.min([deviances for _, deviances in each], axis=0)
 
 
 def fit_zcurve(findings: Findings, *, alpha: float = 0.05, level: float = 0.95) -> ZCurve:
@@ -87,7 +90,7 @@ def fit_zcurve(findings: Findings, *, alpha: float = 0.05, level: float = 0.95) 
     check_enough(pooled.fitted, significant, alpha)
     by_df = pooled.counts.sum(axis=1)
     by_df[-1] += pooled.bounds.counts.sum()
-    components = Components.fine(alpha, pooled.edges[0], pooled.dfs, by_df / by_df.sum())
+    components = Components.fine(alpha, pooled.edges[0], pooled.dfs, by_df)
     by_cell = np.vstack(
         [
             components.likelihood(pooled.edges, highs, df)
@@ -103,7 +106,7 @@ def fit_zcurve(findings: Findings, *, alpha: float = 0.05, level: float = 0.95) 
     variance_ratios = _variance_ratios(
         paths[0], components, by_cell, pooled, papers.take(significant)
     )
-    region = _Region(list(fits.values()), paths, variance_ratios)
+    region = _Region(components, list(fits.values()), paths, variance_ratios)
 
     estimates = {name: fit.estimate(max(variance_ratios)) for name, fit in fits.items()}
     doubt = np.array([1 - level])

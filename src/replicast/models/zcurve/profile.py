@@ -10,7 +10,6 @@ from replicast.numerics.simplex import fit_weights
 
 _RUNGS = 20
 _HIGHEST_PRICE = 1000
-_STEPS_BETWEEN_COMPONENTS = 20
 _STEPS_BETWEEN_PRICES = 5
 
 
@@ -52,15 +51,10 @@ def trace(
     paths = []
     for slope, found in zip(slopes, solved.reshape(len(slopes), _RUNGS, -1), strict=True):
         corners = np.vstack([best, found, np.eye(len(best))[slope.argmin()]])
-        weights = _fill_in(corners, _STEPS_BETWEEN_PRICES)
+        weights = _fill_in(corners)
         roots = np.sqrt(deviance(likelihood, counts, best, weights))
         paths.append(Path(weights, np.maximum.accumulate(roots)))
     return paths
-
-
-def single_kinds(components: int) -> Floats:
-    """The weights of every literature with one power, on or between neighbouring components."""
-    return _fill_in(np.eye(components), _STEPS_BETWEEN_COMPONENTS)
 
 
 def deviance(likelihood: Floats, counts: Floats, best: Floats, weights: Floats) -> Floats:
@@ -69,7 +63,7 @@ def deviance(likelihood: Floats, counts: Floats, best: Floats, weights: Floats) 
     return 2 * np.maximum(loss, 0)
 
 
-def _fill_in(corners: Floats, steps: int) -> Floats:
-    parts = np.linspace(0, 1, steps + 1)[1:, None]
+def _fill_in(corners: Floats) -> Floats:
+    parts = np.linspace(0, 1, _STEPS_BETWEEN_PRICES + 1)[1:, None]
     between = corners[:-1, None] + parts * np.diff(corners, axis=0)[:, None]
     return np.vstack([corners[0], between.reshape(-1, corners.shape[1])])
