@@ -16,7 +16,7 @@ from replicast.models.pairs.likelihood import Likelihood
 from replicast.numerics.posterior import draw_prior
 from replicast.read.pair_table import read_pairs
 
-WORLDS = {"mixture": 500, "default": 300}
+WORLDS = {"mixture": 2000, "default": 1000}
 
 
 def main():

@@ -1,7 +1,6 @@
 """Timing and reporting for every benchmark."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -11,6 +10,12 @@ from pathlib import Path
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 REPLICAST = str(Path(sys.executable).with_name("replicast"))
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def best_time(work: Callable[[], object], repeats: int = 5) -> float:
@@ -26,13 +31,10 @@ def best_time(work: Callable[[], object], repeats: int = 5) -> float:
 
 def run_process(*command: object) -> tuple[float, float]:
     """Seconds and peak megabytes of one whole process."""
-    start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    # A child's peak starts at its parent's size, so a bare interpreter launches it.
+    launched = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    seconds, kilobytes = map(float, subprocess.check_output(launched).split())
+    return seconds, kilobytes / 1024
 
 
 def run_r(package: str, script: str, *arguments: object) -> dict | None:

@@ -43,6 +43,8 @@ def _app() -> App:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Our matrices are small: BLAS threads only cost start-up time and fight over the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         _app()(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()

@@ -83,21 +83,20 @@ def cell_edges(alpha: float, window: float) -> Floats:
 
 def pool(everything: Findings, significant: Bools, weights: Floats, alpha: float) -> Cells:
     """Pool the significant findings. What lies below the window is left out of the counts."""
-    df = degrees_of_freedom(everything)[significant]
+    dfs, kinds = _kinds_of_test(degrees_of_freedom(everything)[significant])
     findings = replace(with_rounded_statistics(everything), columns={}).take(significant)
     edges = cell_edges(alpha, choose_window(findings, alpha))
     end = last_trusted(findings, everything.numbers("p")[significant] == 0)
     edges = edges[edges < max(end, edges[0]) + SLACK]
     bound = findings.is_bound
-    dfs = np.unique(np.append(df[np.isfinite(df)], np.inf))
-    kinds = np.searchsorted(dfs, df)
     beyond = weight_beyond(edges, findings, np.where(bound, 0, weights), kinds, len(dfs))
     tops = np.searchsorted(edges, [certain_from(alpha, df) for df in dfs], "right") - 1
     beyond[np.arange(len(edges)) > tops[:, None]] = 0
     counts = np.maximum(-np.diff(beyond, append=0), 0)
 
-    cell = np.clip(np.searchsorted(edges, findings.z, "right") - 1, 0, tops[kinds])
-    places = kinds * len(edges) + cell
+    places = np.searchsorted(edges[1:], findings.z, "right")
+    np.minimum(places, tops[kinds], out=places)
+    places += kinds * len(edges)
     low, high, which = distinct_ranges(findings.z_low[bound], findings.z_high[bound], edges[-1])
     bounds = Bounds(low, high, np.bincount(which, weights[bound]).astype(np.float64))
     places[bound] = counts.size + which
@@ -105,6 +104,11 @@ def pool(everything: Findings, significant: Bools, weights: Floats, alpha: float
     hundredths = np.array([weights @ _printed_as(findings, p) for p in (0.01, 0.02)])
     threshold, fitted = tails.critical_z(alpha), _count_inside(findings, edges[0])
     return Cells(threshold, edges, dfs, counts, highs, bounds, places, hundredths, fitted)
+
+
+def _kinds_of_test(df: Floats) -> tuple[Floats, Ints]:
+    dfs = np.unique(np.append(df[np.isfinite(df)], np.inf))
+    return dfs, np.searchsorted(dfs, df) if len(dfs) > 1 else np.broadcast_to(0, len(df))
 
 
 def _printed_as(findings: Findings, p: float) -> Bools:

@@ -86,7 +86,9 @@ def fit_zcurve(findings: Findings, *, alpha: float = 0.05, level: float = 0.95) 
     significant = cells.is_significant(findings, alpha)
     check_enough(int(significant.sum()), significant, alpha)
     papers = Papers.of(findings, significant)
-    pooled = cells.pool(findings, significant, papers.weights[significant], alpha)
+    odr, odr_floors = observed_rate(significant, papers, level)
+    papers = papers.take(significant)
+    pooled = cells.pool(findings, significant, papers.weights, alpha)
     check_enough(pooled.fitted, significant, alpha)
     by_df = pooled.counts.sum(axis=1)
     by_df[-1] += pooled.bounds.counts.sum()
@@ -103,9 +105,7 @@ def fit_zcurve(findings: Findings, *, alpha: float = 0.05, level: float = 0.95) 
     paths = [
         profile.trace(f.likelihood, f.counts, f.maximum.weights, ratios) for f in fits.values()
     ]
-    variance_ratios = _variance_ratios(
-        paths[0], components, by_cell, pooled, papers.take(significant)
-    )
+    variance_ratios = _variance_ratios(paths[0], components, by_cell, pooled, papers)
     region = _Region(components, list(fits.values()), paths, variance_ratios)
 
     estimates = {name: fit.estimate(max(variance_ratios)) for name, fit in fits.items()}
@@ -117,7 +117,6 @@ def fit_zcurve(findings: Findings, *, alpha: float = 0.05, level: float = 0.95) 
     digits = 10 - int(np.log10(alpha))
     spans = (np.round(components.rate(name, plausible), digits) for name in _RATES)
     err, edr = (Estimate(float(s[0]), float(s.min()), float(s.max())) for s in spans)
-    odr, odr_floors = observed_rate(significant, papers, level)
     return ZCurve(
         method="zcurve",
         components=components,
