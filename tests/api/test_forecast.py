@@ -128,7 +128,7 @@ def test_other_outcomes():
     [
         (["--p", 0.03], "No n was given"),
         (["--p", 0.3, "--n", 50], "is not significant"),
-        (["--p", 0.03, "--n", 9e4, "--calibration", "rpp2015"], "has an n beyond"),
+        (["--p", 0.03, "--n", 9e4, "--calibration", "rpp2015"], "n is beyond"),
         (["--p", 0.03, "--n", 50, "--field", "[red]geology"], "does not know"),
     ],
 )
@@ -181,3 +181,8 @@ def test_a_forecast_imports_nothing_heavy():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_correlation_with_its_interval_implies_n():
+    (n,) = replicast.forecast("r = .30, 95% CI [.17, .42]").to_frame().n
+    assert n == pytest.approx(200, rel=0.1)

@@ -60,6 +60,8 @@ def _build(content: Mapping[str, Any], name: str) -> Calibration:
     rules = {outcome: _rules(rates) for outcome, rates in content["rules"].items()}
     if "significant" not in rules or (own and len(own["counts"]) != 4):
         raise ValueError("its outcomes are incomplete")
+    if list(model.steps) != sorted({step for step in model.steps if 0 < step <= 1}):
+        raise ValueError("its steps are not rising p-values")
     return Calibration(
         name=name,
         model=model,

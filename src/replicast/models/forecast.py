@@ -117,6 +117,4 @@ def forecast_findings(
 
 
 def chance_of_replicating(findings: Findings, calibration: Calibration, level: float) -> Estimate:
-    """The mean forecast. Errors of the calibration are shared, so the limits are averaged too."""
-    chance = forecast_findings(findings, calibration, level).predictions.replicates
-    return Estimate(*(float(part.mean()) for part in (chance.value, chance.low, chance.high)))
+    return forecast_findings(findings, calibration, level).predictions.replicates.mean()

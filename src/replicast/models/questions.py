@@ -26,7 +26,7 @@ class Asked:
     n: Floats
     replication_n: Floats
     assumed: dict[str, Bools]
-    """`n_from_df`, `typical_n`, `no_field` and `bound`, where any finding needed them."""
+    """`n_from_statistic`, `typical_n`, `no_field` and `bound`, where any finding needed them."""
     outside: dict[str, Bools]
     """`field`, `n`, `z`, `not_significant` and `not_a_discovery`, likewise."""
 
@@ -34,16 +34,16 @@ class Asked:
     def of(cls, findings: Findings, calibration: Calibration, scale: str | None = None) -> Self:
         findings = _with_enough_n(findings)
         training, model = calibration.training, calibration.model
-        n, from_df = findings.numbers("n"), _n_from_df(findings)
+        n, implied = findings.numbers("n"), _implied_n(findings)
         if scale:
             n = np.where(np.isnan(on_scale := _n_from_scale(findings, scale)), n, on_scale)
         assumed = {
-            "n_from_df": np.isnan(n) & ~np.isnan(from_df),
-            "typical_n": np.isnan(n) & np.isnan(from_df),
+            "n_from_statistic": np.isnan(n) & ~np.isnan(implied),
+            "typical_n": np.isnan(n) & np.isnan(implied),
             "no_field": (findings.labels("field") == "") & bool(model.fields),
             "bound": findings.is_bound,
         }
-        n = np.where(np.isnan(n), np.nan_to_num(from_df, nan=training.median_n), n)
+        n = np.where(np.isnan(n), np.nan_to_num(implied, nan=training.median_n), n)
         wanted_n = findings.numbers("replication_n")
         replication_n = np.where(np.isnan(wanted_n), n, wanted_n)
         low = np.minimum(np.where(findings.is_bound, findings.z_low, findings.z), _LARGEST_Z)
@@ -65,23 +65,30 @@ def _any(flags: dict[str, Bools]) -> dict[str, Bools]:
     return {name: rows for name, rows in flags.items() if rows.any()}
 
 
-def _n_from_df(findings: Findings) -> Floats:
+def _implied_n(findings: Findings) -> Floats:
     test, df1, df2 = findings.labels("test"), findings.numbers("df1"), findings.numbers("df2")
     is_pairwise = (test == "t") | (test == "r") | (test == "rho")
-    return np.select([is_pairwise, test == "F"], [df1 + 2, df1 + df2 + 1], np.nan)
+    n = np.select([is_pairwise, test == "F"], [df1 + 2, df1 + df2 + 1], np.nan)
+    if (is_r := np.isnan(n) & (findings.labels("estimate_scale") == "correlation")).any():
+        size = np.abs(findings.numbers("estimate"))[is_r]
+        n[is_r] = np.round(_n_of_correlation(np.where(size < 1, size, np.nan), findings.z[is_r]))
+    return n
 
 
 def _n_from_scale(findings: Findings, scale: str) -> Floats:
-    """The n at which a Fisher z of this size has this z."""
+    """The n at which an effect of this size has this z."""
     if scale not in SCALES:
         raise InputError(f"--scale is {scale!r}. Choose from {', '.join(SCALES)}.")
     size = np.abs(findings.numbers("estimate"))
     if scale == "r":
         _refuse(findings, size >= 1, "the estimate is no r, which lies between -1 and 1")
-    if scale != "fisher-z":
-        size = np.arctanh(size if scale == "r" else tails.r_from_d(size))
+    r = {"r": size, "d": tails.r_from_d(size), "fisher-z": np.tanh(size)}[scale]
+    return _n_of_correlation(r, findings.z)
+
+
+def _n_of_correlation(r: Floats, z: Floats) -> Floats:
     with np.errstate(invalid="ignore", divide="ignore"):
-        n = tails.n_from_fisher_se(size / findings.z)
+        n = tails.n_from_fisher_se(np.arctanh(r) / z)
     return np.where(np.isfinite(n) & (n > 3), n, np.nan)
 
 
@@ -92,7 +99,7 @@ def _with_enough_n(findings: Findings) -> Findings:
                 findings, findings.numbers(name) < FEWEST_N, f"{name} must be {FEWEST_N} or more"
             )
     n = findings.numbers("n")
-    too_few = np.where(np.isnan(n), _n_from_df(findings), n) < FEWEST_N
+    too_few = np.where(np.isnan(n), _implied_n(findings), n) < FEWEST_N
     findings = findings.exclude(too_few, f"n is below {FEWEST_N}")
     if len(findings) == 0:
         account = findings.account

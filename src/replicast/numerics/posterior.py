@@ -10,7 +10,7 @@ from replicast.errors import ConvergenceError
 from replicast.numerics import psis
 from replicast.numerics.arrays import Bools, Floats
 from replicast.numerics.priors import Prior
-from replicast.numerics.proposal import StudentT, find_modes, sobol_t
+from replicast.numerics.proposal import StudentT, TMixture, find_modes, sobol_t
 from replicast.numerics.smc import temper
 from replicast.numerics.weighted import effective_size, normalise, resample
 
@@ -19,7 +19,7 @@ Draws = Mapping[str, Floats]
 LogLikelihood = Callable[[Draws], Floats]
 
 LEAST_ESS = 400
-_MOST_ROUNDS = 5
+_MOST_ROUNDS, _MOST_PASSES = 5, 3
 _FEW_PARAMETERS = 12
 
 
@@ -117,12 +117,24 @@ def sample_posterior(
     blocks. `draws` is a power of two. A `start` replaces the search for modes.
     """
     rng, target = np.random.default_rng(seed), _Target(priors, log_likelihood)
+    # With many parameters, importance weights are less even and SMC needs more moves.
+    is_small = len(priors) <= _FEW_PARAMETERS
     modes = [start] if start else find_modes(target, target.draw_prior(rng, 128))
+    if not np.isfinite(target(modes[0].centre[:, None])[0]):
+        raise ConvergenceError("These data are impossible under the model and its priors.")
     if len(modes) == 1 and method == "auto":
-        posterior, modes[0] = _by_importance(target, modes[0], draws, rng)
-        if posterior.diagnostics.is_reliable:
-            return posterior
-    posterior = _by_smc(target, modes, draws // 2, rng)
+        proposal = _adapt(target, modes[0], rng)
+        count = draws if is_small else 2 * draws
+        for _ in range(_MOST_PASSES):
+            posterior = _by_importance(target, proposal, count, rng)
+            if posterior.diagnostics.is_reliable:
+                return posterior
+            # A near miss has many more draws than a pilot, so its moments make a better proposal.
+            proposal = posterior.proposal()
+            if posterior.diagnostics.ess < LEAST_ESS / 4:
+                break
+        modes = [proposal]
+    posterior = _by_smc(target, modes, draws // 2 if is_small else min(draws // 2, 2048), rng)
     if not posterior.diagnostics.is_reliable:
         raise ConvergenceError(
             f"The fit did not converge (effective sample size {posterior.diagnostics.ess:.0f}). "
@@ -147,43 +159,41 @@ def _matching(points: Floats, weights: Floats) -> StudentT:
     return StudentT.matching(points, weights)
 
 
-def _by_importance(
-    target: _Target, proposal: StudentT, draws: int, rng: np.random.Generator
-) -> tuple[Posterior, StudentT]:
+def _adapt(target: _Target, proposal: StudentT, rng: np.random.Generator) -> StudentT:
     size = len(target.priors)
-    standard = sobol_t(size, draws if size <= _FEW_PARAMETERS else 2 * draws, rng)
     # Enough points to estimate a covariance, in a power of two to keep Sobol's balance.
-    pilot = standard[:, : 2 ** int(np.ceil(np.log2(max(80 * size, 512))))]
+    pilot = sobol_t(size, 2 ** int(np.ceil(np.log2(max(80 * size, 512)))), rng)
     for _ in range(_MOST_ROUNDS):
         points = proposal.place(pilot)
         log_weights = target(points) - proposal.log_density(points)
-        if not np.isfinite(log_weights.max()):
-            raise ConvergenceError("These data are impossible under the model and its priors.")
         weights = normalise(log_weights)
         proposal = _matching(points, weights)
         if effective_size(weights) > max(pilot.shape[1] / 8, 15 * size):
             break
-    points = proposal.place(standard)
+    return proposal
+
+
+def _by_importance(
+    target: _Target, proposal: StudentT, count: int, rng: np.random.Generator
+) -> Posterior:
+    points = proposal.place(sobol_t(len(target.priors), count, rng))
     values, density = target.evaluate(points)
     log_weights = density - proposal.log_density(points)
     weights, diagnostics = _diagnose(log_weights)
-    return Posterior(values, weights, log_weights, diagnostics, points), proposal
+    return Posterior(values, weights, log_weights, diagnostics, points)
 
 
 def _by_smc(
     target: _Target, modes: list[StudentT], count: int, rng: np.random.Generator
 ) -> Posterior:
-    """Start from the known modes, with a share of the prior for whatever they miss."""
-    each = 3 * count // (4 * len(modes))
-    rest = count - each * len(modes)
+    """Start from the known modes, with a quarter from the prior for whatever they miss."""
+    known = TMixture(modes)
 
     def start(points: Floats) -> Floats:
-        parts = [np.log(each) + mode.log_density(points) for mode in modes]
-        parts.append(np.log(rest) + target.log_prior(points, target.values(points)))
-        mixed: Floats = np.logaddexp.reduce(parts)
-        return mixed
+        prior = target.log_prior(points, target.values(points))
+        return np.logaddexp(np.log(3) + known.log_density(points), prior)
 
-    points = np.hstack([*(mode.draw(rng, each) for mode in modes), target.draw_prior(rng, rest)])
+    points = np.hstack([known.draw(rng, 3 * count // 4), target.draw_prior(rng, count // 4)])
     points, ess = temper(start, target, points, rng)
     diagnostics = Diagnostics(ess, 0.0, "smc")
     equal = np.zeros(count)

@@ -1,6 +1,7 @@
 """The Student-t proposal of the posterior engine, and the search for the modes that seed it."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,7 +14,10 @@ LogDensity = Callable[[Floats], Floats]
 """From (dimensions, points) to (points,)."""
 
 _DF = 8
+# Differences of log density.
+_DEEP_VALLEY, _NEGLIGIBLE = 3, 6
 _STARTS = 4
+_CLUSTERS = 16
 _STEP = 1e-4
 
 
@@ -56,6 +60,39 @@ class StudentT:
         return float(np.log(np.diag(self.root)).sum())
 
 
+@dataclass(frozen=True)
+class TMixture:
+    """Equally weighted Student-t components."""
+
+    parts: Sequence[StudentT]
+
+    @classmethod
+    def covering(cls, points: Floats, rng: np.random.Generator) -> Self:
+        """One component for all points and one for each k-means cluster of them.
+
+        A sparse cluster counts as much as a dense one, which sends proposals into the tails.
+        """
+        size, count = points.shape
+        whole = StudentT.matching(points, np.full(count, 1 / count))
+        white = np.linalg.solve(whole.root, points).T
+        centres = white[rng.choice(count, max(1, min(_CLUSTERS, count // (30 * size))))]
+        for _ in range(10):
+            nearest = (np.square(centres).sum(axis=1) - 2 * white @ centres.T).argmin(axis=1)
+            members = [nearest == cluster for cluster in np.unique(nearest)]
+            centres = np.array([white[rows].mean(axis=0) for rows in members])
+        large = (rows / rows.sum() for rows in members if rows.sum() > 5 * size)
+        return cls([whole, *(StudentT.matching(points, weights) for weights in large)])
+
+    def draw(self, rng: np.random.Generator, count: int) -> Floats:
+        counts = rng.multinomial(count, np.full(len(self.parts), 1 / len(self.parts)))
+        points = np.hstack([part.draw(rng, n) for part, n in zip(self.parts, counts, strict=True)])
+        return points[:, rng.permutation(count)]
+
+    def log_density(self, points: Floats) -> Floats:
+        total: Floats = np.logaddexp.reduce([part.log_density(points) for part in self.parts])
+        return total - math.log(len(self.parts))
+
+
 def sobol_t(dimensions: int, count: int, rng: np.random.Generator) -> Floats:
     """Scrambled Sobol points of a standard multivariate t, as (dimensions, count)."""
     from scipy.stats import qmc
@@ -69,7 +106,7 @@ def sobol_t(dimensions: int, count: int, rng: np.random.Generator) -> Floats:
 
 
 def find_modes(log_density: LogDensity, candidates: Floats) -> list[StudentT]:
-    """A proposal at each distinct mode that holds real mass, the heaviest first."""
+    """A proposal at each mode that holds real mass behind a deep valley, the heaviest first."""
     peaks, heights, curvatures = _climb(log_density, _spread_starts(log_density, candidates))
     found = [
         StudentT(peak, np.linalg.cholesky(np.linalg.inv(curvature)).astype(np.float64))
@@ -78,9 +115,9 @@ def find_modes(log_density: LogDensity, candidates: Floats) -> list[StudentT]:
     masses = heights + [mode.log_volume for mode in found]
     modes: list[StudentT] = []
     for index in np.argsort(-masses):
-        peak = peaks[index][:, None]
-        is_new = all(mode.squared_distance(peak)[0] > 9 for mode in modes)
-        if is_new and masses[index] >= masses.max() - 6:
+        paths = (np.linspace(mode.centre, peaks[index], 9).T for mode in modes)
+        is_apart = (log_density(path).min() < heights[index] - _DEEP_VALLEY for path in paths)
+        if masses[index] >= masses.max() - _NEGLIGIBLE and all(is_apart):
             modes.append(found[index])
     return modes
 

@@ -12,7 +12,7 @@ from replicast.numerics.weighted import effective_size, normalise, resample
 _MOST_STAGES = 100
 # The correlation at which a stage has mixed, and the most moves that it may take to get there.
 _ON_THE_WAY = 0.3, 24
-_AT_THE_END = 0.15, 150
+_AT_THE_END = 0.15, 100
 
 
 @dataclass
@@ -37,7 +37,9 @@ def temper(
         particles = _Particles(
             particles.points[:, kept], particles.log_start[kept], particles.log_target[kept]
         )
-        memory = _mix(particles, start, target, heat, rng, *(_AT_THE_END if is_last else _ON_THE_WAY))
+        memory = _mix(
+            particles, start, target, heat, rng, *(_AT_THE_END if is_last else _ON_THE_WAY)
+        )
         if is_last:
             return particles.points, count * (1 - memory) / (1 + memory)
     raise ConvergenceError("The sampler did not reach the posterior. Try narrower priors.")

@@ -8,7 +8,7 @@ import re
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +23,11 @@ from replicast.read.text import MOST_BYTES, decode, read_bytes, too_large, unrea
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET_SUFFIXES = (".parquet", ".pq")
 MOST_ROWS = 50_000_000
-MOST_SHEET_CELLS = 50_000_000
+MOST_CELLS = 100_000_000
 _HEADER_ROWS = 100
 _SUMMARY_ROW = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|average|mean", re.IGNORECASE)
 
-Rows = Sequence[Sequence[Any]]
+Rows = list[list[Any]]
 Score = Callable[[Sequence[str]], int]
 """How many of the wanted columns a row of headers names."""
 
@@ -133,11 +133,11 @@ def _from_workbook(
                 raise too_large(path)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [n for n in book.sheet_names if sheet is None or n.casefold() == sheet.casefold()]
-        sheets = {name: book.get_sheet_by_name(name) for name in names}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise unreadable(path, error) from error
-    if any(s.end and (s.end[0] + 1) * (s.end[1] + 1) > MOST_SHEET_CELLS for s in sheets.values()):
-        raise InputError(f"{path} has a sheet of over {MOST_SHEET_CELLS:,} cells. Use Parquet.")
+    if any(s.end and (s.end[0] + 1) * (s.end[1] + 1) > MOST_CELLS for s in sheets.values()):
+        raise InputError(f"{path} has a sheet of over {MOST_CELLS:,} cells. Use Parquet.")
     scores = {
         name: _find_header(found.to_python(skip_empty_area=False, nrows=_HEADER_ROWS), score)[1]
         for name, found in sheets.items()
@@ -155,6 +155,12 @@ def _from_workbook(
 def _from_text(text: str, score: Score, account: Account) -> Grid:
     import clevercsv
 
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"{account.source}, line {line} holds a NUL character, so it is damaged or is not "
+            "text. Save it again as CSV."
+        )
     head = "\n".join(text[:20_000].splitlines()[:40])
     dialect = clevercsv.Detector().detect(head, delimiters=list(",;\t|")) if head.strip() else None
     separator = (dialect and dialect.delimiter) or "\0"
@@ -169,7 +175,7 @@ def _from_text(text: str, score: Score, account: Account) -> Grid:
 def _split(text: str, separator: str, name: str) -> Rows:
     csv.field_size_limit(MOST_BYTES)
     lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=separator == ",")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         return list(reader)
     except csv.Error as error:
@@ -181,13 +187,20 @@ def _split(text: str, separator: str, name: str) -> Rows:
 def _find_header(rows: Rows, score: Score) -> tuple[int, int]:
     """The first row that names the most wanted columns, or else the widest, with its score."""
     cells = [[str(cell).strip() for cell in row] for row in rows[:_HEADER_ROWS]]
-    scores = [score(row) for row in cells]
+    # A label that happens to be a known header does not make a row of numbers the header.
+    scores = [
+        score(row) if sum(map(_is_number, row)) * 2 < sum(map(bool, row)) else 0 for row in cells
+    ]
     ranks = scores if any(scores) else [sum(map(bool, row)) for row in cells]
     return (ranks.index(max(ranks)), max(scores)) if rows else (0, 0)
 
 
 def _from_rows(rows: Rows, top: int, account: Account, separator: str = "") -> Grid:
-    filled = [index for index, row in enumerate(rows) if any(map(_is_filled, row))]
+    filled = [
+        index
+        for index, row in enumerate(rows)
+        if (row and str(row[-1]).strip()) or any(map(_is_filled, row))
+    ]
     if not filled:
         raise InputError(f"{account.source} is empty. It needs a header and at least one row.")
     header = rows[top]
@@ -200,19 +213,26 @@ def _from_rows(rows: Rows, top: int, account: Account, separator: str = "") -> G
     for reason, others in _rows_without_data(rows, header, body).items():
         account = account.exclude(reason, [index + 1 for index in sorted(others)])
         body = [index for index in body if index not in others] if others else body
-    for index in body:
-        if len(rows[index]) > len(header) and any(map(_is_filled, rows[index][len(header) :])):
+    width = len(header)
+    if len(body) * width > MOST_CELLS:
+        raise InputError(f"{account.source} has over {MOST_CELLS:,} cells. Save it as Parquet.")
+    for index in (index for index in body if len(rows[index]) != width):
+        if any(map(_is_filled, rows[index][width:])):
             raise InputError(
                 f"{account.source}, row {index + 1} has {len(rows[index])} cells under "
-                f"{len(header)} headers. Put quotes around any cell that holds the separator."
+                f"{width} headers. Put quotes around any cell that holds the separator."
             )
-    cells = list(zip_longest(header, *(rows[index] for index in body), fillvalue=""))
-
-    def load(index: int) -> Column:
-        return np.array(cells[index][1:], dtype=object)
-
+        rows[index] = [*rows[index], *[""] * width][:width]
+    flat = chain.from_iterable(map(rows.__getitem__, body))
+    cells = np.fromiter(flat, dtype=object, count=len(body) * width).reshape(len(body), width)
     numbers = np.array(body, dtype=np.intp) + 1
-    return Grid([str(name).strip() for name in header], load, numbers, account, separator)
+    return Grid(
+        [str(name).strip() for name in header], cells.T.__getitem__, numbers, account, separator
+    )
+
+
+def _is_number(cell: str) -> bool:
+    return cell.lstrip("-<.,")[:1].isdigit() and cell[-1].isdigit()
 
 
 def _is_filled(cell: object) -> bool:

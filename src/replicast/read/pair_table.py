@@ -107,6 +107,9 @@ def _read_arm(table: Table, suffix: str) -> tuple[Floats, Floats, Bools]:
         "is too large for a Fisher z. Convert the estimates, or give z and n instead.",
     )
     table.refuse(np.isinf(reading.z), "z" + suffix, "is not finite. Give the exact value.")
+    if "p" in columns:
+        impossible = np.isnan(reading.low) & ((columns["p"] < 0) | (columns["p"] > 1))
+        table.refuse(impossible, "p" + suffix, "is not a p-value. A p lies between 0 and 1.")
     is_t = columns.get("test", np.array("")) == "t"
     se = tails.fisher_se(np.where(is_t, df + 2, n))
     r = np.where(is_t, statistic / np.hypot(statistic, np.sqrt(df)), statistic)

@@ -374,3 +374,7 @@ def test_sentence_runs_from_stop_to_stop():
 def test_p_rep_is_no_p_value():
     found = scan("p = .02, p(rep) = .92, p_rep = .93, prep = .95").found
     assert [finding.text for finding in found] == ["p = .02"]
+
+
+def test_a_rule_of_interpretation_is_no_result():
+    assert not scan("We interpreted p values below .05 as showing equivalence.").found

@@ -88,8 +88,8 @@ def last_whole_edge(findings: Findings, alpha: float) -> float:
 def all_cells(findings: Findings, alpha: float) -> Cells:
     """Every report, for the models that need results on both sides of the threshold."""
     critical = critical_z(alpha)
-    below = np.count_nonzero(findings.z_high < critical + _SLACK)
-    above = np.count_nonzero(findings.z_low > critical - _SLACK)
+    is_above = findings.z_low > critical - _SLACK
+    above, below = is_above.sum(), (~is_above & (findings.z_high < critical + _SLACK)).sum()
     if min(below, above) < FEWEST:
         raise InputError(
             f"{findings.account.source or 'The input'} has {above:,} significant and {below:,} "

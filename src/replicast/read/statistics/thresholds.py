@@ -20,7 +20,7 @@ _RULE_BEFORE = (
     r"|significance (?:level|criteri\w+)(?: \w+){0,3}|levels? of (?:statistical )?significance"
     r"|(?:(?<!-)\balpha|α)(?: level| value)?(?= (?:of|at|to|was|is) )|% power(?: \w+){0,8}"
     r"|threshold(?:s|ed)?|cut-?off|criteri(?:on|a)|\bcritical|\bif|\bwhen"
-    r"|\b(?:we|authors) (?:took|considered)"
+    rf"|\b(?:we|authors) (?:took|{_JUDGED}e?d)"
     r")(?: (?:was|were|is|set|of|at|as|to|if|when|for|with|by|an?|the|(?:un)?corrected|adjusted"
     r"|(?:two|one|[12])-(?:sided|tailed)))*+[\s,:]*$"
 )

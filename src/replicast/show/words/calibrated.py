@@ -6,6 +6,7 @@ from replicast.models.forecast import CalibratedResult
 from replicast.models.pairs.calibration import Calibration
 from replicast.models.pairs.model import UNKNOWN
 from replicast.models.questions import Asked
+from replicast.numerics.arrays import Bools
 from replicast.numerics.tails import p_from_z
 from replicast.show.phrases import counted, listed, number
 from replicast.show.summary import Confidence
@@ -20,10 +21,9 @@ from replicast.show.words.pair_model import (
 _ENOUGH_PAIRS = 200
 _ENOUGH_IN_FIELD = 30
 _OUTSIDE = {
-    "not_significant": "is not significant, and the calibration was learned from claimed effects",
-    "z": "has a larger z than any in the calibration's data",
-    "not_a_discovery": "is an adjusted, trend or non-inferiority test, not a plain claim of an "
-    "effect",
+    "not_significant": "the result is not significant, whereas the model learned from claims",
+    "z": "z is larger than any that the model learned from",
+    "not_a_discovery": "the test is adjusted, or one of trend or non-inferiority",
 }
 
 
@@ -61,38 +61,38 @@ def notes(result: CalibratedResult) -> list[str]:
     ]
 
 
-def _subject(result: CalibratedResult, count: int) -> str:
-    total = len(result.asked.n)
-    return "this finding" if total == 1 else f"each of {count:,} of these findings"
+def _for(rows: Bools) -> str:
+    return "" if len(rows) == 1 else f" (for {rows.sum():,} of the {len(rows):,} findings)"
 
 
 def _outside(result: CalibratedResult) -> Iterator[str]:
     training, fields = result.calibration.training, result.calibration.model.fields
     reasons = _OUTSIDE | {
-        "field": f"is from a field that the calibration does not know (it has {listed(fields)}), "
-        "so the answer averages over fields",
-        "n": f"has an n beyond the calibration's {training.smallest_n:,.0f} to "
-        f"{training.largest_n:,.0f}",
+        "field": f"the model does not know the field, and averages over {listed(fields)}",
+        "n": f"n is beyond the {training.smallest_n:,.0f} to {training.largest_n:,.0f} that the "
+        "model learned from",
     }
     for name, rows in result.asked.outside.items():
-        yield f"Outside the data: {_subject(result, rows.sum())} {reasons[name]}."
+        yield f"Outside the data{_for(rows)}: {reasons[name]}."
 
 
 def _assumed(result: CalibratedResult) -> Iterator[str]:
     training, fields = result.calibration.training, result.calibration.model.fields
+    assumptions = {
+        "n_from_statistic": ("No n was stated", "it was taken from the statistic"),
+        "typical_n": (
+            "No n was given",
+            f"the calibration's median, {training.median_n:,.0f}, was assumed",
+        ),
+        "no_field": (
+            "No field was given",
+            f"the answer averages over fields. Name one of {listed(fields, last='or')}",
+        ),
+        "bound": ("The p is only a bound", "the forecast is averaged over every p within it"),
+    }
     for name, rows in result.asked.assumed.items():
-        some = _subject(result, rows.sum())
-        yield {
-            "n_from_df": f"For {some}, n was taken from the degrees of freedom.",
-            "typical_n": f"No n was given for {some}, so the calibration's median, "
-            f"{training.median_n:,.0f}, "
-            "was assumed (--n sets it).",
-            "no_field": f"No field was given for {some}, so the answer averages over fields "
-            "(--field takes "
-            f"{listed(fields, last='or')}).",
-            "bound": f"For {some}, p is only a bound, so the forecast is averaged over every p "
-            "within it.",
-        }[name]
+        gap, remedy = assumptions[name]
+        yield f"{gap}{_for(rows)}, so {remedy}."
 
 
 def _data(calibration: Calibration) -> str:
@@ -132,6 +132,10 @@ def confidence(result: CalibratedResult) -> Confidence:
         return Confidence("low", "On unseen repeats it did no better than the base rate.")
     if training.pairs < _ENOUGH_PAIRS:
         return Confidence("medium", f"It rests on only {counted(training.pairs, 'pair')}.")
+    if beyond or "typical_n" in asked.assumed:
+        return Confidence("medium", "An n had to be assumed, or a finding lies outside its data.")
+    if "no_field" in asked.assumed:
+        return Confidence("medium", "Fields differ a good deal, and none was named.")
     fields = result.calibration.model.fields
     in_field = [
         0 if c == UNKNOWN else training.fields.get(fields[c], 0) for c in set(asked.questions.field)

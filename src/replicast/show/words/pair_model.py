@@ -8,6 +8,7 @@ from replicast.numerics.posterior import Diagnostics
 from replicast.show.phrases import MISSING, listed
 from replicast.version import VERSION
 
+_LIKELY_GAP = 1.6
 FORECASTERS = {
     "model": "the model",
     "base_rate": "the base rate",
@@ -76,6 +77,20 @@ def against_rule(record: Record) -> str:
         f"{score(record.scores['p005_rule'].brier)} for the simple rule of trusting p ≤ .005: "
         f"{verdict}."
     )
+
+
+def spread_in_words(record: Record) -> str:
+    """By a fixed rule, which `--level` does not move."""
+    scores = record.scores["model"]
+    gap = (scores.slope - 1) / scores.slope_se
+    if math.isnan(gap):
+        return ""
+    if abs(gap) < _LIKELY_GAP:
+        return "Its odds were not clearly too bold or too timid."
+    verb = "were" if abs(gap) > 2 else "look"
+    if gap < 0:
+        return f"Its odds {verb} too spread out: high forecasts too high, and low ones too low."
+    return f"Its odds {verb} too timid: it could have told strong findings from weak ones."
 
 
 def describe_draws(diagnostics: Diagnostics) -> str:

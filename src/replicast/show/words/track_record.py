@@ -1,4 +1,3 @@
-import math
 from collections.abc import Iterator, Mapping
 
 from replicast.checks.track_record import TrackRecord
@@ -13,11 +12,11 @@ from replicast.show.words.pair_model import (
     describe_model,
     held_out,
     score,
+    spread_in_words,
     success_in_words,
 )
 
 _FEW_PAIRS, _MANY_PAIRS = 50, 300
-_LIKELY_GAP = 1.6
 
 
 def describe(result: TrackRecord) -> Summary:
@@ -31,7 +30,7 @@ def describe(result: TrackRecord) -> Summary:
             f"{model.expected:,.1f} to {success_in_words(record.outcome)}, and "
             f"{model.observed:,.0f} did: {model.verdict}.",
             against_rule(record),
-            *filter(None, [spread_in_words(result)]),
+            *filter(None, [spread_in_words(record)]),
         ],
         tables=[
             _scores(result),
@@ -45,20 +44,6 @@ def describe(result: TrackRecord) -> Summary:
         "A model was said to beat a rule when the paired gain in Brier score exceeded two "
         "standard errors, clustered by paper.",
     )
-
-
-def spread_in_words(result: TrackRecord) -> str:
-    """By a fixed rule, which `--level` does not move."""
-    scores = result.record.scores["model"]
-    gap = (scores.slope - 1) / scores.slope_se
-    if math.isnan(gap):
-        return ""
-    if abs(gap) < _LIKELY_GAP:
-        return "Its odds were not clearly too bold or too timid."
-    verb = "were" if abs(gap) > 2 else "look"
-    if gap < 0:
-        return f"Its odds {verb} too spread out: high forecasts too high, and low ones too low."
-    return f"Its odds {verb} too timid: it could have told strong findings from weak ones."
 
 
 def _scores(result: TrackRecord) -> TextTable:
