@@ -191,7 +191,8 @@ def _by_smc(
 
     def start(points: Floats) -> Floats:
         prior = target.log_prior(points, target.values(points))
-        return np.logaddexp(np.log(3) + known.log_density(points), prior)
+        mixed: Floats = np.logaddexp(np.log(3) + known.log_density(points), prior)
+        return mixed
 
     points = np.hstack([known.draw(rng, 3 * count // 4), target.draw_prior(rng, count // 4)])
     points, ess = temper(start, target, points, rng)

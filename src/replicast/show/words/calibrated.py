@@ -82,11 +82,11 @@ def _assumed(result: CalibratedResult) -> Iterator[str]:
         "n_from_statistic": ("No n was stated", "it was taken from the statistic"),
         "typical_n": (
             "No n was given",
-            f"the calibration's median, {training.median_n:,.0f}, was assumed",
+            f"the calibration's median, {training.median_n:,.0f}, was assumed (--n sets it)",
         ),
         "no_field": (
             "No field was given",
-            f"the answer averages over fields. Name one of {listed(fields, last='or')}",
+            f"the answer averages over fields (--field takes {listed(fields, last='or')})",
         ),
         "bound": ("The p is only a bound", "the forecast is averaged over every p within it"),
     }
