@@ -55,6 +55,7 @@ def test_the_filter_inflates_as_the_truncated_normal_says():
         ("galaxy", {}, "Choose from literature"),
         ("filter", {"rounded": 0.5}, "--rounded does not apply"),
         ("literature", {"null_share": 30}, "--null-share is 30"),
+        ("literature", {"n": 10**7, "publication": 1}, "Lower --n or --publication"),
         ("literature", {"n": 3}, "--n is 3"),
     ],
 )

@@ -18,6 +18,7 @@ ALPHA = 0.05
 _THRESHOLD = tails.critical_z(ALPHA)
 _CEILINGS = np.array([0.001, 0.01, 0.05])
 _KINDS = 100
+_MOST_PUBLISHED = 20_000_000
 _LIMITS = {
     **dict.fromkeys(("null_share", "publication", "correlation", "rounded", "ceilings"), (0, 1)),
     "mean": (0, 10),
@@ -101,10 +102,15 @@ class World:
             wrong_way = special.ndtr(-effects - critical * scales[:, None]).mean(axis=0)
         found = shares * self._power
         err = found @ (self._power - wrong_way) / found.sum()
-        return Truth(float(err), float(found.sum()), float(found[0] / found.sum()))
+        return Truth(float(err), float(found.sum()), float(found @ (effects == 0) / found.sum()))
 
     def publish(self, n: int, rng: np.random.Generator) -> Findings:
         """`n` significant results, then the published others. `true_mean` holds the truth."""
+        if n * (1 + (1 / self.truth.edr - 1) * self.publication) > _MOST_PUBLISHED:
+            raise InputError(
+                f"This world would publish over {_MOST_PUBLISHED:,} results. "
+                "Lower --n or --publication."
+            )
         effects, shares = self.kinds
         sizes = 1 + rng.poisson(self.per_paper - 1, n)
         paper = np.repeat(np.arange(n), sizes)[:n]

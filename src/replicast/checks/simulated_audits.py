@@ -92,7 +92,7 @@ def simulate_literature(
         world=world,
         n=n,
         findings=findings,
-        estimates=np.array(estimates),
+        estimates=np.reshape(estimates, (runs, len(METHODS), len(RATES), 3)),
         account=findings.account,
         level=level,
     )

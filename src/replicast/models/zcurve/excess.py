@@ -35,5 +35,6 @@ def excess_near_threshold(
     heap = np.maximum(np.minimum(high, end) - low, 0) / (end - components.window)
     wider = fit_weights(np.column_stack([likelihood, heap]), counts)
     gain = float(wider.log_likelihood - fit_weights(likelihood, counts).log_likelihood)
-    root = np.sqrt(max(2 * gain, 0) / variance_ratio)
-    return Excess(round(float(wider.weights[-1]), 6), float(special.ndtr(-root)))
+    # Halving p, as is usual for one weight at zero, fails where others are at zero too.
+    p_value = float(special.chdtrc(1, max(2 * gain, 0) / variance_ratio))
+    return Excess(round(float(wider.weights[-1]), 6), p_value)
