@@ -9,6 +9,7 @@ from collections import Counter
 import numpy as np
 from scipy import stats
 
+from replicast import ConvergenceError
 from replicast.catalog.registry import locate
 from replicast.checks.worlds import simulate_world
 from replicast.models.pairs.choice import set_up
@@ -26,7 +27,11 @@ def main():
         for seed in range(worlds):
             truth = draw_prior(model.priors, 1, rng)
             world = simulate_world(model, truth, slots, rng)
-            posterior = Likelihood(model, world).posterior(seed, 4096)
+            try:
+                posterior = Likelihood(model, world).posterior(seed, 4096)
+            except ConvergenceError:
+                methods["no answer"] += 1
+                continue
             methods[posterior.diagnostics.method] += 1
             ranks.append([posterior.chance(posterior.draws[p] < truth[p]) for p in truth])
         print(f"{name}: {worlds} worlds of {len(slots)} pairs, {dict(methods)}")

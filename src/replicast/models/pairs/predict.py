@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.legendre import leggauss
+from scipy.special import betainc
 
 from replicast.models.pairs.belief import Belief
 from replicast.models.pairs.calibration import Calibration
@@ -14,13 +15,13 @@ from replicast.models.pairs.outcomes import Outcome
 from replicast.numerics.arrays import Bools, Floats, Ints, blocks
 from replicast.numerics.chebyshev import evaluate_smooth
 from replicast.numerics.normal_mixture import NormalMixture
-from replicast.numerics.weighted import mean_and_interval, normalise
+from replicast.numerics.weighted import normalise
 from replicast.result import Estimates
 
 _NODES_A_BOUND = 32
 # Smaller than the Monte Carlo error of an interval's limits.
 _TOLERANCE = 0.004
-_NODES_PER_UNIT = (7, 7, 2, 4)
+_NODES_PER_UNIT = (10, 10, 1.5, 2)
 _EXACT, _BETWEEN, _ABOVE = range(3)
 
 
@@ -83,6 +84,7 @@ def _answers(
     low, se, se_r = np.expm1(points[0]), np.exp(points[2]), np.exp(points[2] + points[3])
     z, log_widths = _nodes(kind, low, np.expm1(points[1]), se)
     draws, nodes = calibration.prepared, z.shape[1]
+    summary = _summary_weights(draws["band_weights"].shape[1], level)
     chances, components = [], []
     for rows in blocks(len(z), nodes * draws["band_weights"].shape[1]):
         each_se, each_se_r = (np.repeat(values[rows], nodes)[:, None] for values in (se, se_r))
@@ -103,12 +105,22 @@ def _answers(
             log_mass = belief.log_density().reshape(-1, nodes, each.shape[2]).mT
             weights = normalise(log_mass + log_widths[rows, None]).mT.reshape(each.shape[1:])
             each = (each * weights).reshape(4, -1, nodes, each.shape[2]).sum(axis=2)
-        chances.append(mean_and_interval(each, level).swapaxes(0, 1).reshape(12, -1))
+        chances.append((summary @ np.sort(each).mT).reshape(12, -1))
         components.append(np.stack(list(_normal_parts(belief, weights)), axis=2))
     shares, means, variances = np.concatenate(components, axis=1).reshape(3, len(z), -1)
     repeat = NormalMixture(shares, means, np.sqrt(variances)).plus_noise(se_r[:, None])
     effect = np.array([repeat.mean, *repeat.interval(level)]) / _yardstick(low, se, se_r)
     return np.vstack([np.hstack(chances), np.arcsinh(effect)])
+
+
+def _summary_weights(count: int, level: float) -> Floats:
+    """Turn sorted draws into their mean and Harrell-Davis limits.
+
+    Unlike a single order statistic, those limits change smoothly from finding to finding.
+    """
+    tails = np.array([[1 - level], [1 + level]]) / 2
+    below = betainc(tails * (count + 1), (1 - tails) * (count + 1), np.linspace(0, 1, count + 1))
+    return np.vstack([np.full(count, 1 / count), np.diff(below)])
 
 
 def _nodes(kind: int, low: Floats, width: Floats, se: Floats) -> tuple[Floats, Floats]:
