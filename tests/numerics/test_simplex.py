@@ -50,3 +50,11 @@ def test_no_other_weights_do_better_and_a_batch_equals_its_parts(seed, cells, co
 def test_data_that_no_component_can_produce_is_an_error():
     with pytest.raises(ConvergenceError):
         fit_weights(np.array([[1.0, 0.5], [0.0, 0.0]]))
+
+
+def test_counts_and_costs_of_very_different_sizes_settle_quickly():
+    for seed in range(150):
+        rng = np.random.default_rng(seed)
+        distances = rng.normal(0, 4, (60, 1)) - np.linspace(-15, 15, 30)
+        counts, cost = 10 ** rng.uniform(-3, 8, 60), 10 ** rng.uniform(-3, 0, 30)
+        assert fit_weights(np.exp(-(distances**2)), counts, cost=cost).iterations < 40

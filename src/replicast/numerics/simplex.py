@@ -101,18 +101,15 @@ def _solve(
             gaps[unsolved[done]] = np.maximum(gap[done], 0)
             if done.all():
                 return solved, gaps, iteration
-            state = (unsolved, mass, slack, centring, shares, cost, inverse, ratio, pull, gap)
-            unsolved, mass, slack, centring, shares, cost, inverse, ratio, pull, gap = (
+            state = (unsolved, mass, slack, centring, shares, cost, inverse, ratio, pull)
+            unsolved, mass, slack, centring, shares, cost, inverse, ratio, pull = (
                 part[~done] for part in state
             )
-        # The barrier must not vanish while the gradient is still far from balanced.
-        barrier = np.maximum((mass * slack).mean(axis=1), np.minimum(gap, 1) / (20 * components))
-        target = centring * barrier[:, None] / mass
+        target = centring * (mass * slack).mean(axis=1, keepdims=True) / mass
         hessian = curvature(ratio * inverse)
         hessian.reshape(len(mass), -1)[:, :: components + 1] += slack / mass
         step = np.linalg.solve(hessian, (pull - cost + target)[..., None])[..., 0]
         slack_step = target - slack * (1 + step / mass)
-        # One length for both steps: with two, the iterates can cycle.
         reach = np.minimum(_reach(mass, step), _reach(slack, slack_step))
         mass, slack = mass + reach * step, slack + reach * slack_step
         centring = np.clip(np.square(1 - reach), 0.02, 0.5)
