@@ -15,10 +15,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from selenium import webdriver
 
 import replicast
+from benchmarks.inputs import write_input
 from benchmarks.timing import DATA, REPLICAST, best_time, report, run_process
 from replicast.show.report import write_report
 
@@ -58,22 +58,6 @@ const dataTransfer = new DataTransfer();
 for (const file of document.querySelector("#spare").files) dataTransfer.items.add(file);
 find(".drop").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 """
-
-
-def write_input(verb: str, rows: int, folder: Path) -> Path:
-    rng = np.random.default_rng(rows)
-    if verb == "audit":
-        t = np.abs(rng.normal(2.6, 1.2, rows))
-        columns = {"text": [f"Task {at} improved, t(58) = {t[at]:.2f}." for at in range(rows)]}
-    elif verb == "meta":
-        se = rng.uniform(0.05, 0.3, rows)
-        columns = {"estimate": rng.normal(0.2, np.hypot(se, 0.1)), "se": se}
-    else:
-        n, lift = rng.integers(2000, 20_000, rows), np.exp(rng.normal(0, 0.15, rows))
-        columns = {"control_n": n, "control_successes": rng.binomial(n, 0.05)}
-        columns |= {"treatment_n": n, "treatment_successes": rng.binomial(n, 0.05 * lift)}
-    pd.DataFrame(columns).to_csv(path := folder / f"{verb}_{rows}.csv", index=False)
-    return path
 
 
 def time_reports(inputs: list[tuple[str, str, Path]], folder: Path) -> None:

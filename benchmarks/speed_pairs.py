@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 import replicast
+from benchmarks.inputs import write_input
 from benchmarks.timing import DATA, REPLICAST, best_time, report, run_process
 
 RPP, CORPUS = DATA / "pairs" / "rpp_pairs.csv", DATA / "pairs" / "corpus.csv"
@@ -63,14 +64,10 @@ def many_findings(folder):
 
 
 def many_pairs(folder):
-    rng, corpus = np.random.default_rng(0), pd.read_csv(CORPUS).drop(columns="paper")
     for size in (100, 1000, 10_000):
-        pairs = corpus.sample(size, replace=True, random_state=0)
-        pairs = pairs.assign(z_r=pairs.z_r + rng.normal(0, 0.3, size))
-        pairs["field"] = np.where(pairs.field.isin(["social", "business"]), "a", "b")
-        pairs.to_csv(folder / "pairs.csv", index=False)
+        path = write_input("fit", size, folder)
         for verb, model in (("fit", "mixture"), ("fit", "default"), ("track-record", "mixture")):
-            seconds, memory = run_process(REPLICAST, verb, folder / "pairs.csv", "--model", model)
+            seconds, memory = run_process(REPLICAST, verb, path, "--model", model)
             report(f"command: {verb}, {model}, {size:,} pairs ({memory:.0f} MB)", seconds)
 
 

@@ -18,9 +18,10 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 
-def best_time(work: Callable[[], object], repeats: int = 5) -> float:
-    """The shortest of several runs, in seconds, after one run to warm up."""
-    work()
+def best_time(work: Callable[[], object], repeats: int = 5, warm_up: bool = True) -> float:
+    """The shortest of several runs, in seconds."""
+    if warm_up:
+        work()
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
