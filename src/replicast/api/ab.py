@@ -10,17 +10,14 @@ from replicast.api.sources import resolve
 from replicast.atomic import PathLike, check_destination
 from replicast.calibrations.ab_prior import read_prior, write_prior
 from replicast.errors import InputError
+from replicast.models.ab.archive import Archive
 from replicast.models.ab.correction import correct
-from replicast.models.ab.prior import LiftPrior, Scale, learn_prior
-from replicast.models.ab.result import AbResult, Basis, HoldoutScore, score_holdouts
-from replicast.models.ab.selection import looks_selected, shipping_threshold
-from replicast.models.ab.trials import CountTrials, NormalTrials, Sizes, Trials
-from replicast.numerics.arrays import Floats
+from replicast.models.ab.prior import LiftPrior
+from replicast.models.ab.result import AbResult, Basis
 from replicast.numerics.tails import critical_z
-from replicast.read.ab_table import AbTable, Kind, read_ab_table
+from replicast.read.ab_table import AbTable, read_ab_table
 from replicast.read.layout import Source
 
-FEWEST_TESTS = 10
 _SCALES = {
     "log-ratio": "log ratios",
     "difference": "differences of means",
@@ -74,15 +71,15 @@ def ab(
         )
     saved = prior if prior is None or isinstance(prior, LiftPrior) else read_prior(prior)
     table = read_ab_table(_source(tests, control, treatment), options.layout)
-    scale = _scale(table, absolute, saved)
-    trials, critical = _trials(table.kind, table.tests, scale), critical_z(alpha)
-    sizes = _holdout_sizes(table, holdout_n, holdout_ratio)
+    archive, critical = _archive(table, absolute, saved), critical_z(alpha)
+    trials, scale = archive.trials, archive.scale
+    sizes = archive.repeat_sizes(holdout_n, holdout_ratio)
     basis: Basis = "saved"
     if saved is None:
-        saved, basis = _learn(table, trials, scale, critical, winners_only, options.seed)
+        saved, basis = archive.learn(critical, winners_only, options.seed)
     won = trials.z > critical
     corrected = correct(trials, saved, won, sizes, critical, options.level)
-    holdout, score = _score(table, trials, scale, saved, critical, options.level)
+    holdout, score = archive.score(saved, critical, options.level)
     if save is not None:
         write_prior(saved, save)
     account = replace(table.account, source="") if tests is None else table.account
@@ -147,81 +144,15 @@ def _source(tests: Source | None, control: str | None, treatment: str | None) ->
     return cells
 
 
-def _scale(table: AbTable, absolute: bool, saved: LiftPrior | None) -> Scale:
+def _archive(table: AbTable, absolute: bool, saved: LiftPrior | None) -> Archive:
+    source = table.account.source
     if absolute and table.kind != "means":
-        raise InputError(f"--absolute is for means, and {table.account.source} has {table.kind}.")
-    if table.kind == "estimates":
-        return "estimate"
-    scale: Scale = "log-ratio"
-    if table.kind == "means":
-        is_asked = absolute or (saved is not None and saved.scale == "difference")
-        if is_asked or (table.tests[[1, 4]] <= 0).any():
-            scale = "difference"
-    if saved is not None and saved.scale != scale:
+        raise InputError(f"--absolute is for means, and {source} has {table.kind}.")
+    wants_differences = absolute or (saved is not None and saved.scale == "difference")
+    archive = Archive(source, table.kind, table.tests, table.holdouts, wants_differences)
+    if saved is not None and archive.scale not in (saved.scale, "estimate"):
         raise InputError(
             f"The prior was learned on {_SCALES[saved.scale]}, but these lifts are "
-            f"{_SCALES[scale]}. Give each test as an estimate and se in the prior's units."
+            f"{_SCALES[archive.scale]}. Give each test as an estimate and se in the prior's units."
         )
-    return scale
-
-
-def _trials(kind: Kind, columns: Floats, scale: Scale) -> Trials:
-    if kind == "counts":
-        return CountTrials(*columns)
-    if kind == "estimates":
-        return NormalTrials.from_estimates(*columns)
-    sizes, means, sds = columns[[0, 3]], columns[[1, 4]], columns[[2, 5]]
-    return NormalTrials.from_means(means, sds, sizes, relative=scale == "log-ratio")
-
-
-def _arm_sizes(columns: Floats) -> Floats:
-    return columns[[0, len(columns) // 2]]
-
-
-def _holdout_sizes(table: AbTable, holdout_n: int | None, ratio: float) -> Sizes:
-    if holdout_n is None:
-        return np.full(len(table.rows), ratio), np.full(len(table.rows), ratio)
-    if table.kind == "estimates":
-        raise InputError("Estimates have no n to compare --holdout-n with. Use --holdout-ratio.")
-    control, treatment = holdout_n / _arm_sizes(table.tests)
-    return control, treatment
-
-
-def _learn(
-    table: AbTable, trials: Trials, scale: Scale, critical: float, winners_only: bool, seed: int
-) -> tuple[LiftPrior, Basis]:
-    z, source = trials.z, table.account.source
-    remedy = (
-        f"It takes {FEWEST_TESTS} to learn a prior. Add more, or give a saved one with --prior."
-    )
-    if len(z) < FEWEST_TESTS:
-        raise InputError(f"Too few tests in {source}: {len(z)}. {remedy}")
-    if not (winners_only or looks_selected(z, critical)):
-        return learn_prior(trials, scale, None, seed), "archive"
-    won = z > critical
-    if won.sum() < FEWEST_TESTS:
-        cause = "" if winners_only else ", which lacks the losers of a complete archive"
-        raise InputError(f"Too few winners in {source}{cause}: {won.sum()}. {remedy}")
-    prior = learn_prior(trials.take(won), scale, shipping_threshold(z[won], critical), seed)
-    return prior, "winners" if winners_only else "detected-winners"
-
-
-def _score(
-    table: AbTable, trials: Trials, scale: Scale, prior: LiftPrior, critical: float, level: float
-) -> tuple[Floats | None, HoldoutScore | None]:
-    """Each holdout's lift, and the score of the winners' forecasts at their holdouts' sizes."""
-    if table.holdouts is None:
-        return None, None
-    with np.errstate(divide="ignore", invalid="ignore"):
-        lift, se = _trials(table.kind, table.holdouts, scale).observed
-    lift = np.where(np.isfinite(lift + se), lift, np.nan)
-    scored = (trials.z > critical) & ~np.isnan(lift)
-    if not scored.any():
-        return lift, None
-    winners = trials.take(scored)
-    if table.kind == "estimates":
-        control = treatment = np.square(winners.observed[1] / se[scored])
-    else:
-        control, treatment = (_arm_sizes(table.holdouts) / _arm_sizes(table.tests))[:, scored]
-    forecast = correct(winners, prior, scored[scored], (control, treatment), critical, level)
-    return lift, score_holdouts(winners.observed[0], forecast, (lift[scored], se[scored]), critical)
+    return archive

@@ -8,7 +8,14 @@ from numpy.typing import ArrayLike
 from replicast.account import Account
 from replicast.api.options import Common, Options, analysis, check_share
 from replicast.errors import InputError
-from replicast.models.design import SAMPLINGS, DesignResult, Sampling, analyse, signal_for_power
+from replicast.models.design import (
+    SAMPLINGS,
+    DesignResult,
+    Sampling,
+    analyse,
+    check_power,
+    signal_for_power,
+)
 from replicast.numerics.arrays import Floats
 
 _LARGEST = 1e100
@@ -50,6 +57,7 @@ def design(
     """
     options = Options(**common)
     check_share("--alpha", alpha, example=0.05)
+    check_share("--power", power, example=0.8)
     check_power(power, alpha)
     given = _checked(effect=effect, se=se, df=df, n=n)
     sizes = given["effect"]
@@ -83,12 +91,6 @@ def design(
         required_se=np.abs(sizes) / signal_for_power(power, distinct, alpha)[which],
         required_n=needed,
     )
-
-
-def check_power(power: float, alpha: float) -> None:
-    check_share("--power", power, example=0.8)
-    if power <= alpha:
-        raise InputError(f"--power is {power:g}, which any study has. Give more than --alpha.")
 
 
 def _refuse(name: str, values: Floats, bad: ArrayLike, wanted: str) -> None:

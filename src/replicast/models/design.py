@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from replicast.errors import InputError
 from replicast.numerics.arrays import Floats
 from replicast.numerics.roots import find_root
 from replicast.numerics.tails import SQRT_2PI, critical_z
@@ -64,6 +65,11 @@ def _t_tails(signal: Floats, df: Floats, alpha: float) -> Floats:
     argument = np.where(decay > 1e-200, -0.5 * np.square(signal * t) / spread, 0)
     edges = 2 * decay * special.hyp1f1(0.5 - df / 2, 0.5, argument) / SQRT_2PI
     return np.stack([1 - short, np.maximum(wrong, 0), edges])
+
+
+def check_power(power: float, alpha: float) -> None:
+    if power <= alpha:
+        raise InputError(f"--power is {power:g}, which any study has. Give more than --alpha.")
 
 
 def signal_for_power(power: float, df: ArrayLike = np.inf, alpha: float = 0.05) -> Floats:
