@@ -30,6 +30,31 @@ def test_the_answer_opens_in_plain_words(cli):
         assert finding[name]["low"] < finding[name]["value"] < finding[name]["high"]
 
 
+@pytest.mark.parametrize(
+    ("sentence", "outside"),
+    [
+        ("F(3, 96) = 4.10, p = .009", {"no_direction": 1}),
+        ("χ2(4, N = 200) = 14.10, p = .007", {"no_direction": 1}),
+        ("F(1, 96) = 7.10, p = .009", {}),
+        ("t(96) = 2.66, p = .009", {}),
+    ],
+)
+def test_a_test_without_direction_is_outside_the_data(sentence, outside):
+    assert replicast.forecast(sentence).to_dict()["outside_the_data"] == outside
+
+
+@pytest.mark.parametrize(
+    ("p", "printed"),
+    [(1e-5, ".00001"), (0.0499, ".0499"), (0.05, ".05"), (0.1, ".1"), (1, "1"), (3e-12, "3e-12")],
+)
+def test_p_is_printed_as_people_write_it(p, printed):
+    assert f"(p = {printed}, n = 80)" in repr(replicast.forecast(p=p, n=80))
+
+
+def test_an_unused_scale_is_reported():
+    assert "--scale was not used" in repr(replicast.forecast(p=0.01, n=80, scale="d"))
+
+
 def test_every_way_of_giving_a_finding_agrees():
     p, r = 2 * stats.t.sf(2.5, 98), 2.5 / np.sqrt(2.5**2 + 98)
     z = stats.norm.isf(p / 2)

@@ -1,5 +1,6 @@
 """How well has this model forecast repeats that it had not seen?"""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +21,7 @@ from replicast.models.pairs.record import Bin, Record, binned
 from replicast.models.pairs.rules import Rules
 from replicast.numerics.arrays import Floats
 from replicast.numerics.scoring import brier_scores
-from replicast.numerics.tails import critical_z
+from replicast.numerics.tails import with_limits
 from replicast.pairs import Pairs
 from replicast.result import Columns, Estimate, Records, Result
 
@@ -60,8 +61,7 @@ class TrackRecord(Result):
     @property
     def slope(self) -> Estimate:
         scores = self.record.scores["model"]
-        reach = critical_z(1 - self.level) * scores.slope_se
-        return Estimate(scores.slope, scores.slope - reach, scores.slope + reach)
+        return Estimate(*with_limits(scores.slope, scores.slope_se, self.level))
 
     @property
     def miss_mean_and_sd(self) -> tuple[float, float]:
@@ -134,14 +134,14 @@ def record_of(pairs: Pairs, folds: Folds, outcome: Outcome, probability: Floats)
     success = outcome.happened(pairs)
     scored = ~np.isnan(success + probability)
     _require_some(pairs, outcome, int(scored.sum()))
-    forecasts = {"model": probability}
+    forecasts = defaultdict(lambda: np.full(len(pairs), np.nan), model=probability)
     for fold in np.unique(folds.codes):
         inside = folds.codes == fold
         rules = Rules.learn(pairs, np.where(inside, np.nan, success))
-        for name, values in rules.forecasts(pairs).items():
-            forecasts[name] = np.where(inside, values, forecasts.get(name, np.nan))
-    forecasts = {name: values[scored] for name, values in forecasts.items()}
-    return Record.of(folds.scheme, outcome.name, pairs.take(scored), forecasts, success[scored])
+        for name, values in rules.forecasts(pairs.take(inside)).items():
+            forecasts[name][inside] = values
+    made = {name: values[scored] for name, values in forecasts.items()}
+    return Record.of(folds.scheme, outcome.name, pairs.take(scored), made, success[scored])
 
 
 def score_calibration(

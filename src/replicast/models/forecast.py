@@ -33,6 +33,11 @@ class CalibratedResult(Result):
     def record(self) -> Record | None:
         return self.calibration.records.get(self.outcome.name)
 
+    @property
+    def depends_on_n(self) -> bool:
+        """A repeat of the same size fares alike at any n, but one of a set size does not."""
+        return bool((~np.isnan(self.asked.findings.numbers("replication_n"))).any())
+
     def grounds(self) -> dict[str, Any]:
         return {
             "calibration": self.calibration.name,
@@ -54,7 +59,8 @@ class Forecast(CalibratedResult):
     @property
     def reported_effect(self) -> Floats:
         """Fisher z, or NaN for a bound."""
-        return self.asked.findings.z * self.asked.questions.se
+        questions = self.asked.questions
+        return np.where(self.asked.findings.is_bound, np.nan, questions.z_low * questions.se)
 
     def ladder(self, field: str, n: float) -> Predictions:
         """The same forecast at each of `LADDER_P`, for comparison."""
@@ -87,7 +93,7 @@ class Forecast(CalibratedResult):
         return columns
 
 
-def known_outcome(calibration: Calibration, name: str) -> Outcome:
+def _known_outcome(calibration: Calibration, name: str) -> Outcome:
     outcome = calibration.outcome(name)
     if outcome.is_own and not outcome.counts:
         raise InputError(
@@ -105,7 +111,7 @@ def forecast_findings(
     outcome: str = "significant",
     scale: str | None = None,
 ) -> Forecast:
-    asked, wanted = Asked.of(findings, calibration, scale), known_outcome(calibration, outcome)
+    asked, wanted = Asked.of(findings, calibration, scale), _known_outcome(calibration, outcome)
     return Forecast(
         asked=asked,
         calibration=calibration,

@@ -16,7 +16,6 @@ from replicast.models.pairs.outcomes import Outcome
 from replicast.models.pairs.predict import Questions, predict
 from replicast.models.questions import FEWEST_N, Asked
 from replicast.numerics.arrays import Floats
-from replicast.numerics.tails import fisher_se, n_from_fisher_se
 from replicast.pairs import SIGNIFICANT_Z
 from replicast.result import Columns, Estimate, Estimates, Records
 
@@ -37,6 +36,10 @@ class Plan(CalibratedResult):
     sizes: Floats
     curve: Estimates
     naive_curve: Floats
+
+    @property
+    def depends_on_n(self) -> bool:
+        return True
 
     def answer(self) -> Mapping[str, Any]:
         return {
@@ -71,13 +74,14 @@ def plan_repeat(
 
     def chance(sizes: Floats) -> Estimates:
         same = Questions._make(np.repeat(column, len(sizes)) for column in asked.questions)
-        return predict(calibration, same._replace(se_r=fisher_se(sizes)), Outcome(), level)[1]
+        repeats = same._replace(se_r=asked.se_at(sizes))
+        return predict(calibration, repeats, Outcome(), level).replicates
 
     needed = _smallest_n(chance, power)
     # Of a bound, the usual calculation takes the edge.
     effect = float(asked.questions.z_low[0] * asked.questions.se[0])
     distance = max(SIGNIFICANT_Z + float(ndtri(power)), 1e-9)
-    naive_n = max(math.ceil(n_from_fisher_se(effect / distance)), FEWEST_N) if effect else None
+    naive_n = max(math.ceil(asked.n_at(effect / distance)[0]), FEWEST_N) if effect else None
     smallest = min(asked.n[0] / 4, (needed or math.inf) / 2)
     largest = max(50 * asked.n[0], 2 * (needed or 0))
     sizes = np.unique(np.geomspace(max(smallest, FEWEST_N), largest, 40).round())
@@ -92,7 +96,7 @@ def plan_repeat(
         at_naive_n=chance(np.array([float(naive_n)]))[0] if naive_n else None,
         sizes=sizes,
         curve=chance(sizes),
-        naive_curve=ndtr(effect / fisher_se(sizes) - SIGNIFICANT_Z),
+        naive_curve=ndtr(effect / asked.se_at(sizes) - SIGNIFICANT_Z),
         account=asked.findings.account,
         level=level,
     )

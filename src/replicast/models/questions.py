@@ -17,6 +17,7 @@ from replicast.pairs import SIGNIFICANT_Z
 SCALES = ("fisher-z", "r", "d")
 FEWEST_N = 4
 _LARGEST_Z = 1000
+_SEVERAL_DF_TESTS = ("F", "chi2", "Q", "H", "G")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,15 +29,17 @@ class Asked:
     assumed: dict[str, Bools]
     """`n_from_statistic`, `typical_n`, `no_field` and `bound`, where any finding needed them."""
     outside: dict[str, Bools]
-    """`field`, `n`, `z`, `not_significant` and `not_a_discovery`, likewise."""
+    """`field`, `n`, `z`, `not_significant`, `not_a_discovery` and `no_direction`, likewise."""
 
     @classmethod
     def of(cls, findings: Findings, calibration: Calibration, scale: str | None = None) -> Self:
         findings = _with_enough_n(findings)
         training, model = calibration.training, calibration.model
         n, implied = findings.numbers("n"), _implied_n(findings)
-        if scale:
-            n = np.where(np.isnan(on_scale := _n_from_scale(findings, scale)), n, on_scale)
+        n_on_scale = _n_from_scale(findings, scale) if scale else np.full(len(n), np.nan)
+        if scale and np.isnan(n_on_scale).all():
+            findings = findings.note("--scale was not used, since no estimate comes with a z.")
+        n = np.where(np.isnan(n), n_on_scale, n)
         assumed = {
             "n_from_statistic": np.isnan(n) & ~np.isnan(implied),
             "typical_n": np.isnan(n) & np.isnan(implied),
@@ -48,17 +51,37 @@ class Asked:
         replication_n = np.where(np.isnan(wanted_n), n, wanted_n)
         low = np.minimum(np.where(findings.is_bound, findings.z_low, findings.z), _LARGEST_Z)
         high = np.where(findings.is_bound, np.maximum(findings.z_high, low), low)
-        se, secondary = tails.fisher_se(n), findings.flags("secondary_data")
+        # A design such as repeated measures is more precise than its head count suggests.
+        effective_n = np.where(np.isnan(n_on_scale), n, n_on_scale)
+        se, secondary = tails.fisher_se(effective_n), findings.flags("secondary_data")
         field = model.studies(low, se, findings.labels("field"), secondary).field
         outside = {
             "field": (field == UNKNOWN) & (findings.labels("field") != "") & bool(model.fields),
-            "n": (n < training.smallest_n) | (n > training.largest_n),
+            "n": (effective_n < training.smallest_n) | (effective_n > training.largest_n),
             "z": low > training.largest_z,
             "not_significant": low < SIGNIFICANT_Z - 1e-9,
             "not_a_discovery": np.any([findings.flags(f) for f in NOT_A_DISCOVERY_CLAIM], axis=0),
+            "no_direction": _has_no_direction(findings),
         }
-        questions = Questions(low, high, se, tails.fisher_se(replication_n), field, secondary)
+        questions = Questions(low, high, se, _se_at(replication_n, se, n), field, secondary)
         return cls(findings, questions, n, replication_n, _any(assumed), _any(outside))
+
+    def se_at(self, sizes: Floats) -> Floats:
+        """The standard error of a repeat with the original's design and these sample sizes."""
+        return _se_at(sizes, self.questions.se, self.n)
+
+    def n_at(self, se: float) -> Floats:
+        """The inverse of `se_at`."""
+        return tails.n_from_fisher_se(se * (tails.fisher_se(self.n) / self.questions.se))
+
+
+def _se_at(sizes: Floats, se: Floats, n: Floats) -> Floats:
+    return tails.fisher_se(sizes) * (se / tails.fisher_se(n))
+
+
+def _has_no_direction(findings: Findings) -> Bools:
+    """Such tests are left out of every calibration."""
+    return np.isin(findings.labels("test"), _SEVERAL_DF_TESTS) & (findings.numbers("df1") > 1)
 
 
 def _any(flags: dict[str, Bools]) -> dict[str, Bools]:

@@ -24,6 +24,11 @@ def group(values: Column) -> tuple[Ints, list[Any]]:
     return np.fromiter(map(codes.__getitem__, items), np.intp, len(items)), list(codes)
 
 
+def clusters(labels: Labels) -> Ints:
+    """Number the labels in order of appearance. A row without one is a cluster of its own."""
+    return group(np.where(labels == "", np.arange(len(labels)), labels))[0]
+
+
 def loosely(label: str) -> str:
     """What the spellings of one label share: `Social`, `social.` and `ｓｏｃｉａｌ`."""
     return unicodedata.normalize("NFKC", label).casefold().strip().rstrip(".")

@@ -3,11 +3,15 @@
 Every p is two-sided and travels as its logarithm, so that nothing underflows. NaN passes through.
 """
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
 from replicast.numerics.arrays import Floats
+
+Values = TypeVar("Values", float, Floats)
 
 LOG_2 = float(np.log(2))
 SQRT_2PI = float(np.sqrt(2 * np.pi))
@@ -94,6 +98,12 @@ def fisher_se(n: ArrayLike) -> Floats:
 
 def n_from_fisher_se(se: ArrayLike) -> Floats:
     return 3 + 1 / np.square(_floats(se))
+
+
+def with_limits(value: Values, se: Values, level: float) -> tuple[Values, Values, Values]:
+    """The value, and the two ends of its normal interval."""
+    reach = critical_z(1 - level) * se
+    return value, value - reach, value + reach
 
 
 def se_from_interval(low: ArrayLike, high: ArrayLike, level: ArrayLike) -> Floats:

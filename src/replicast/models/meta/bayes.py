@@ -49,6 +49,15 @@ class Bayes:
     prediction_posterior: NormalMixture
     """Like the two above, it has `pdf(x)` and `quantile(shares)`."""
 
+    @property
+    def likelier_sign(self) -> str:
+        return "positive" if self.prob_positive >= 0.5 else "negative"
+
+    @property
+    def certainty(self) -> float:
+        """The chance that the mean has its `likelier_sign`."""
+        return max(self.prob_positive, 1 - self.prob_positive)
+
     def answer(self) -> dict[str, Any]:
         names = ("mean", "mean_sd", "tau", "tau_median", "prediction", "prob_positive")
         return {

@@ -80,7 +80,6 @@ def compare_original(
 ) -> Original:
     """After Mathur and VanderWeele 2020, with the posterior of τ in place of its estimate."""
     reported, pooled = bayes.prediction_posterior.plus_noise(se), bayes.mean.value
-    limits = reported.quantile(np.array([1 - level, 1 + level]) / 2).tolist()
     p = 2 * float(min(reported.cdf(estimate), reported.sf(estimate)))
     threshold = np.copysign(critical_z(alpha) * se, estimate)
     beyond, passing = (reported.sf if estimate > 0 else reported.cdf)([estimate, threshold])
@@ -90,7 +89,7 @@ def compare_original(
         site=site,
         estimate=estimate,
         se=se,
-        expected=Estimate(pooled, *limits),
+        expected=Estimate(pooled, *reported.interval(level).tolist()),
         p=p,
         agrees=p >= AGREEMENT_P,
         p_given_significant=float(beyond / passing) if is_significant else np.nan,

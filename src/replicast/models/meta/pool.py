@@ -12,7 +12,7 @@ from replicast.models.meta.reml import Reml, fit_reml
 from replicast.models.meta.selection import Selection, fit_selection
 from replicast.models.meta.sites import Sites
 from replicast.numerics.arrays import Column
-from replicast.numerics.tails import critical_z
+from replicast.numerics.tails import with_limits
 from replicast.result import Columns, Estimates, Records, Result
 
 
@@ -77,11 +77,10 @@ def pool_sites(
     if settings.steps:
         favoured = settings.favoured or ("positive" if reml.mean.value >= 0 else "negative")
         selection = fit_selection(sites, settings.steps, favoured, reml.tau2, level)
-    reach = critical_z(1 - level) * sites.se
     return Pool(
         name=name,
         sites=sites,
-        reported=Estimates(sites.estimate, sites.estimate - reach, sites.estimate + reach),
+        reported=Estimates(*with_limits(sites.estimate, sites.se, level)),
         bayes=bayes,
         reml=reml,
         design=next_study(sites, bayes, alpha, settings.power),

@@ -13,7 +13,7 @@ from scipy import special
 
 from replicast.models.meta.sites import Sites
 from replicast.numerics.arrays import Floats, Ints
-from replicast.numerics.tails import SQRT_2PI, critical_z
+from replicast.numerics.tails import SQRT_2PI, with_limits
 from replicast.result import Estimate
 
 _MOST_LOG_WEIGHT = 12.0
@@ -128,12 +128,12 @@ def _maximise(
     covariance = np.linalg.inv(curvature)
     if slope @ covariance @ slope > 1e-6:
         return None
-    errors, z = np.sqrt(covariance.diagonal()), critical_z(1 - level)
+    errors = np.sqrt(covariance.diagonal())
     mean, se = float(best[0] * unit), float(errors[0] * abs(unit))
-    log_weights = best[2:, None] + np.outer(errors[-steps:], [0, -z, z])
+    log_weights = np.transpose(with_limits(best[2:], errors[-steps:], level))
     ratio = max(2 * (plain_value - value), 0.0)
     return SelectionFit(
-        mean=Estimate(mean, mean - z * se, mean + z * se),
+        mean=Estimate(*with_limits(mean, se, level)),
         se=se,
         tau2=float(best[1] * unit**2),
         weights=tuple(Estimate(*row) for row in np.exp(np.minimum(log_weights, 700)).tolist()),

@@ -8,7 +8,7 @@ import numpy as np
 from replicast.account import Account
 from replicast.errors import InputError
 from replicast.findings import Findings
-from replicast.numerics.arrays import Floats, Ints, Labels, group
+from replicast.numerics.arrays import Floats, Ints, Labels, clusters
 from replicast.numerics.tails import critical_z, p_from_z, z_from_p
 
 FEWEST = 10
@@ -126,11 +126,7 @@ def _pool(
 
 
 def _paper_codes(papers: Labels | None) -> Ints | None:
-    """A row without a paper is a paper of its own."""
     if papers is None:
         return None
-    codes, names = group(papers)
-    if "" in names:
-        unnamed = codes == names.index("")
-        codes[unnamed] = len(names) + np.arange(unnamed.sum())
+    codes = clusters(papers)
     return codes if np.bincount(codes).max() > 1 else None

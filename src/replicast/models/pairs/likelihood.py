@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from replicast.models.pairs.model import PairModel, Studies
-from replicast.numerics.arrays import CACHE_CELLS, Floats, Ints, blocks, group
+from replicast.numerics.arrays import CACHE_CELLS, Floats, Ints, blocks, clusters
 from replicast.numerics.chebyshev import interpolation
 from replicast.numerics.posterior import Draws, Posterior, sample_posterior
 from replicast.numerics.proposal import StudentT
@@ -23,8 +23,7 @@ def draw_blocks(draws: Draws, width: int = _DRAWS_A_BLOCK) -> Iterator[tuple[sli
 
 
 def paper_codes(pairs: Pairs) -> Ints:
-    """A number for each paper. A pair without a paper is a paper of its own."""
-    return group(np.where(pairs.paper == "", np.arange(len(pairs)), pairs.paper))[0]
+    return clusters(pairs.paper)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from replicast.models.ab.result import AbResult
 from replicast.numerics.arrays import Floats
-from replicast.numerics.tails import critical_z
+from replicast.numerics.tails import with_limits
 from replicast.result import Estimate
 from replicast.show.figures.panel import Panel
 from replicast.show.figures.rows import Mark, Row, draw_rows, point
@@ -59,8 +59,7 @@ def _claimed(result: AbResult) -> Sheet:
     bars = [("Claimed", point(claimed), ORANGE), ("Corrected for luck", forecast, SKY)]
     checked = ""
     if score:
-        reach = critical_z(1 - result.level) * score.se
-        holdout = Estimate(score.holdout, score.holdout - reach, score.holdout + reach)
+        holdout = Estimate(*with_limits(score.holdout, score.se, result.level))
         bars.append(("Found in holdouts", holdout, GHOST))
         checked = f" Fresh data on {counted(score.winners, 'winner')} showed {form(score.holdout)}."
     sheet = Sheet(

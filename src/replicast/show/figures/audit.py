@@ -11,7 +11,7 @@ from replicast.models.zcurve.curve import ZCurve
 from replicast.show.figures.lettering import brief
 from replicast.show.figures.panel import DASHES, Panel
 from replicast.show.figures.rows import Mark, Row, draw_rows, evenly, note_thinning
-from replicast.show.figures.scales import as_percent, linear, shares, unmarked
+from replicast.show.figures.scales import as_percent, counts, linear, shares
 from replicast.show.figures.sheet import Key, Sheet
 from replicast.show.figures.style import BLUE, FAINT, GHOST, GREEN, INK, ORANGE
 from replicast.show.figures.zcurve import risk_against_alpha, z_curve
@@ -106,7 +106,8 @@ def _mixture(fit: "MixtureFit") -> Sheet:
     # A curve of p-values has no top, so the frame follows it only so far.
     tallest, fitted = picture.observed.max(), picture.null + picture.real
     top = 1.05 * np.clip(fitted.max(), tallest, (1.05 if picture.axis == "p" else 2) * tallest)
-    panel = Panel(sheet, x, unmarked(top, "Number of results"))
+    per_unit = fit.account.used * float(np.diff(picture.edges)[0])
+    panel = Panel(sheet, x, counts("Number of results", top, per_unit))
     panel.bars(picture.edges, picture.located, GHOST)
     panel.bars(picture.edges, spread, FAINT, base=picture.located)
     panel.axes.fill_between(

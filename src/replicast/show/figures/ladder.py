@@ -21,12 +21,13 @@ from replicast.show.figures.style import (
     SMALL,
     WASH,
 )
+from replicast.show.p_phrases import p_number
 from replicast.show.phrases import in_100, interval_name, percent
 from replicast.show.words.pair_model import success_in_words
 
 _MOST_FIELDS, _MOST_SQUARE_ROWS = 12, 3
 _NO_FIELD = "fields on average"
-_HEADS = [f"p = {p:g}".replace("0.", ".") for p in LADDER_P]
+_HEADS = [f"p = {p_number(p)}" for p in LADDER_P]
 
 
 class _Rung(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from replicast.models.meta.pool import MetaResult, Pool
 from replicast.numerics.arrays import Floats, Ints
-from replicast.numerics.tails import critical_z
+from replicast.numerics.tails import with_limits
 from replicast.result import Estimate
 from replicast.show.figures.lettering import brief, shorten
 from replicast.show.figures.panel import DASHES, RASTER_FROM, Panel
@@ -70,10 +70,8 @@ def _forest(result: MetaResult, pool: Pool) -> Sheet:
         ("A new site", Mark(bayes.prediction, GREEN, "s")),
     ]
     if original := pool.original:
-        value, reach = original.estimate, critical_z(1 - result.level) * original.se
-        summaries.append(
-            ("The original", Mark(Estimate(value, value - reach, value + reach), ORANGE, "^"))
-        )
+        claim = Estimate(*with_limits(original.estimate, original.se, result.level))
+        summaries.append(("The original", Mark(claim, ORANGE, "^")))
     if pool.selection and pool.selection.fit:
         summaries.append(("Allowing for selection", Mark(pool.selection.fit.mean, INK, "D", True)))
     # A few very vague sites must not squeeze all the others into a line.
@@ -124,10 +122,8 @@ def _crowd(panel: Panel, pool: Pool, order: Ints, y: Floats) -> None:
 
 def _posterior(result: MetaResult, pool: Pool) -> Sheet:
     bayes, form = pool.bayes, _form(pool.bayes.mean)
-    sign = "positive" if bayes.prob_positive >= 0.5 else "negative"
-    certainty = max(bayes.prob_positive, 1 - bayes.prob_positive)
     sheet = Sheet(
-        f"The average effect is {in_words(certainty)} to be {sign}",
+        f"The average effect is {in_words(bayes.certainty)} to be {bayes.likelier_sign}",
         f"It is {with_interval(bayes.mean, form)}. True effects differ between sites with a "
         f"standard deviation of {with_interval(bayes.tau, form)}.",
         "Curves show how plausible each value is for the average effect, the effect at a new site "

@@ -65,6 +65,12 @@ def logarithmic(label: str, low: float, high: float, form: Callable[[float], str
     return Scale(label, low, high, ticks, list(map(form, ticks)), is_log=True)
 
 
-def unmarked(high: float, label: str = "", low: float = 0.0) -> Scale:
+def counts(label: str, high: float, per_unit: float) -> Scale:
+    """For a histogram that is drawn as a density, of which one unit is `per_unit` results."""
+    named = linear(label, 0, high * per_unit, margin=0)
+    return named._replace(high=high, ticks=[tick / per_unit for tick in named.ticks])
+
+
+def unmarked(high: float, low: float = 0.0) -> Scale:
     """For a density or a list of rows, whose numbers would tell a reader nothing."""
-    return Scale(label, low, high)
+    return Scale("", low, high)

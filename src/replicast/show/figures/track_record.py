@@ -15,8 +15,8 @@ from replicast.show.figures.repeats import original_against_repeat
 from replicast.show.figures.scales import shares, unmarked
 from replicast.show.figures.sheet import Key, Sheet
 from replicast.show.figures.style import BLUE, GHOST, GREEN, PALE_BLUE
+from replicast.show.p_phrases import three_decimals
 from replicast.show.phrases import counted, fixed, interval_name, span
-from replicast.show.words.pair_model import score
 
 _MOST_GROUPS, _FEWEST_IN_A_GROUP = 10, 12
 
@@ -45,8 +45,9 @@ def _reliability(result: TrackRecord) -> Sheet:
         "ideal"
         if has_line
         else f"No calibration slope can be fitted to {counted(len(chance), 'repeat')}",
-        f"Brier score {score(scores.brier)}, log score {score(scores.log_score)}, AUC "
-        f"{score(scores.auc)}{f', intercept {fixed(scores.intercept)}' * has_line}.",
+        f"Brier score {three_decimals(scores.brier)}, log score "
+        f"{three_decimals(scores.log_score)}, AUC {three_decimals(scores.auc)}"
+        f"{f', intercept {fixed(scores.intercept)}' * has_line}.",
         f"A reliability diagram of {counted(len(chance), 'forecast')} in "
         f"{counted(count, 'group')}, above their histogram.",
     )

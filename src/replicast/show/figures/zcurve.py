@@ -9,7 +9,7 @@ from replicast.models.audit import Audit
 from replicast.models.zcurve.curve import ZCurve
 from replicast.result import Estimates
 from replicast.show.figures.panel import DASHES, Panel
-from replicast.show.figures.scales import as_percent, linear, logarithmic, plain, unmarked
+from replicast.show.figures.scales import as_percent, counts, linear, logarithmic, plain
 from replicast.show.figures.sheet import Key, Sheet
 from replicast.show.figures.style import BLUE, FAINT, GHOST, INK, ORANGE, PALE_BLUE, PALE_ORANGE
 from replicast.show.phrases import in_100, interval_name, number, percent, span
@@ -42,7 +42,9 @@ def z_curve(result: Audit, fit: ZCurve) -> Sheet:
     tallest = max(heights.max(), curve.value[x > threshold].max())
     top = 1.12 * max(tallest, min(curve.value.max(), _TALLEST_CURVE * tallest))
     scale = linear("Strength of the evidence (|z|)", 0, bars.edges[-1], margin=0)
-    panel = Panel(sheet, scale, unmarked(top, "Number of results"), height=220)
+    width = float(np.diff(bars.edges)[-1])
+    label = f"Results in each {width:.2g} of |z|, for every 100 significant ones"
+    panel = Panel(sheet, scale, counts(label, top, 100 * width), height=220)
     panel.bars(bars.edges, bars.reported, GHOST)
     panel.bars(bars.edges, bars.bounded, FAINT, base=bars.reported)
     expected = np.where(bars.edges[:-1] < threshold, fit.density(bars.edges).value, 0)

@@ -79,10 +79,8 @@ def _audit(result: "Audit") -> _Named:
 
 def _meta(result: "MetaResult") -> _Named:
     if not result.by:
-        positive = result.pools[0].bayes.prob_positive
-        sign = "positive" if positive >= 0.5 else "negative"
-        # Rounding can make a posterior chance exactly 1, which no data warrant.
-        yield f"The average effect is {sign}", min(max(positive, 1 - positive), 0.999)
+        bayes = result.pools[0].bayes
+        yield f"The average effect is {bayes.likelier_sign}", bayes.certainty
 
 
 def _design(result: "DesignResult") -> _Named:

@@ -179,15 +179,15 @@ def _confidence(result: AbResult) -> Confidence:
         error = score.forecast_rmse / math.sqrt(score.winners)
         if abs(score.forecast - score.holdout) > 3 * max(error, score.se):
             return Confidence(
-                "low", "The holdouts miss the forecast by over three standard errors."
+                "low", "The holdouts miss the forecast by far more than chance allows."
             )
     if prior.tests < _FEW_TESTS:
-        return Confidence("low", f"The prior rests on only {counted(prior.tests, 'test')}.")
+        return Confidence("low", f"The correction rests on only {counted(prior.tests, 'test')}.")
     if prior.threshold is not None:
-        return Confidence("medium", "The prior was learned without seeing the tests that lost.")
+        return Confidence("medium", "The correction was learned without the tests that lost.")
     if prior.tests < _MANY_TESTS:
         return Confidence(
-            "medium", f"The prior rests on {prior.tests:,} tests: its tails are vague."
+            "medium", f"With {prior.tests:,} tests, little is known about very large lifts."
         )
     if score is None:
         return Confidence("medium", "The archive is large, but no holdout checks these forecasts.")

@@ -8,6 +8,7 @@ from replicast.models.pairs.model import UNKNOWN
 from replicast.models.questions import Asked
 from replicast.numerics.arrays import Bools
 from replicast.numerics.tails import p_from_z
+from replicast.show.p_phrases import p_number, three_decimals
 from replicast.show.phrases import counted, listed, number
 from replicast.show.summary import Confidence
 from replicast.show.words.pair_model import (
@@ -15,7 +16,6 @@ from replicast.show.words.pair_model import (
     against_rule,
     describe_model,
     held_out,
-    score,
 )
 
 _ENOUGH_PAIRS = 200
@@ -24,6 +24,7 @@ _OUTSIDE = {
     "not_significant": "the result is not significant, whereas the model learned from claims",
     "z": "z is larger than any that the model learned from",
     "not_a_discovery": "the test is adjusted, or one of trend or non-inferiority",
+    "no_direction": "the test compares several groups or terms at once, and so has no direction",
 }
 
 
@@ -31,15 +32,15 @@ def p_in_words(asked: Asked, row: int) -> str:
     findings = asked.findings
     if not findings.is_bound[row]:
         p = float(p_from_z(findings.z[row]))
-        return f"p = {_p(p)}" if p > 1e-300 else f"z = {number(findings.z[row])}"
+        return f"p = {p_number(p)}" if p > 1e-300 else f"z = {number(findings.z[row])}"
     largest, smallest = p_from_z([findings.z_low[row], findings.z_high[row]])
     if smallest == 0:
-        return f"p < {_p(largest)}"
-    return f"p > {_p(smallest)}" if largest == 1 else f"{_p(smallest)} < p < {_p(largest)}"
-
-
-def _p(p: float) -> str:
-    return f"{p:.2g}".removeprefix("0") if not 0.0495 <= p < 0.0505 else f"{p:.3g}"[1:]
+        return f"p < {p_number(largest)}"
+    return (
+        f"p > {p_number(smallest)}"
+        if largest == 1
+        else f"{p_number(smallest)} < p < {p_number(largest)}"
+    )
 
 
 def finding_in_words(asked: Asked, row: int = 0) -> str:
@@ -99,8 +100,7 @@ def _data(calibration: Calibration) -> str:
     training = calibration.training
     return (
         f"The calibration {calibration.name} rests on {counted(training.pairs, 'pair')} of "
-        "original "
-        f"and repeat from {training.about or training.source}."
+        f"original and repeat from {training.about or training.source}."
     )
 
 
@@ -116,7 +116,9 @@ def _record(result: CalibratedResult) -> Iterator[str]:
     )
     yield against_rule(record)
     if record.scheme == "project":
-        briers = [f"{name} {score(group.brier)}" for name, group in record.by_project.items()]
+        briers = [
+            f"{name} {three_decimals(group.brier)}" for name, group in record.by_project.items()
+        ]
         yield f"By project: {listed(briers)}."
     yield from filter(None, [BEST_CASE.get(result.calibration.model.name)])
 
@@ -126,14 +128,18 @@ def confidence(result: CalibratedResult) -> Confidence:
     beyond = [rows.mean() for name, rows in asked.outside.items() if name != "field"]
     if max(beyond, default=0) >= 0.5:
         return Confidence("low", "The question lies outside the data that the model learned from.")
+    if "typical_n" in asked.assumed and result.depends_on_n:
+        return Confidence("low", "The answer turns on the original's size, which was not given.")
     if record is None:
         return Confidence("low", "It has not been tested on repeats that it had not seen.")
     if record.differences["base_rate"].brier >= 0:
-        return Confidence("low", "On unseen repeats it did no better than the base rate.")
+        return Confidence(
+            "low", "On unseen repeats it did no better than the overall success rate."
+        )
     if training.pairs < _ENOUGH_PAIRS:
         return Confidence("medium", f"It rests on only {counted(training.pairs, 'pair')}.")
     if beyond or "typical_n" in asked.assumed:
-        return Confidence("medium", "An n had to be assumed, or a finding lies outside its data.")
+        return Confidence("medium", "A sample size was assumed, or a finding is outside its data.")
     if "no_field" in asked.assumed:
         return Confidence("medium", "Fields differ a good deal, and none was named.")
     fields = result.calibration.model.fields
@@ -145,10 +151,10 @@ def confidence(result: CalibratedResult) -> Confidence:
     if not record.is_proven:
         return Confidence(
             "medium",
-            "On unseen repeats it was useful, but not clearly well calibrated and better than a "
-            "simple rule.",
+            "On unseen repeats it was useful, but its odds were not clearly both accurate and "
+            "better than a simple rule's.",
         )
-    return Confidence("high", "On unseen repeats it was well calibrated and beat the simple rule.")
+    return Confidence("high", "On unseen repeats its odds held up, and it beat a simple rule.")
 
 
 def methods(result: CalibratedResult) -> str:

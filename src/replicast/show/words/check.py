@@ -1,7 +1,8 @@
 from replicast.checks.check import Check
+from replicast.show.p_phrases import three_decimals
 from replicast.show.phrases import interval_name, listed, number, percent, span, with_interval
 from replicast.show.summary import Confidence, Summary, TextTable
-from replicast.show.words.pair_model import describe_model, score
+from replicast.show.words.pair_model import describe_model
 
 
 def describe(result: Check) -> Summary:
@@ -13,8 +14,9 @@ def describe(result: Check) -> Summary:
         confidence=_confidence(result),
         methods=f"{describe_model(result.model)} We compared the data with worlds simulated from "
         f"the priors; refitted {result.recovery.worlds} worlds simulated at the posterior means, "
-        "and as many in which 45% of published findings are real; and refitted and "
-        f"cross-validated {len(result.sensitivity) - 1} variants of the model.",
+        f"and as many in which {percent(result.recovery.sceptical.truth)} of published findings "
+        f"are real; and refitted and cross-validated {len(result.sensitivity) - 1} variants of "
+        "the model.",
     )
 
 
@@ -49,10 +51,9 @@ def _on_sceptical_worlds(result: Check) -> str:
     found = result.recovery.sceptical
     return (
         f"In {result.recovery.worlds} worlds where only {percent(found.truth)} of published "
-        "findings "
-        f"are real, the estimates averaged {percent(found.mean_estimate)}, the interval held the "
-        f"truth in {percent(found.coverage)}, and in {percent(found.misled)} the model was wrongly "
-        "95% sure that most are real."
+        f"findings are real, the estimates averaged {percent(found.mean_estimate)}, the interval "
+        f"held the truth in {percent(found.coverage)}, and in {percent(found.misled)} the model "
+        "was wrongly 95% sure that most are real."
     )
 
 
@@ -90,7 +91,7 @@ def _recovery(result: Check) -> TextTable:
 
 def _sensitivity(result: Check) -> TextTable:
     rows = [
-        [name, with_interval(share, percent), percent(most), score(brier)]
+        [name, with_interval(share, percent), percent(most), three_decimals(brier)]
         for name, (share, most, brier) in result.sensitivity.items()
     ]
     return TextTable(

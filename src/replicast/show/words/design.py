@@ -29,7 +29,7 @@ def describe(result: DesignResult) -> Summary:
         tables=[_table(result)],
         notes=notes,
         confidence=Confidence(
-            "high", "The figures are exact for a normal estimate and the effect that you gave."
+            "high", "The figures follow exactly from the effect and precision that you gave."
         ),
         diagnostics=[f"Closed forms for a {test}."],
         methods=(

@@ -1,5 +1,5 @@
 from replicast.models.pairs.fit import PairFit
-from replicast.show.phrases import counted, interval_name, number, percent, span
+from replicast.show.phrases import counted, in_100, interval_name, number, percent, span
 from replicast.show.summary import Confidence, Summary, TextTable
 from replicast.show.words.pair_model import describe_draws, describe_model
 
@@ -29,7 +29,7 @@ def describe(result: PairFit) -> Summary:
     return Summary(
         title="How many of these findings are real?",
         answer=[
-            f"Of 100 published findings like these, about {share.value * 100:.0f} reflect a real "
+            f"Of 100 published findings like these, {in_100(share.value)} reflect a real "
             f"effect (plausibly {share.low * 100:.0f} to {share.high * 100:.0f}).",
             f"The chance that most of them are real is {percent(result.most_are_real['all'])}.",
             f"Of the {len(real):,} studies here, {(real > 0.9).sum():,} are over 90% likely to be "
@@ -54,13 +54,12 @@ def _confidence(result: PairFit) -> Confidence:
     if not result.model.is_filtered:
         return Confidence("low", "It ignores that only significant results get published.")
     if repeats < _FEW_REPEATS:
-        return Confidence("low", f"With {counted(repeats, 'repeat')}, the priors weigh heavily.")
+        return Confidence("low", f"With {counted(repeats, 'repeat')}, assumptions weigh heavily.")
     if repeats < _MANY_REPEATS:
         return Confidence("medium", f"It rests on only {counted(repeats, 'repeat')}.")
     return Confidence(
         "medium",
-        "A very small effect cannot be told from none, so the share real leans on the model's "
-        "shape.",
+        "A very small effect cannot be told from none, so the share real leans on assumptions.",
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import astuple
 from replicast.models.meta.pool import MetaResult, Pool
 from replicast.numerics.priors import Prior
 from replicast.show.likelihood_words import in_words
+from replicast.show.p_phrases import p_of_test
 from replicast.show.phrases import (
     counted,
     in_100,
@@ -19,7 +20,7 @@ from replicast.show.phrases import (
 )
 from replicast.show.summary import Confidence, Summary
 from replicast.show.words.design import errors_in_words, whole
-from replicast.show.words.meta_tables import p_value, tables_of
+from replicast.show.words.meta_tables import tables_of
 
 _CLEAR = 0.975
 _FEW_SITES = 5
@@ -41,15 +42,10 @@ def describe(result: MetaResult) -> Summary:
     )
 
 
-def _certainty(pool: Pool) -> float:
-    return max(pool.bayes.prob_positive, 1 - pool.bayes.prob_positive)
-
-
 def _pool_answer(result: MetaResult, pool: Pool) -> list[str]:
     bayes = pool.bayes
-    sign = "positive" if bayes.prob_positive >= 0.5 else "negative"
-    doubt = "" if _certainty(pool) >= _CLEAR else ", which does not settle it"
-    verdict = f"It is {in_words(_certainty(pool))} to be {sign}{doubt}."
+    doubt = "" if bayes.certainty >= _CLEAR else ", which does not settle it"
+    verdict = f"It is {in_words(bayes.certainty)} to be {bayes.likelier_sign}{doubt}."
     answer = [
         f"Together, {len(pool.sites):,} sites put the average effect at "
         f"{number(bayes.mean.value)} ({interval_name(result.level)} {span(bayes.mean)}).",
@@ -63,7 +59,9 @@ def _pool_answer(result: MetaResult, pool: Pool) -> list[str]:
             "one to expect from a study of its precision."
         )
     if pool.selection and (fit := pool.selection.fit):
-        answer.append(f"Allowing for selective publication, it is {with_interval(fit.mean)}.")
+        answer.append(
+            f"Allowing for selective publication, the average is {with_interval(fit.mean)}."
+        )
     return answer
 
 
@@ -94,7 +92,7 @@ def _pool_notes(result: MetaResult, pool: Pool) -> Iterator[str]:
             f"{number(design.required_se)}: about {number(design.required_multiple, 2)} times the "
             f"typical sample{size}."
         )
-    if _certainty(pool) < _CLEAR:
+    if pool.bayes.certainty < _CLEAR:
         needs += " The pooled effect may itself be zero, and then no sample would do."
     yield (
         f"The next study: at the pooled effect, a typical site (standard error "
@@ -108,7 +106,7 @@ def _pool_notes(result: MetaResult, pool: Pool) -> Iterator[str]:
         yield (
             f"The original: a new site as precise as it (standard error {number(original.se)}) "
             f"would report {span(original.expected)}, so its {number(original.estimate)} has "
-            f"p {p_value(original.p, '= ')}. At the pooled effect its power was "
+            f"p {p_of_test(original.p, '= ')}. At the pooled effect its power was "
             f"{percent(original.power)}.{filtered}"
         )
     if selection := pool.selection:
@@ -153,10 +151,12 @@ def _confidence(result: MetaResult) -> Confidence:
     fits = [p.selection.fit for p in result.pools if p.selection and p.selection.fit]
     if fewest < _FEW_SITES:
         return Confidence(
-            "low", f"With {fewest} sites{where}, how much sites differ comes mostly from the prior."
+            "low", f"With {fewest} sites{where}, how much sites differ is mostly an assumption."
         )
     if any(fit.p < 0.05 / len(fits) for fit in fits):
-        return Confidence("low", "The studies show signs of selection, which biases the pool.")
+        return Confidence(
+            "low", "The studies seem picked for their results, which biases the average."
+        )
     if result.failed:
         return Confidence("medium", "Sites that could not be fitted are missing from the pool.")
     if result.pools[0].selection and len(fits) < len(result.pools):
@@ -165,13 +165,13 @@ def _confidence(result: MetaResult) -> Confidence:
         return Confidence(
             "medium", f"With {fewest} sites{where}, how much sites differ is only roughly known."
         )
-    if split := [p for p in result.pools if (_certainty(p) >= _CLEAR) != (p.reml.p <= 0.05)]:
+    if split := [p for p in result.pools if (p.bayes.certainty >= _CLEAR) != (p.reml.p <= 0.05)]:
         among = f" for {listed([pool.name for pool in split], most=3)}" if result.by else ""
         return Confidence(
-            "medium", f"The Bayesian and REML fits disagree on whether the sign is settled{among}."
+            "medium", f"Two standard methods disagree on whether the direction is settled{among}."
         )
     return Confidence(
-        "high", "There are enough sites to measure their differences, and REML agrees."
+        "high", "There are enough sites to measure their differences, and two methods agree."
     )
 
 
@@ -198,7 +198,7 @@ def _diagnostics(result: MetaResult) -> list[str]:
         reml = result.pools[0].reml
         lines.append(
             f"I² = {percent(reml.i2)}; Q({reml.q_df:,}) = {number(reml.q)}, "
-            f"p {p_value(reml.q_p, '= ')}."
+            f"p {p_of_test(reml.q_p, '= ')}."
         )
     return lines
 

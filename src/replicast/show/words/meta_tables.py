@@ -7,12 +7,10 @@ from itertools import pairwise
 from replicast.models.meta.pool import MetaResult, Pool
 from replicast.models.meta.selection import Selection
 from replicast.result import Estimate
-from replicast.show.phrases import MISSING, fixed, interval_name, number, percent, with_interval
+from replicast.show.likelihood_words import never_certain
+from replicast.show.p_phrases import p_of_test
+from replicast.show.phrases import MISSING, interval_name, number, percent, with_interval
 from replicast.show.summary import TextTable
-
-
-def p_value(p: float, equals: str = "") -> str:
-    return "< .001" if p < 0.001 else equals + fixed(p, 3).removeprefix("0")
 
 
 def tables_of(result: MetaResult) -> list[TextTable]:
@@ -56,7 +54,7 @@ def _sites(result: MetaResult) -> TextTable:
 def _steps(selection: Selection) -> TextTable:
     title, weights = f"Selection in favour of {selection.favoured} results", []
     if fit := selection.fit:
-        title += f" (against none, p {p_value(fit.p, '= ')})"
+        title += f" (against none, p {p_of_test(fit.p, '= ')})"
         weights = ["1", *map(with_interval, fit.weights)]
     edges = pairwise((0, *selection.steps, 1))
     rows = [
@@ -77,10 +75,10 @@ def _group_tables(result: MetaResult) -> Iterator[TextTable]:
                 pool.name,
                 f"{len(pool.sites):,}",
                 with_interval(pool.bayes.mean),
-                percent(min(max(pool.bayes.prob_positive, 0.001), 0.999)),
+                never_certain(pool.bayes.prob_positive),
                 number(pool.bayes.tau.value, 2),
                 percent(pool.reml.i2),
-                percent(min(pool.design.power, 0.999)),
+                never_certain(pool.design.power),
                 f"{number(pool.design.required_multiple, 2)} × typical",
             ]
             for pool in pools
@@ -90,7 +88,7 @@ def _group_tables(result: MetaResult) -> Iterator[TextTable]:
         "REML, Knapp-Hartung",
         [by, "Average effect", "τ²", "Q", "p of Q"],
         [
-            [name, with_interval(reml.mean), number(reml.tau2), number(reml.q), p_value(reml.q_p)]
+            [name, with_interval(reml.mean), number(reml.tau2), number(reml.q), p_of_test(reml.q_p)]
             for name, reml in ((pool.name, pool.reml) for pool in pools)
         ],
         detail=True,
@@ -104,7 +102,7 @@ def _group_tables(result: MetaResult) -> Iterator[TextTable]:
                     name,
                     number(o.estimate),
                     with_interval(o.expected),
-                    p_value(o.p),
+                    p_of_test(o.p),
                     percent(o.power),
                 ]
                 for name, o in originals.items()
@@ -114,5 +112,5 @@ def _group_tables(result: MetaResult) -> Iterator[TextTable]:
         yield TextTable(
             "Allowing for selective publication",
             [by, "Average effect", "p against no selection"],
-            [[name, with_interval(fit.mean), p_value(fit.p)] for name, fit in fits.items()],
+            [[name, with_interval(fit.mean), p_of_test(fit.p)] for name, fit in fits.items()],
         )

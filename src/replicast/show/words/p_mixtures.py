@@ -142,7 +142,7 @@ def confidence(fit: MixtureFit) -> Confidence:
     if fit.account.used < _ENOUGH_RESULTS:
         return Confidence("low", f"It rests on only {counted(fit.account.used, 'result')}.")
     if share.high - share.low > _WIDE_INTERVAL:
-        return Confidence("low", "These results hardly tell nulls from weak real effects.")
+        return Confidence("low", "These results hardly tell no effect from a weak real one.")
     return Confidence("medium", "The share depends on the shape assumed for the real effects.")
 
 

@@ -5,7 +5,8 @@ import math
 from replicast.models.pairs.model import PairModel
 from replicast.models.pairs.record import Record
 from replicast.numerics.posterior import Diagnostics
-from replicast.show.phrases import MISSING, listed
+from replicast.show.p_phrases import three_decimals
+from replicast.show.phrases import listed
 from replicast.version import VERSION
 
 _LIKELY_GAP = 1.6
@@ -35,11 +36,6 @@ _MODELS = {
     "Effects had heavy tails and shrank with sample size; a repeat kept a fraction of a "
     "real effect, with variation in proportion to it. Each paper counted once.",
 }
-
-
-def score(value: float) -> str:
-    """Three decimals without the leading zero, as scores are usually printed."""
-    return MISSING if math.isnan(value) else f"{value:z.3f}".replace("0.", ".", abs(value) < 1)
 
 
 def success_in_words(outcome: str) -> str:
@@ -72,10 +68,10 @@ def against_rule(record: Record) -> str:
         if gain.loses
         else "a gap that could be chance"
     )
+    model, rule = (three_decimals(record.scores[name].brier) for name in ("model", "p005_rule"))
     return (
-        f"Its Brier score (lower is better) was {score(record.scores['model'].brier)}, against "
-        f"{score(record.scores['p005_rule'].brier)} for the simple rule of trusting p ≤ .005: "
-        f"{verdict}."
+        f"Its Brier score (lower is better) was {model}, against {rule} for the simple rule of "
+        f"trusting p ≤ .005: {verdict}."
     )
 
 

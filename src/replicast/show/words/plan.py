@@ -25,7 +25,7 @@ def _answer(result: Plan) -> list[str]:
     if result.replication_n is None:
         sentences = [
             f"No sample size gives a repeat of this finding ({finding}) a chance of {power}.",
-            f"However large they were, {ceiling}, because the effect may not be there.",
+            f"However large they were, {ceiling}: the effect may not be there.",
         ]
     else:
         sentences = [

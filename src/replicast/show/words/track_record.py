@@ -1,8 +1,9 @@
 from collections.abc import Iterator, Mapping
 
 from replicast.checks.track_record import TrackRecord
-from replicast.models.pairs.record import Group
+from replicast.models.pairs.record import Difference, Group
 from replicast.numerics.psis import RELIABLE_K
+from replicast.show.p_phrases import three_decimals
 from replicast.show.phrases import counted, fixed, percent, with_interval
 from replicast.show.summary import Confidence, Summary, TextTable
 from replicast.show.words.pair_model import (
@@ -11,7 +12,6 @@ from replicast.show.words.pair_model import (
     against_rule,
     describe_model,
     held_out,
-    score,
     spread_in_words,
     success_in_words,
 )
@@ -46,21 +46,23 @@ def describe(result: TrackRecord) -> Summary:
     )
 
 
+def _against(gain: Difference | None) -> tuple[str, str]:
+    if gain is None:
+        return "", ""
+    verdict = "beaten" if gain.beats else "better" if gain.loses else "not beaten"
+    return f"{three_decimals(gain.brier)} (se {three_decimals(gain.brier_se)})", verdict
+
+
 def _scores(result: TrackRecord) -> TextTable:
-    rows = []
-    for name, scores in result.record.scores.items():
-        gain = result.record.differences.get(name)
-        rows.append(
-            [
-                FORECASTERS[name],
-                *map(score, (scores.brier, scores.log_score, scores.auc)),
-                f"{scores.expected:,.1f}",
-                f"{score(gain.brier)} (se {score(gain.brier_se)})" if gain else "",
-                ("beaten" if gain.beats else "better" if gain.loses else "not beaten")
-                if gain
-                else "",
-            ]
-        )
+    rows = [
+        [
+            FORECASTERS[name],
+            *map(three_decimals, (scores.brier, scores.log_score, scores.auc)),
+            f"{scores.expected:,.1f}",
+            *_against(result.record.differences.get(name)),
+        ]
+        for name, scores in result.record.scores.items()
+    ]
     header = ["Forecaster", "Brier", "Log score", "AUC", "Expected", "Model's Brier minus this", ""]
     return TextTable("", header, rows)
 
@@ -72,8 +74,8 @@ def _groups(name: str, groups: Mapping[str, Group]) -> TextTable:
             f"{g.pairs:,.0f}",
             f"{g.expected:,.1f}",
             f"{g.observed:,.0f}",
-            score(g.brier),
-            score(g.rule_brier),
+            three_decimals(g.brier),
+            three_decimals(g.rule_brier),
         ]
         for label, g in groups.items()
     ]
@@ -111,14 +113,10 @@ def _confidence(result: TrackRecord) -> Confidence:
     if record.pairs < _FEW_PAIRS:
         return Confidence("low", f"{counted(record.pairs, 'repeat')} cannot show much.")
     if record.differences["base_rate"].brier >= 0:
-        return Confidence("low", "It did no better than the base rate.")
+        return Confidence("low", "It did no better than the overall success rate.")
     if record.pairs >= _MANY_PAIRS and record.is_proven:
-        return Confidence(
-            "high", "It was well calibrated and beat the simple rule on many repeats."
-        )
-    return Confidence(
-        "medium", "It did better than the base rate, but the evidence is not decisive."
-    )
+        return Confidence("high", "On many repeats its odds held up, and it beat a simple rule.")
+    return Confidence("medium", "It did better than the overall success rate, but not decisively.")
 
 
 def _diagnostics(result: TrackRecord) -> Iterator[str]:
@@ -135,6 +133,6 @@ def _diagnostics(result: TrackRecord) -> Iterator[str]:
     if check := result.cross_check:
         doubt = " Above 0.7, trust the folds instead." * (check.largest_k > RELIABLE_K)
         yield (
-            f"Cross-check by PSIS leave-one-out: Brier {score(check.brier)}, "
+            f"Cross-check by PSIS leave-one-out: Brier {three_decimals(check.brier)}, "
             f"largest Pareto k {fixed(check.largest_k)}.{doubt}"
         )
