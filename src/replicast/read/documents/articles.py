@@ -41,7 +41,7 @@ def jats_document(article: Element, name: str) -> Document:
 
 def read_html(text: str, name: str) -> Contents:
     # Saved pages embed images as long attributes, at which libxml2 would otherwise stop.
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, no_network=True)
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, no_network=True, collect_ids=False)
     page = etree.fromstring(text.encode(), parser)
     if page is None:
         raise damaged(name, "HTML", "it has no elements")

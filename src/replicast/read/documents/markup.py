@@ -1,6 +1,7 @@
 """XML and HTML as running text, with exponents kept and sections marked."""
 
 import re
+from functools import lru_cache
 from html.entities import html5
 
 from lxml import etree
@@ -15,7 +16,6 @@ _BLOCKS = {
     *("p", "div", "li", "dd", "dt", "blockquote", "figcaption", "section", "article", "caption"),
     *("tr", "row", "table", "sec", "list-item", "fn", "para", "disp-formula", "label"),
 }
-_CELLS = {"td", "th", "cell", "entry"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "title", "head", "section-title"}
 _SKIPPED = {
     *("script", "style", "template", "noscript", "nav", "svg", "annotation", "annotation-xml"),
@@ -23,8 +23,20 @@ _SKIPPED = {
 }
 _SET_APART = {"abstract": ABSTRACT, "table-wrap": "Table", "table": "Table", "fig": "Figure"}
 _MATH_JOINS = {"msup": "^", "mfrac": "/", "msubsup": "^"}
+_ROLES = {
+    "set apart": _SET_APART,
+    "block": _BLOCKS | _HEADINGS,
+    "cell": {"td", "th", "cell", "entry"},
+    "underline": {"u", "underline"},
+    "script": {"sup", "sub", "inf"},
+    "math": _MATH_JOINS,
+    "tex": {"tex-math"},
+    "space": {"br", "break", "mspace"},
+    "skipped": _SKIPPED,
+}
 UNDERLINED = {"<": "≤", ">": "≥"}
-_SPACES = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
+_SPACES = re.compile("  +")
+_LONGEST_HEADING = 200
 _TAKES_EXPONENT = re.compile(r"(?:(?<![\d.,·])10|\d ?[·.] 10|\d[.·]\d+·10|\d ?[eE])$")
 _SIGNS = ("-", "−", "–", "‐", "+")
 _NUMBERS = re.compile(r"\d[\d\s.,–-]*")
@@ -54,7 +66,13 @@ def text_of(element: Element | None) -> str:
     if element is None:
         return ""
     text = Flattened("").add(element).text if len(element) else element.text or ""
-    return (_SPACES.sub(" ", text) if "\n" in text else text).strip()
+    return _one_line(text) if "\n" in text else text.strip()
+
+
+def _one_line(text: str) -> str:
+    """Collapse white space as a browser does, which leaves thin and no-break spaces."""
+    text = text.strip().replace("\n", " ").replace("\t", " ").replace("\r", " ")
+    return _SPACES.sub(" ", text) if "  " in text else text
 
 
 class Flattened:
@@ -77,38 +95,38 @@ class Flattened:
     def add(self, element: Element, depth: int = 0) -> "Flattened":
         if depth > DEEPEST:
             raise too_deep(self._name)
-        tag = element.tag
-        if not isinstance(tag, str):
-            if isinstance(element, etree._Entity):
-                # Only the names of single characters, such as &le;, mean anything here.
-                self._open.append(html5.get(f"{element.name};", " "))
-            return self
-        tag = tag.rpartition("}")[2].rpartition(":")[2]
-        if tag in _SET_APART and not self._set_apart:
+        tag, role = _role_of(element.tag)
+        if role == "inline":
+            self._add_inside(element, depth)
+        elif role == "set apart" and not self._set_apart:
             self._add_set_apart(element, _SET_APART[tag], depth)
-        elif tag in _CELLS and self._set_apart:
-            self._add_cell(element, depth)
-        elif tag in _BLOCKS or tag in _HEADINGS:
+        elif role == "block" or tag in _BLOCKS:
             self._add_block(element, tag, depth)
-        elif tag in ("u", "underline") and element.text in UNDERLINED:
+        elif role == "cell" and self._set_apart:
+            self._add_cell(element, depth)
+        elif role == "underline" and element.text in UNDERLINED:
             self._open.append(UNDERLINED[element.text])
-        elif tag in ("sup", "sub", "inf"):
+        elif role == "script":
             self._add_script(element, tag, depth)
-        elif tag in _MATH_JOINS:
+        elif role == "math":
             self._add_math(element, tag, depth)
-        elif tag in ("br", "break", "mspace"):
+        elif role == "space":
             self._open.append(" ")
-        elif tag not in _SKIPPED and not (tag == "tex-math" and _has_sibling_math(element)):
+        elif isinstance(element, etree._Entity):
+            # Only the names of single characters, such as &le;, mean anything here.
+            self._open.append(html5.get(f"{element.name};", " "))
+        elif role != "skipped" and not (role == "tex" and _has_sibling_math(element)):
             self._add_inside(element, depth)
         return self
 
     def _add_inside(self, element: Element, depth: int) -> None:
-        if element.text:
-            self._open.append(element.text)
-        for child in element:
+        if text := element.text:
+            self._open.append(text)
+        # lxml makes a slice much faster than an iterator.
+        for child in element[:]:
             self.add(child, depth + 1)
-            if child.tail:
-                self._open.append(child.tail)
+            if tail := child.tail:
+                self._open.append(tail)
 
     def _inside(self, element: Element, depth: int) -> str:
         inner = Flattened(self._name)
@@ -116,7 +134,8 @@ class Flattened:
         return " ".join(inner.text.split())
 
     def _close(self) -> None:
-        if paragraph := _SPACES.sub(" ", "".join(self._open)).strip():
+        if words := "".join(self._open).strip():
+            paragraph = _one_line(words)
             self._paragraphs.append(paragraph + "\n\n")
             self._length += len(paragraph) + 2
         self._open.clear()
@@ -146,8 +165,9 @@ class Flattened:
             return
         self._close()
         self._add_inside(element, depth)
-        if sum(map(len, self._open)) < 200:
-            self._mark_section(" ".join("".join(self._open).split()), element, tag)
+        words = "".join(self._open)
+        if len(words) < _LONGEST_HEADING:
+            self._mark_section(" ".join(words.split()), element, tag)
         self._close()
 
     def _mark_section(self, words: str, element: Element, tag: str) -> None:
@@ -176,6 +196,15 @@ class Flattened:
         self._open.append(
             _MATH_JOINS[tag].join(parts[:1] + parts[:0:-1][:1]) + "".join(parts[1:-1])
         )
+
+
+@lru_cache(maxsize=1024)
+def _role_of(tag: object) -> tuple[str, str]:
+    """The name without its namespace, and the key of `_ROLES`. A comment's tag is no string."""
+    if not isinstance(tag, str):
+        return "", "skipped"
+    name = tag.rpartition("}")[2].rpartition(":")[2]
+    return name, next((role for role, names in _ROLES.items() if name in names), "inline")
 
 
 def _superscript(before: str, script: str) -> str:

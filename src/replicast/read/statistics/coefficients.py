@@ -19,7 +19,7 @@ _ANCHORS = [
     ),
     re.compile(r"R(?<=[HOR].)[ =:,]{1,3}[\d.]{1,9}[,; ][ (][pP]"),
     re.compile(r"S(?<!\w.)\.?E\b"),
-    re.compile(r"\.(?<=\bs.)e\."),
+    re.compile(r"\.e\.(?<=\bs...)"),
     re.compile(r"standard error"),
 ]
 _LONGEST_HEAD = 44

@@ -12,7 +12,7 @@ from replicast.read.statistics.typography import SPACE
 NOT_SIGNIFICANT = r"(?:ns|NS|[nN]\. ?[sS]\.?|(?:not |non-?)significant)(?![\w-])"
 
 _SUBSCRIPT = (
-    r"(?i:(?:linear |non-?linear )?trend|inter(?:action)?|int|het(?:erogeneity)?|homogeneity"
+    r"(?ai:(?:linear |non-?linear )?trend|inter(?:action)?|int|het(?:erogeneity)?|homogeneity"
     r"|adj(?:usted)?|(?:un)?corr?(?:ected)?|unc|fdr|fwer?|svc|bonf(?:erroni)?|holm|tukey"
     r"|perm(?:utation)?|boot(?:strap)?|emp(?:irical)?|exact|meta|comb(?:ined)?|overall|joint"
     r"|replication|log-?rank|lrt|anova|mcmc|time|group|sex|age|site|season|species|year"
@@ -20,8 +20,8 @@ _SUBSCRIPT = (
     r"|(?:one|two|[12])[- ]?(?:tailed|sided))"
 )
 _QUALIFIER = (
-    rf"[ -]?{_SUBSCRIPT}(?:[ ,-](?:{_SUBSCRIPT}|cluster|peak))?"
-    r"|\s(?:test\s)?(?:for|from|across|by)\s[A-Za-z][A-Za-z\s×*/-]{1,50}?"
+    rf"[ -]?(?:{_SUBSCRIPT}(?:[ ,-](?=[A-Za-z12]))?){{1,2}}(?:cluster|peak)?"
+    r"|\s(?:test\s)?(?:for|from|across|by)\s[A-Za-z][A-Za-z\s×*/-]{1,50}?(?![ac-z])"
     # P(trend) and P(X > 2) are p-values; P(A) and P(H | D) are not.
     r"| ?[(\[](?=[^()]{0,25}(?:[A-Za-z]{3}|[<>≤≥]))(?![^()<>≤≥]{0,25}\|)[^()\[\]]{1,30}[)\]]"
     r"|_\{?[\w×*:-]{1,30}\}?"
@@ -52,7 +52,7 @@ _ANCHORS = [
 ]
 _P_VALUE = (
     r"(?:Sig\.?|Prob ?> ?(?:F|chi2)|Pr(?=\()|[pP][*_$]?)"
-    r"(?:(?:'?s)?(?P<noun>[\s.-]{0,3}[vV]al(?:ues?)?|-level)?"
+    r"(?:(?:'?s)?(?P<noun>[\s.-]{0,3}[vV]al(?:ues?)?+|-level)?+"
     rf"(?P<qualifier>{_QUALIFIER})??"
     rf"(?:(?:{_VERB}|[:,])?{SPACE}(?P<sign>{SIGN}|{WORDS})|(?P<damaged>{_DAMAGED_SIGN})"
     rf"|(?(noun)(?:{_VERB}|[:,]| )|(?!))(?= ?0?\.\d| ?\d\.?\d* ?[x×eE]))"
