@@ -92,6 +92,15 @@ P_VALUES = [
     ("Prob > F = 0.01", p("=", 0.01)),
     ("pMCMC < 0.001", p("<", 0.001)),
     ("Sig. = .021", p("=", 0.021)),
+    ("p: 0.004", p("=", 0.004)),
+    ("P: 0.004", p("=", 0.004)),
+    ("pcluster = .004", p("=", 0.004)),
+    ("PIVW = 0.004", p("=", 0.004)),
+    ("pTFCE = .004", p("=", 0.004)),
+    ("p.adjust = 0.004", p("=", 0.004)),
+    ("p-val. = 0.004", p("=", 0.004)),
+    ("p﹤0.01", p("<", 0.01)),
+    ("P values ranged from 0.002 to 0.04", p("between", 0.04)),
 ]
 
 STATISTICS = [
@@ -154,6 +163,12 @@ STATISTICS = [
     ("τ = .21", stat("tau", [], 0.21)),
     ("r = .37, t(28) = 2.10", stat("t", [28], 2.1)),
     ("b = 0.21, SE = 0.10, β = .30, t(28) = 2.10", stat("t", [28], 2.1, estimate=0.21, se=0.1)),
+    ("τb = .21", stat("tau", [], 0.21)),
+    ("χ2F(3) = 8.3", stat("chi2", [3], 8.3)),
+    ("Z-value = 2.05", stat("z", [], 2.05)),
+    ("z-score = 2.05", stat("z", [], 2.05)),
+    ("with a t-statistic of 2.05", stat("t", [], 2.05)),
+    ("t-stat −2.05", stat("t", [], -2.05)),
 ]
 
 ESTIMATES = [
@@ -194,6 +209,22 @@ ESTIMATES = [
     ("up by 8.2 percentage points, s.e. = 2.1", {"estimate": 8.2, "se": 2.1}),
     ("MD -1.2 [95% CI, -2.0 to -0.4] points; P = .003", ci("difference", -1.2, -2, -0.4, p=0.003)),
     ("β = 0.12, t = 2.90", {"estimate": 0.12, "test": "t", "statistic": 2.9}),
+    ("ab = 0.14, SE = 0.05", {"estimate": 0.14, "se": 0.05}),
+    ("B = 0.14, SE B = 0.05", {"estimate": 0.14, "se": 0.05}),
+    ("coef. = 0.14, std. err. = 0.05", {"estimate": 0.14, "se": 0.05}),
+    ("slope = 0.14 ± 0.05 SE", {"estimate": 0.14, "se": 0.05}),
+    (
+        "the coefficient on tenure is 0.14 with a standard error of 0.05",
+        {"estimate": 0.14, "se": 0.05},
+    ),
+    ("slope = 0.14 ± 0.05 SD, P = .01", {"se": None, "p": 0.01}),
+    ("HR 0.82, 95 per cent c.i. 0.70 to 0.96", ci("ratio", 0.82, 0.7, 0.96)),
+    ("HR 0.82, 95% ci 0.70-0.96", ci("ratio", 0.82, 0.7, 0.96)),
+    ("HR 0.82, 95% CI 0.70 through 0.96", ci("ratio", 0.82, 0.7, 0.96)),
+    ("Mdiff = 23 ms, 95% CI [8, 38]", ci("difference", 23, 8, 38)),
+    ("Δ = 23, 95% CI 8 to 38", ci("difference", 23, 8, 38)),
+    ("a 23% (95% CI 8-38) increase", ci("difference", 23, 8, 38)),
+    ("a 51% (95% CI, 39%-60%) lower risk", ci("reduction", 51, 39, 60)),
 ]
 
 NO_RESULTS = [
@@ -229,6 +260,29 @@ NO_RESULTS = [
     "As others found [1.2, 3.4], scores (M = 5.1, SE = 0.2) rose.",
     "Error bars show 95% CIs. CI = confidence interval. PCI 12-15 was common.",
     "Patients with a CI of 2.2-2.6 were excluded.",
+    "Significance levels: + p < 0.10, * p < 0.05.",
+    "(*) p < 0.05, (**) p < 0.01.",
+    "NS, P > 0.05; *, P < 0.05.",
+    "Marks are as follows: p < 0.05 (*).",
+    "a p < 0.05 compared with baseline. b p < 0.01 compared with placebo.",
+    "Bars sharing a letter do not differ (Tukey's HSD, P > 0.05).",
+    "Significant values (p < 0.05) are given in bold.",
+    "Correlations above .21 are significant at p < .05.",
+    "All tests were two-tailed, with significance at p < .05.",
+    "The level of significance adopted was 5% (p < 0.05).",
+    "P < 0.05 means the difference is statistically significant.",
+    "The boundary for significance at this analysis was P = 0.0116.",
+    "Stepwise selection used p < 0.05 for entry and p > 0.10 for removal.",
+    "Images are displayed at p < 0.005 for illustration.",
+    "Variants reaching genome-wide significance (P < 5 × 10−8) were clumped.",
+    "Independent signals were defined using P < 1 × 10−5.",
+    "SNPs were excluded for departure from Hardy–Weinberg equilibrium (P < 1 × 10−6).",
+    "We kept genes with adjusted P < 0.05 and |log2FC| > 1.",
+    "Let p = 0.5 be the chance that the state is good.",
+    "The allele frequency was p = 0.62.",
+    "The feed held N: 0.31, P: 0.02 and K: 0.11.",
+    "The drug probably helps (P(benefit) = 0.98).",
+    "The mean height z-score = −1.25 at entry.",
 ]
 
 TOGETHER = [
@@ -273,6 +327,14 @@ TOGETHER = [
         [p("<", 0.01), p("<", 0.05)],
     ),
     ("Pain was worse when walking, p < .01.", [p("<", 0.01)]),
+    ("χ2(7) = 31.9, Prob > chi2 = 0.0000", [stat("chi2", [7], 31.9, p=0.00005)]),
+    ("One SNP departed from Hardy–Weinberg equilibrium (P < .001).", [p("<", 0.001)]),
+    ("A genome-wide study found two SNPs (P < 5 × 10−8).", [p("<", 5e-8)]),
+    ("Expression rose (fold change = 2.4, p < 0.05).", [p("<", 0.05)]),
+    (
+        "P=0.30; 95% CI for the difference, -2.6 to 8.4). The mean (+/-SE) rose.",
+        [{"p": 0.3, "ci": [-2.6, 8.4]}],
+    ),
 ]
 
 LABELS = [
@@ -301,6 +363,8 @@ LABELS = [
     ("The pill was noninferior (difference 1.0; 95% CI -1.0 to 3.0; P<.001)", {"noninferiority"}),
     ("HR 0.71, 95% CI 0.39-1.30; p=0.007, which shows non-inferiority", {"noninferiority"}),
     ("It was noninferior but no better (P = .3 for superiority)", set()),
+    ("pFDR < .001", {"adjusted"}),
+    ("P SVC = .011", {"adjusted"}),
 ]
 
 UNREAD = [

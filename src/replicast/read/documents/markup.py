@@ -122,8 +122,9 @@ class Flattened:
     def _add_inside(self, element: Element, depth: int) -> None:
         if text := element.text:
             self._open.append(text)
-        # lxml makes a slice much faster than an iterator.
-        for child in element[:]:
+        if not len(element):  # Most are leaves, and lxml's iterators are slow to make.
+            return
+        for child in element:
             self.add(child, depth + 1)
             if tail := child.tail:
                 self._open.append(tail)

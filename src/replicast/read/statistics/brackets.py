@@ -11,11 +11,11 @@ from replicast.read.statistics.typography import NUMBER, has_decimal_comma, numb
 
 _NAME = (
     r"(?:C(?<![A-Za-z].)(?:Is?|\.I\.|Ls?|l(?![a-z])|onfidence\s[IiLl]\w{4,8})"
-    r"|confidence[\s-]{1,2}(?:interval|limit|bound)s?|IC(?= ?9\d))"
+    r"|confidence[\s-]{1,2}(?:interval|limit|bound)s?|c\.i\.|ci(?<=% ci)|IC(?= ?9\d))"
 )
 _NAME_ANCHORS = [
     re.compile(r"C(?:[IL]|l\b|\.I|onf)"),
-    re.compile("confidence"),
+    re.compile(r"c(?:onfidence|\.i\.|i(?<=% ci))"),
     re.compile("IC ?9"),
 ]
 _UNIT = (
@@ -24,7 +24,7 @@ _UNIT = (
 )
 _LIMITS = (
     rf"(?:L(?:L|LCI|B) ?= ?)?(?P<low_sign>[-+] ?)?[$£€]?(?P<low>{NUMBER})(?P<unit>{_UNIT})"
-    r"(?P<between>\s?(?:to|and|[-,;~])\s{0,4}|(?<=\.\d\d) |(?<=\.\d\d\d) )"
+    r"(?P<between>\s?(?:to|and|through|[-,;~])\s{0,4}|(?<=\.\d\d) |(?<=\.\d\d\d) )"
     rf"(?:U(?:L|LCI|B) ?= ?)?(?P<high_sign>[-+] ?)?[$£€]?(?P<high>{NUMBER})"
     r"(?P<percent> ?%)?(?! ?[x×] ?10|[eE]-\d| \d{3}\b|-\d)"
 )

@@ -6,7 +6,7 @@ from math import isnan
 from replicast.read.statistics.brackets import Bracket, find_brackets, level_in_header, limits_of
 from replicast.read.statistics.limits import Limits
 from replicast.read.statistics.records import Doubt, Estimate, Mention
-from replicast.read.statistics.scales import Context
+from replicast.read.statistics.scales import CHANGE_NEXT, Context
 from replicast.read.statistics.search import compiled
 from replicast.read.statistics.sentences import sentence_start
 from replicast.read.statistics.subjects import Subject, subject_of
@@ -65,6 +65,7 @@ def _read(text: str, bracket: Bracket, series: _Series, doubts: list[Doubt]) -> 
     rival = previous if previous and not compiled(_ANY_P).search(text, reach, start) else None
     before = text[max(start - 60, reach - 1, 0) : start]
     is_second = " v" in before and bool(compiled(_AGAINST_LAST).search(before))
+    change_next = compiled(CHANGE_NEXT).match(text, end)
     context = Context(
         "difference" if is_named and "differen" in (match["about"] or "") else "",
         previous.scale if previous else None,
@@ -72,6 +73,7 @@ def _read(text: str, bracket: Bracket, series: _Series, doubts: list[Doubt]) -> 
         is_second
         or (bool(rival) and _is_set_against(text[reach:start]))
         or bool(compiled(_AGAINST_NEXT).match(text, end)),
+        change_next[1] if change_next else "",
     )
     subject = subject_of(text, reach, start, limits, context)
     if subject.scale == "ratio" and limits.low >= 1000 and "," in match["low"]:

@@ -6,7 +6,7 @@ from replicast.read.statistics.search import compiled
 
 _HINT = re.compile(
     r"tail|sided|trend|int(?:eraction|er\b|\b)|het|homog|adj|corr|bonf|holm|tukey|fdr|fwe|discovery"
-    r"|sidak|šid|scheff|dunn|multiple|inferior|equivalen|tost|1p"
+    r"|sidak|šid|scheff|dunn|multiple|inferior|equivalen|tost|svc|1p"
 )
 _ONE_TAILED = r"(?:\b|p)(?:one|1|single)[\s-]{0,2}(?:tail|sided)(?!\w{0,2}\s\d\d)|\b1p ?[=<]"
 _TWO_TAILED = r"(?:two|2)[\s-]{0,2}(?:tail|sided)"
@@ -19,7 +19,7 @@ _ADJUSTED = (
     rf"{_CORRECTION}"
     r"|(?<![\w-])(?<!geisser )(?<!yates )(?<!continuity )"
     r"(?:adjusted|corrected|adj\.?)\s(?:p\b|ps\b)"
-    r"|\bp[\s_({\[.-]{0,2}(?:adj|corr?(?:ected)?\b)"
+    r"|\bp[\s_({\[.-]{0,2}(?:adj|fdr|svc|corr?(?:ected)?\b)"
     r"|\d[\s,(]{1,3}(?:corrected|adjusted|after correction)\s?(?:[).;,]|$)"
 )
 _UNADJUSTED = r"un-?(?:corrected|adjusted)|(?:before|without|not?) (?:\w+ )?(?:correct|adjust)"

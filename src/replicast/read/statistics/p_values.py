@@ -13,14 +13,15 @@ NOT_SIGNIFICANT = r"(?:ns|NS|[nN]\. ?[sS]\.?|(?:not |non-?)significant)(?![\w-])
 
 _SUBSCRIPT = (
     r"(?ai:(?:linear |non-?linear )?trend|inter(?:action)?|int|het(?:erogeneity)?|homogeneity"
-    r"|adj(?:usted)?|(?:un)?corr?(?:ected)?|unc|fdr|fwer?|svc|bonf(?:erroni)?|holm|tukey"
+    r"|adj(?:ust(?:ed)?)?|(?:un)?corr?(?:ected)?|unc|fdr|fwer?|svc|bonf(?:erroni)?|holm|tukey"
     r"|perm(?:utation)?|boot(?:strap)?|emp(?:irical)?|exact|meta|comb(?:ined)?|overall|joint"
+    r"|cluster|peak|voxel|tfce|ivw|egger|gwas|discovery|raw|nominal"
     r"|replication|log-?rank|lrt|anova|mcmc|time|group|sex|age|site|season|species|year"
     r"|diff(?:erence)?|(?:non-?)?(?:inferiority|superiority|linearity)|tost"
     r"|(?:one|two|[12])[- ]?(?:tailed|sided))"
 )
 _QUALIFIER = (
-    rf"[ -]?(?:{_SUBSCRIPT}(?:[ ,-](?=[A-Za-z12]))?){{1,2}}(?:cluster|peak)?"
+    rf"[ .-]?(?:{_SUBSCRIPT}(?:[ ,-](?=[A-Za-z12]))?){{1,2}}"
     r"|\s(?:test\s)?(?:for|from|across|by)\s[A-Za-z][A-Za-z\s×*/-]{1,50}?(?![ac-z])"
     # P(trend) and P(X > 2) are p-values; P(A) and P(H | D) are not.
     r"| ?[(\[](?=[^()]{0,25}(?:[A-Za-z]{3}|[<>≤≥]))(?![^()<>≤≥]{0,25}\|)[^()\[\]]{1,30}[)\]]"
@@ -30,6 +31,8 @@ _QUALIFIER = (
     r"|(?<=P)[bcdgmtvw][a-z]{2,15}"
 )
 _VERB = r"\s(?:of|(?:was|were|is|are)(?:\sall)?)"
+# After a comma, "P: 0.02" may be the phosphorus in a list of elements.
+_COLON = r"(?:(?<=p)|(?<=; P)|(?<=\(P)):(?= ?0?\.\d)"
 _DAMAGED_SIGN = r"(?: ?[bN!\\] ?| p )(?=0?\. ?\d)"
 _POWER_OF_TEN = r"10 ?(?:\^|\*\*)? ?(?:[({\[] ?- ?\d{1,4}[)}\]]|- ?\d{1,4}|-[⁰¹²³⁴-⁹]{1,4})"
 _SPACED_DIGITS = (
@@ -52,10 +55,11 @@ _ANCHORS = [
 ]
 _P_VALUE = (
     r"(?:Sig\.?|Prob ?> ?(?:F|chi2)|Pr(?=\()|[pP][*_$]?)"
-    r"(?:(?:'?s)?(?P<noun>[\s.-]{0,3}[vV]al(?:ues?)?+|-level)?+"
+    r"(?:(?:'?s)?(?P<noun>[\s.-]{0,3}[vV]al(?:ues?|\.(?= ?[=<>]))?+|-level)?+"
     rf"(?P<qualifier>{_QUALIFIER})??"
-    rf"(?:(?:{_VERB}|[:,])?{SPACE}(?P<sign>{SIGN}|{WORDS})|(?P<damaged>{_DAMAGED_SIGN})"
-    rf"|(?(noun)(?:{_VERB}|[:,]| )|(?!))(?= ?0?\.\d| ?\d\.?\d* ?[x×eE]))"
+    rf"(?:(?:{_VERB}|[:,])?{SPACE}(?P<sign>{SIGN}|{WORDS}|{_COLON})"
+    rf"|(?P<damaged>{_DAMAGED_SIGN})"
+    rf"|(?(noun)(?:{_VERB}|\srang(?:ed?|ing)\sfrom|[:,]| )|(?!))(?= ?0?\.\d| ?\d\.?\d* ?[x×eE]))"
     rf"{SPACE}(?:(?P<minus>-)?(?P<value>{_VALUE})|{NOT_SIGNIFICANT})"
     rf"|(?P<lost>[\x00- ]{{1,3}}(?:[^\sA-Za-z(=<>]{SPACE})?0?\.\d{{2,9}}))"
 )
@@ -67,7 +71,8 @@ _UNIT = r" ?(?:%|(?:[mµμnk]?g|mm|cm|[km]?Pa|[mµμ]M|mmol|ppm|bar|atm|[MG]Pa|[
 _CUT_SHORT = r"\.\d|\s?[x×*]\s?10|[eE]-?\d"
 _WHOLE_CUT_SHORT = r"[ x'-]{1,3}\d+|(?<=0) (?!for|in|and)[a-z ]{1,20}\d+"
 _OTHER_SYMBOL = (
-    r"(?:[ηωε]|\beta)[ ^(]{0,2}[2²]?\)? ?$|(?<!\.)(?:[\w-]\d|[03-9])$|\b[rR] $|probability,? \(?$"
+    r"(?:[ηωε]|\beta)[ ^(]{0,2}[2²]?\)? ?$|(?<!\.)(?:[\w-]\d|[03-9])$|\b[rR] $"
+    r"|probability,? \(?$|\b(?:[lL]et|price|frequency(?: of| was)?) $"
 )
 _TO_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹O,", "01234567890.")
 _FEWEST_DECIMALS_OF_ZERO = 2
@@ -84,8 +89,8 @@ def find_p_values(text: str, doubts: list[Doubt]) -> list[Mention]:
         is_set_apart = before in (", ", "; ", " (")
         if not is_set_apart and _before(_OTHER_SYMBOL, text, start):
             continue
-        # Killeen's p-rep is a chance of replicating, not a p-value.
-        if qualifier and qualifier.strip(" _()[]{}") == "rep":
+        # Killeen's p-rep and a Bayesian trial's P(benefit) are chances, not p-values.
+        if qualifier and qualifier.strip(" _()[]{}") in ("rep", "benefit", "harm"):
             continue
         if lost:
             doubts.append(Doubt(start, end, "the sign between p and its value is lost"))

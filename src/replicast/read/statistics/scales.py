@@ -23,11 +23,13 @@ _CUES = {
         r"|[Cc]orrelations?(?: coefficients?)?"
     ),
     "difference": (
-        r"[Dd]ifferences?|[SW]?MD|RD|ARR|ATE|(?:log|ln)(?:OR|HR|RR?)"
+        r"[Dd]ifferences?|[SW]?MD|M[ _]?[Dd]iff(?:erence)?|ΔM|Δ(?= ?=)"
+        r"|RD|ARR|ATE|(?:log|ln)(?:OR|HR|RR?)"
         r"|[Ss]lopes?|[Ee]ffect sizes?|indirect effect"
         r"|(?:[bBdg]|γ|ab|d ?z|ES)(?= ?[=¼]| -?[\d.])|(?:[Bb]eta|β)(?![ -][a-z])"
         r"|(?<!correlation )[Cc]oefficients?"
-        r"|[Aa]bsolute(?: risk)? (?:reduction|increase|decrease)s?|percentage points?|[Ee]lasticity"
+        r"|[Aa]bsolute(?: risk| rate)? (?:reduction|increase|decrease)s?"
+        r"|percentage points?|[Ee]lasticity"
     ),
     "quantity": (
         r"[Pp]revalence|[Ss]ensitivity|[Ss]pecificity|AUC|area under|kappa|κ|ICC|NN[TH]|needed to"
@@ -38,7 +40,7 @@ _CUES = {
 }
 # The later kinds come first, so that "intraclass correlation" is no correlation.
 _KINDS = "|".join(f"(?P<{kind}>{cues})" for kind, cues in reversed(_CUES.items()))
-_LAST_CUE = rf"(?s:.*)\b(?=[A-Za-zβγρκηω])(?:{_KINDS})(?![A-Za-z])"
+_LAST_CUE = rf"(?s:.*)\b(?=[A-Za-zβγρκηωΔ])(?:{_KINDS})(?![A-Za-z])"
 _LOGGED = ("log ", "log-", "log(", "ln ", "ln(", "log odds ", "log hazard ", "log response ")
 _FALL = r"reduc|decreas|lower|less|fewer|declin|fell"
 _RISE = (
@@ -51,6 +53,7 @@ _CHANGE_BEFORE = (
     r"(?: about| approximately| an average of| an?)?\s?$"
 )
 _CHANGE_AFTER = rf"[^(;,\[]{{0,24}}\b(?:{_FALL}|{_RISE})"
+CHANGE_NEXT = r"[)\]]( (?:increase|decrease|reduction|decline|rise|higher|lower|greater))\b"
 _LEVEL_BEFORE = (
     r"\b(?:from|to|at|mean|median|average|rates?|scores?|incidence|accuracy|probability)"
     r"\b[^;(]{0,25}$"
@@ -69,6 +72,8 @@ class Context(NamedTuple):
     """The last scale that the text gave to a number without a unit."""
     is_one_of_two: bool
     """Whether it is set against another estimate: `3.1 (CI) vs 4.2 (CI)`."""
+    change_next: str
+    """The last word of `a 1.2% (CI) increase`."""
 
 
 def last_cue(text: str, start: int, end: int) -> tuple[str, int, int]:
@@ -112,6 +117,8 @@ def scale_of(
         return ""
     if isnan(value):
         return "difference" if low < 0 else ""
+    if context.change_next:
+        words = words[0], context.change_next
     scale = _unnamed(kind, words, value, decimals, limits, has_unit, context)
     is_reduction = scale == "difference" and is_percent and _is_reduction(words, value, limits)
     return "reduction" if is_reduction else scale

@@ -16,17 +16,21 @@ _SYMBOL = (
     r"|F(?<![a-z].)(?<![A-Za-z]{2}.)(?:[\s-]?(?:value|stat(?:istic)?|ratio)"
     r"|(?:[ _]?[A-Za-z][a-z]{1,11}|[12'])(?=\s?\()|s)?"
     r"|r(?<![\w'].)(?:ho|[ _]?[sS]|\([sS]\)|[ _]?(?:pb|partial|p))?"
-    r"|z(?<!\w.)(?<!\b[dg] .)(?:[\s-]?(?:value|stat(?:istic)?)|s)?|Z(?<!\w.)"
-    rf"|χ(?:{_SQUARED}s?)?|X(?<![A-Za-z].)(?:{_SQUARED}|-squared)|x(?<![A-Za-z].){_SQUARED}"
+    r"|z(?<!\w.)(?<!\b[dg] .)(?:[\s-]?(?:value|stat(?:istic)?)|s)?"
+    r"|Z(?<!\w.)(?:[\s-]?(?:value|stat(?:istic)?))?|z(?<!\w.)[\s-]score|Z(?<!\w.)[\s-]score"
+    rf"|χ(?:{_SQUARED}[sF]?)?|X(?<![A-Za-z].)(?:{_SQUARED}|-squared)|x(?<![A-Za-z].){_SQUARED}"
     rf"|c(?<![A-Za-z].)hi(?:[\s-]?squared?|{_SQUARED}|sq)|Chi(?:[\s-]?[sS]quared?|{_SQUARED}|sq)"
     rf"|Q(?<!\w.)(?:[ _]?[A-Za-z]{{1,13}}(?=\s?\())?|G(?<!\w.)(?:{_SQUARED})?"
-    r"|H(?<!\w.)|T(?<!\w.)|U(?<!\w.)|W(?<!\w.)(?:ald)?|R(?<!\w.)(?=\(\d\d)|LRT|ρ|τ"
+    r"|H(?<!\w.)|T(?<!\w.)|U(?<!\w.)|W(?<!\w.)(?:ald)?|R(?<!\w.)(?=\(\d\d)|LRT|ρ|τ(?:[_-]?b)?"
 )
 _IN_BRACKETS = r"[\dlINnd][\d\s.,;/=lINndfp¼]{0,40}"
-_SIGN = r"<bc>|[<>]=|[=<>≤≥¼]|(?<=[)\]]) ?[bN](?= ?[\d.])|(?<=[)\]]) [p5](?= )|(?<=istic):"
+_SIGN = (
+    r"<bc>|[<>]=|[=<>≤≥¼]|(?<=[)\]]) ?[bN](?= ?[\d.])|(?<=[)\]]) [p5](?= )"
+    r"|(?:(?<=istic)|(?<=stat))(?::|(?: of| is| was)?(?= -?\d+\.\d))"
+)
 _AFTER_SYMBOL = re.compile(r"=(?<!\b[pPnNM].)(?<!\b[pPnNM] .)(?<!S[DE] .)(?<!CI .)(?<![HOR]R .)")
 _DAMAGED_SIGN = re.compile(r"\)(?<=\d.) ?(?:[bN] ?[\d.]|[p5] )")
-_COLON = re.compile(r":(?<=istic.)")
+_SPELLED_OUT = re.compile(r"stat(?<=[tzZF][\s-]stat)")
 _LONGEST_HEAD = 60
 _STATISTIC = (
     rf"(?P<symbol>{_SYMBOL})[*$]?"
@@ -57,6 +61,7 @@ _TESTS = {
 _TESTS |= dict.fromkeys("χXxcCG", "chi2") | {letter: letter for letter in "QHUW"}
 _WITHOUT_SUBSCRIPT = ("z", "Z", "U", "W", "Q", "T", "G")
 _OFTEN_NO_TEST = ("T", "R", "H", "G", "Q", "U", "W", "ρ", "τ")
+_STATA_P = ("Prob > ", "Prob>")
 _COORDINATE = r"\b[yY] ?=[^=]{1,12}$"
 
 
@@ -64,7 +69,7 @@ def find_statistics(text: str, doubts: list[Doubt]) -> list[Mention]:
     signs = text
     for sign in "<>≤≥¼":
         signs = signs.replace(sign, "=")
-    anchors = places(signs, _AFTER_SYMBOL, _DAMAGED_SIGN, _COLON)
+    anchors = places(signs, _AFTER_SYMBOL, _DAMAGED_SIGN, _SPELLED_OUT)
     read: list[Mention | Doubt | None] = []
     for match in matches_before(_STATISTIC, text, anchors, _LONGEST_HEAD):
         symbol, bracketed, subscript = match.group("symbol", "bracketed", "subscript")
@@ -86,6 +91,8 @@ def find_statistics(text: str, doubts: list[Doubt]) -> list[Mention]:
 
 def _is_other_symbol(text: str, start: int, symbol: str, bracketed: str, subscript: str) -> bool:
     """Q4 is a quartile and r(2) is r squared. A letter before an F is only at times a lost Δ."""
+    if text.endswith(_STATA_P, 0, start):
+        return True
     if symbol[0] == "F":
         return text[start - 1 : start].isupper() and "," not in bracketed
     if symbol[0] == "r":
@@ -126,6 +133,8 @@ def _read(text: str, match: re.Match[str], symbol: str, df_text: str) -> Mention
 def _stands_alone(text: str, start: int, end: int, symbol: str, statistic: Statistic) -> bool:
     """Whether a statistic without bracketed degrees of freedom is a result even without a p."""
     is_precise = statistic.relation == "=" and statistic.decimals > 1
+    if symbol.endswith("score"):  # Mostly a standardised measurement, such as a child's height.
+        return False
     if statistic.test == "z":
         return is_precise and not compiled(_COORDINATE).search(text, max(start - 18, 0), start)
     if statistic.test == "t":
