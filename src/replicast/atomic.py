@@ -18,6 +18,8 @@ def check_destination(path: PathLike, suffixes: tuple[str, ...]) -> None:
         raise InputError(f"{target}: the name must end in {' or '.join(suffixes)}.")
     if not target.parent.is_dir():
         raise InputError(f"{target}: there is no folder {target.parent}. Create it first.")
+    if target.is_dir():
+        raise InputError(f"{target} is a folder. Name a file to write.")
 
 
 @contextmanager

@@ -66,7 +66,7 @@ def extract(
     named = list(flatten(sources))
     settings = {"version": VERSION, "keep": keep, **asdict(options.layout)}
     with ExitStack() as stack:
-        written = {os.path.realpath(p) for p in (parts, options.output, options.report) if p}
+        written = {os.path.realpath(p) for p in (parts, *options.destinations) if p}
         inputs = _gather(named, options, keep, written, stack)
         inputs += [] if text is None else [held_text(text, "the text")]
         if not inputs:
@@ -127,9 +127,6 @@ def _gather(
         else:
             table = read_table(source, finding_roles(keep), options.layout)
             inputs.append(held_table(table, pieces_of_table(table, keep), table.source + suffix))
-    for file in inputs:
-        if isinstance(file, File) and file.path in written:
-            raise InputError(f"{file.name} is an input, and would be overwritten. Choose another.")
     return inputs
 
 

@@ -3,6 +3,7 @@
 The readers of text are imported only when there is some, to keep `forecast` quick.
 """
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -79,11 +80,14 @@ class _Reader:
 
     def read(self, sources: Iterator[Source]) -> Iterator[Findings]:
         seen: set[str] = set()
+        # An earlier run's report may lie in the folder that is read. It is no paper.
+        written = {os.path.realpath(path) for path in self.options.destinations}
         with ExitStack() as stack:
             # Papers that are named one after another make one job, and so share the cores.
             for are_files, run in groupby(sources, lambda s: is_path(s) and not _is_parts(s)):
                 if are_files:
-                    yield from self._files([f for s in run for f in files_of(s, seen, stack)])
+                    files = [f for s in run for f in files_of(s, seen, stack, written)]
+                    yield from self._files(files)
                 else:
                     yield from map(self._other, run)
 

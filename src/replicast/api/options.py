@@ -1,11 +1,15 @@
 """The options that every analysis takes, and the wrapper that applies them."""
 
+import difflib
 import functools
 import inspect
 import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
+from numbers import Integral
+from pathlib import Path
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
 from replicast.atomic import PathLike, check_destination
@@ -13,10 +17,12 @@ from replicast.catalog.registry import DATASETS
 from replicast.errors import InputError
 from replicast.read.layout import Layout
 from replicast.result import Result
-from replicast.show.export import TABLE_SUFFIXES, write_table
+from replicast.show.export import TABLE_SUFFIXES, print_json, write_table
 
 Progress = Callable[[int, int | None], None]
 """Called with the amount of work done and, where it is known, the total."""
+
+_DESTINATIONS = ("output", "report", "figure", "save")
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer", bound=Result)
@@ -31,6 +37,7 @@ class Common(TypedDict, total=False):
     encoding: str | None
     sheet: str | None
     decimal: str | None
+    json: bool
     output: PathLike | None
     report: PathLike | None
     figure: PathLike | None
@@ -48,6 +55,7 @@ class Options:
     encoding: str | None = None
     sheet: str | None = None
     decimal: str | None = None
+    json: bool = False
     output: PathLike | None = None
     report: PathLike | None = None
     figure: PathLike | None = None
@@ -56,7 +64,7 @@ class Options:
 
     def __post_init__(self) -> None:
         check_share("--level", self.level, example=0.95)
-        if self.seed < 0:
+        if not isinstance(self.seed, Integral) or self.seed < 0:
             raise InputError(f"--seed is {self.seed}. Give a whole number, 0 or more.")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal is {self.decimal!r}. Give '.' or ','.")
@@ -68,6 +76,10 @@ class Options:
         return Layout(
             parse_settings("--column", self.column), self.encoding, self.sheet, self.decimal
         )
+
+    @property
+    def destinations(self) -> list[PathLike]:
+        return [path for path in (self.output, self.report, self.figure) if path is not None]
 
 
 def check_share(option: str, value: float, example: float) -> None:
@@ -91,15 +103,22 @@ def parse_settings(option: str, given: Mapping[str, str] | Sequence[str]) -> dic
 def analysis(verb: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
     """Check a verb's destinations before it runs; then sign its result and write them."""
     shared = {field.name: field.default for field in fields(Options)}
+    defaults = shared | {name: p.default for name, p in inspect.signature(verb).parameters.items()}
 
     @functools.wraps(verb)
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
+        for name in kwargs.keys() - defaults.keys():
+            hint = "".join(
+                f" Try {near!r}." for near in difflib.get_close_matches(name, defaults, 1)
+            )
+            raise TypeError(f"{verb.__name__}() has no option {name!r}.{hint}")
+        inputs = [list(given) if isinstance(given, Iterator) else given for given in args]
         given: dict[str, Any] = {name: kwargs[name] for name in shared if name in kwargs}
         options = Options(**given)
         _check_destinations(options, can_animate=verb.__name__ == "simulate")
-        result = verb(*args, **kwargs)
-        defaults = {name: p.default for name, p in inspect.signature(verb).parameters.items()}
-        words = _command(verb.__name__, args, kwargs, shared | defaults)
+        _protect_inputs(inputs, kwargs)
+        result = verb(*inputs, **kwargs)  # type: ignore[arg-type]
+        words = _command(verb.__name__, inputs, kwargs, defaults)
         if args and isinstance(args[0], str) and args[0] in DATASETS and len(args) == 1:
             result = replace(result, account=replace(result.account, source=args[0]))
         result = replace(result, seed=options.seed, command=shlex.join(words))
@@ -119,6 +138,25 @@ def _check_destinations(options: Options, can_animate: bool) -> None:
             check_destination(path, suffixes)
 
 
+def _protect_inputs(inputs: Sequence[object], keywords: Mapping[str, Any]) -> None:
+    others = [value for name, value in keywords.items() if name not in _DESTINATIONS]
+    for name in _DESTINATIONS:
+        target = keywords.get(name)
+        if target is not None and Path(target).exists() and _names(target, [*inputs, *others]):
+            raise InputError(
+                f"--{name}: {target} is an input, and would be overwritten. Choose another name."
+            )
+
+
+def _names(target: PathLike, given: object) -> bool:
+    """Whether `given` is or holds a path to the same file, however spelled or linked."""
+    if isinstance(given, list | tuple):
+        return any(_names(target, item) for item in given)
+    with suppress(OSError, ValueError):
+        return isinstance(given, str | os.PathLike) and Path(target).samefile(given)
+    return False
+
+
 def _write(result: Result, options: Options) -> None:
     if options.output is not None:
         write_table(result.frames(), options.output)
@@ -130,6 +168,8 @@ def _write(result: Result, options: Options) -> None:
         from replicast.show.figures import write_figure
 
         write_figure(result, options.figure, options.figure_name)
+    if options.json:
+        print_json(result)
 
 
 def _command(
@@ -140,7 +180,7 @@ def _command(
     for given in inputs:
         yield from _values(given)
     for name, given in keywords.items():
-        if name in ("progress", "output", "report", "figure", "figure_name"):
+        if name in ("progress", "json", "output", "report", "figure", "figure_name"):
             continue
         if isinstance(given, int | float | str | tuple | None) and given == defaults.get(name):
             continue

@@ -1,14 +1,20 @@
 """The command line. Each command parses its options, calls the library and shows the result."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
 from replicast.errors import InputError, ReplicastError
 from replicast.version import VERSION
 
+_ABOUT = """Would this finding replicate?
+
+Try `replicast forecast --p 0.03 --n 80 --field social`, or `replicast COMMAND --help`.
+"""
 _COMMANDS = {
     "forecast": "Would this finding replicate?",
     "plan": "How large must its repeat be?",
@@ -27,10 +33,10 @@ _COMMANDS = {
 }
 
 
-def _app() -> App:
+def _app(chosen: Sequence[str]) -> App:
     app = App(
         name="replicast",
-        help="Would this finding replicate?",
+        help=_ABOUT,
         version=VERSION,
         default_parameter=Parameter(negative=()),
         result_action="return_none",
@@ -38,23 +44,38 @@ def _app() -> App:
     for order, (name, question) in enumerate(_COMMANDS.items()):
         # Named as text, so that only the command that runs is imported.
         module = name.replace("-", "_")
-        app.command(f"replicast.cli.{module}:{module}", name=name, help=question, sort_key=order)
+        # The command that was chosen is described by its whole docstring.
+        summary = None if name in chosen else question
+        app.command(f"replicast.cli.{module}:{module}", name=name, help=summary, sort_key=order)
     return app
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     # Our matrices are small: BLAS threads only cost start-up time and fight over the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected output would take the locale's encoding, which on Windows has no τ or ≤.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        _app()(arguments, exit_on_error=False, print_error=False)
+        _app(arguments[:1])(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (ReplicastError, CycloptsError) as error:
-        from replicast.show.terminal import harmless
-
-        print(f"replicast: {harmless(str(error))}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError | CycloptsError) else 1)
+        _stop(str(error), 2 if isinstance(error, InputError | CycloptsError) else 1)
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Python would flush again on exit.
+    except MemoryError:
+        _stop("There is not enough memory. Split the input, or save a table as Parquet.", 1)
+    except OSError as error:
+        # Python would flush again on exit, and fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # A reader such as `head` that has seen enough is no failure.
+        if not isinstance(error, BrokenPipeError):
+            _stop(f"The system refused to go on ({error}). Is the disk full?", 1)
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    from replicast.show.terminal import harmless
+
+    print(f"replicast: {harmless(message)}", file=sys.stderr)
+    sys.exit(status)

@@ -22,7 +22,8 @@ def ab(
     """How much did these A/B winners really gain?
 
     Learns what true lifts are like from an archive of tests, and corrects each test by it.
-    Try `replicast ab simulated-ab`.
+
+    Example: replicast ab simulated-ab
 
     Parameters
     ----------

@@ -10,6 +10,8 @@ def check(
 ) -> None:
     """Test a pair model on these pairs: prior predictive check, recovery and sensitivity.
 
+    Example: replicast check simulated-pairs --model mixture
+
     Parameters
     ----------
     pairs

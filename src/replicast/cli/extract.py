@@ -19,6 +19,8 @@ def extract(
 ) -> None:
     """Read the statistics out of papers, and check each p against its statistic.
 
+    Example: replicast extract paper.pdf --output findings.csv
+
     Parameters
     ----------
     files

@@ -18,6 +18,8 @@ def fit(
 ) -> None:
     """Fit a model of the publication filter to pairs of original and repeat.
 
+    Example: replicast fit simulated-pairs --save mine.json
+
     Parameters
     ----------
     pairs

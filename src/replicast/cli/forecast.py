@@ -16,6 +16,8 @@ def forecast(
 ) -> None:
     """Forecast whether findings are real and whether they would replicate.
 
+    Example: replicast forecast --p 0.03 --n 80 --field social
+
     Parameters
     ----------
     source

@@ -15,6 +15,8 @@ def plan(
 ) -> None:
     """Find the sample size that gives a repeat a chosen chance of success.
 
+    Example: replicast plan --p 0.001 --n 80 --field cognitive
+
     Parameters
     ----------
     source

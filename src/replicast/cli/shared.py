@@ -1,6 +1,5 @@
 """The options of every analysis, and the showing of its result."""
 
-import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,6 +11,7 @@ from cyclopts import Group, Parameter
 
 from replicast.api.options import Progress
 from replicast.result import Result
+from replicast.show.export import print_json
 
 
 @Parameter(name="*", group=Group("Options of every analysis", sort_key=9))
@@ -54,7 +54,7 @@ DEFAULTS = Shared()
 
 def show(result: Result, *, as_json: bool) -> None:
     if as_json:
-        print(json.dumps(result.to_dict(), allow_nan=False))
+        print_json(result)
     else:
         from replicast.show.terminal import print_result
 

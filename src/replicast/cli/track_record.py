@@ -18,6 +18,8 @@ def track_record(
 ) -> None:
     """Score a model's forecasts on repeats that it has not seen, beside three simple rules.
 
+    Example: replicast track-record simulated-pairs --by project
+
     Parameters
     ----------
     pairs

@@ -1,7 +1,8 @@
-"""A result's table as a CSV, Excel or Parquet file."""
+"""A result as JSON, and its table as a CSV, Excel or Parquet file."""
 
 import codecs
 import io
+import json
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
@@ -9,12 +10,17 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from replicast.atomic import PathLike, replacing
 from replicast.errors import InputError
+from replicast.result import Result
 
 if TYPE_CHECKING:
     import pandas as pd
 
 TABLE_SUFFIXES = (".csv", ".xlsx", ".parquet")
 _EXCEL_ROWS = 1_048_575
+
+
+def print_json(result: Result) -> None:
+    print(json.dumps(result.to_dict(), allow_nan=False))
 
 
 def write_table(frames: Iterable["pd.DataFrame"], path: PathLike) -> None:
