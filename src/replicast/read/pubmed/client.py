@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TypeVar
-from urllib.parse import quote_plus, urlsplit
+from urllib.parse import quote_plus, unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import urllib3
@@ -34,6 +34,15 @@ class Fault(Exception):
         self.wait = wait
 
 
+def _through(proxy: str) -> urllib3.ProxyManager:
+    try:
+        address = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+        login = urllib3.make_headers(proxy_basic_auth=address.auth and unquote(address.auth))
+        return urllib3.ProxyManager(address._replace(auth=None).url, proxy_headers=login)
+    except ValueError:
+        raise InputError("https_proxy cannot be used. Write it like http://host:8080.") from None
+
+
 class Client:
     def __init__(self, base_url: str, email: str | None, api_key: str | None) -> None:
         self._key = (api_key or "").strip()
@@ -52,7 +61,7 @@ class Client:
         if scheme not in ("http", "https") or not host:
             raise InputError(f"--base-url is {self.redact(self._base)!r}. Write it like {BASE_URL}")
         if scheme == "https" and (proxy := getproxies().get("https")) and not proxy_bypass(host):
-            return urllib3.ProxyManager(proxy)
+            return _through(proxy)
         return urllib3.PoolManager()
 
     def close(self) -> None:
