@@ -8,7 +8,8 @@ import numpy as np
 from replicast.account import Account
 from replicast.errors import InputError
 from replicast.numerics.arrays import Floats, Ints, Labels
-from replicast.read.finding_table import ESTIMATE_ROLES, sample_sizes, standard_errors
+from replicast.read.estimates import standard_errors
+from replicast.read.finding_table import ESTIMATE_ROLES, sample_sizes
 from replicast.read.layout import Layout, Source
 from replicast.read.roles import Roles
 from replicast.read.table import Table, read_table

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +13,18 @@ from replicast.numerics.arrays import Bools, Floats
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nr", ".", "-", "--", "?"}
 _TRUE = {"1", "1.0", "1,0", "true", "t", "yes", "y", "wahr", "vrai"}
 _FALSE = {"0", "0.0", "0,0", "false", "f", "no", "n", "falsch", "faux"}
-_TYPOGRAPHY = str.maketrans("−–—‐·＜＞＝", "----.<>=", "\u200b\ufeff")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+_TYPOGRAPHY = {**_FULL_WIDTH, **str.maketrans("−–—‐·", "----.", "\u200b\ufeff")}
+_RAISED = re.compile(r"(?<=10)⁻[⁰¹²³⁴-⁹]+$")
+_RAISED_DIGITS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _PLAIN = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([.,\s'’])\d{3}(?:\2\d{3})*)((?!\2)[.,]\d*)?")
 _TIMES_TEN = re.compile(r"\s*[x×*]\s*10\s*(?:\^|\*\*)?\s*\(?(-\d+)\)?$")
 _RELATION = re.compile(r"(?:p\s*)?(<=|>=|=<|[<>=≤≥])?\s*(.*?)[\s*†]*", re.DOTALL)
 _RELATIONS = {"": "=", "≤": "<=", "=<": "<=", "≥": ">="}
+_LOOKS_NUMERIC = re.compile(r"[-+]?\s*[.,]?\d[\d.,'’\s]*(?:e[-+]?\d+)?[%*†]*")
+_CELLS_FOR_TYPE = 200
 _LONGEST_NUMBER = 400
 _EXACT_BEYOND = 6
 _FEWEST_P_DECIMALS = 2
@@ -56,6 +62,12 @@ def decimal_mark(cells: Iterable[object]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
+def are_numbers(column: Iterable[object]) -> bool:
+    """By most of its first cells, so that one slip among numbers is an error, not a label."""
+    texts = list(islice(filter(None, map(tidy, column)), _CELLS_FOR_TYPE))
+    return 2 * sum(bool(_LOOKS_NUMERIC.fullmatch(text)) for text in texts) > len(texts)
+
+
 def could_be_either(cell: str) -> bool:
     return bool(_EITHER_WAY.fullmatch(tidy(cell)))
 
@@ -65,6 +77,7 @@ def number(cell: object, mark: str | None) -> float:
     if isinstance(cell, int | float):
         return float(cell)
     text = tidy(cell)
+    text = text.rstrip("*† ") or text
     if text.endswith("%"):
         return number(text[:-1], mark) / 100
     return float(_plain(text, mark)) if text else math.nan
@@ -80,6 +93,7 @@ def _plain(text: str, mark: str | None) -> str:
         return text.replace(either[1], "." if either[1] == mark else "")
     if grouped := _GROUPED.fullmatch(text):
         text = grouped[1].replace(grouped[2], "") + (grouped[3] or "")
+    text = _RAISED.sub(lambda power: power[0].translate(_RAISED_DIGITS), text)
     text = _TIMES_TEN.sub(r"e\1", text.replace(",", ".").replace("- ", "-"))
     if not _PLAIN.fullmatch(text) and text.lstrip("+-") not in ("inf", "infinity"):
         raise ValueError(text)
@@ -96,10 +110,10 @@ def p_value(cell: object) -> PCell:
         return PCell(math.nan, "ns", math.nan)
     if not text and not relation:
         return PCell(math.nan, "", math.nan)
-    plain = _plain(text.replace(",", "."), ".")
-    digits, _, exponent = plain.partition("e")
-    decimals = len(digits.partition(".")[2]) - int(exponent or 0)
-    return PCell(float(plain), _RELATIONS.get(relation, relation), decimals)
+    digits, _, exponent = _plain(text.replace(",", ".").rstrip("% "), ".").partition("e")
+    power = int(exponent or 0) - 2 * text.endswith("%")
+    decimals = len(digits.partition(".")[2]) - power
+    return PCell(float(f"{digits}e{power}"), _RELATIONS.get(relation, relation), decimals)
 
 
 def p_decimals(p: Floats, printed: Floats, is_equality: Bools) -> Floats:
@@ -133,4 +147,6 @@ def label(cell: object) -> str:
     if isinstance(cell, float):
         return "" if math.isnan(cell) else str(cell).removesuffix(".0")
     text = str(cell).strip()
+    if text.endswith(".0") and text[:-2].isdigit():
+        return text[:-2]
     return "" if text in ("NA", "N/A", "#N/A", "NaN", "nan", "NULL") else text

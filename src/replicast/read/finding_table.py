@@ -4,19 +4,30 @@ from collections.abc import Container, Sequence
 
 import numpy as np
 
+from replicast.errors import InputError
 from replicast.findings import NOT_A_DISCOVERY_CLAIM, Findings, Reading, reading_of_p
 from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Column, Floats
+from replicast.read.estimates import RATIOS, estimates_as_z
 from replicast.read.layout import Layout, Source
 from replicast.read.roles import Roles
 from replicast.read.table import Table, read_table
 
+_ROWS_COMPARED = 10_000
+_FEWEST_CONFLICTS = 3
+
+
+def _limit_names(side: str) -> list[str]:
+    forms = ("ci {}", "{}", "{} ci", "{} limit", "{} bound", "95 ci {}", "{} 95 ci", "{} 95")
+    return [form.format(side) for form in forms]
+
+
 ESTIMATE_ROLES: Roles = {
-    "estimate": ("yi", "effect", "effect size", "es", "est", "beta", "b", "coef", "coefficient"),
+    "estimate": ("yi", "effect", "effect size", "es", "est", "b", "beta", "coef", "coefficient"),
     "se": ("sei", "standard error", "std error", "std err", "se estimate"),
     "variance": ("vi", "var", "v", "sampling variance"),
-    "ci_low": ("ci lower", "lower", "ci lb", "conf low", "lower ci", "lcl", "lci", "ll"),
-    "ci_high": ("ci upper", "upper", "ci ub", "conf high", "upper ci", "ucl", "uci", "ul"),
+    "ci_low": (*_limit_names("lower"), "ci lb", "conf low", "lcl", "lci", "ll"),
+    "ci_high": (*_limit_names("upper"), "ci ub", "conf high", "ucl", "uci", "ul"),
     "ci_level": ("conf level", "confidence level"),
 }
 STATISTIC_ROLES: Roles = {
@@ -25,12 +36,15 @@ STATISTIC_ROLES: Roles = {
     "t": ("t value", "t stat", "t statistic", "tval"),
     "df": ("degrees of freedom", "dof", "df error"),
     "r": ("ri", "correlation", "cor", "pearson r"),
-    "p": ("p value", "p values", "pval", "p two sided", "p two tailed", "sig", "sig 2 tailed"),
+    "p": (
+        *("p value", "p values", "pval", "p two sided", "p two tailed", "p 2 tailed"),
+        *("p value two sided", "p value two tailed", "sig", "sig 2 tailed"),
+    ),
     "truncated": ("pvalue truncated", "censored"),
     "p_relation": ("p comparison", "p operator"),
     "p_decimals": (),
     "one_tailed": ("one sided",),
-    "n": ("ni", "sample size", "total n", "n total", "participants"),
+    "n": ("ni", "sample size", "sample size n", "total n", "n total", "participants"),
 }
 CONTEXT_ROLES: Roles = {
     "paper": ("pmid", "pubmed id", "doi", "paper id", "article", "article id"),
@@ -40,6 +54,7 @@ CONTEXT_ROLES: Roles = {
 FINDING_ROLES: Roles = {
     **STATISTIC_ROLES,
     **CONTEXT_ROLES,
+    "estimate": (*ESTIMATE_ROLES["estimate"], *RATIOS),
     "replication_n": ("n replication", "repeat n"),
     "z_low": (),
     "z_high": (),
@@ -114,24 +129,6 @@ def sample_sizes(table: Table, role: str) -> Floats:
     return n
 
 
-def standard_errors(table: Table, suffix: str = "") -> Floats:
-    """From `se`, else `variance`, else the interval; NaN where a row has none of them."""
-    se = np.full(len(table), np.nan)
-    for role, power in (("se" + suffix, 1), ("variance" + suffix, 0.5)):
-        if table.has(role) and np.isnan(se).any():
-            spread = np.where(np.isnan(se), table.numbers(role), np.nan)
-            table.refuse(spread <= 0, role, "must be above zero. Correct it, or empty the cell.")
-            se = np.where(np.isnan(se), spread**power, se)
-    if table.has("ci_low" + suffix, "ci_high" + suffix) and np.isnan(se).any():
-        low, high = table.numbers("ci_low" + suffix), table.numbers("ci_high" + suffix)
-        table.refuse(np.isnan(se) & (high <= low), "ci_high" + suffix, "must exceed ci_low.")
-        level = np.nan_to_num(table.numbers("ci_level" + suffix), nan=0.95)
-        level = np.where(level > 1, level / 100, level)
-        table.refuse((level <= 0) | (level >= 1), "ci_level" + suffix, "is no level. Write 0.95.")
-        se = np.where(np.isnan(se), tails.se_from_interval(low, high, level), se)
-    return se
-
-
 def read_statistics(table: Table, suffix: str = "") -> tuple[Reading, dict[str, Column]]:
     """Read each row by the first statistic that it has. `low` is NaN where it has none."""
     signed = np.full(len(table), np.nan)
@@ -140,50 +137,60 @@ def read_statistics(table: Table, suffix: str = "") -> tuple[Reading, dict[str, 
         columns["n"] = sample_sizes(table, "n" + suffix)
     if table.has("z_low" + suffix, "z_high" + suffix, "z" + suffix):
         return _stored_reading(table, columns)
-    if table.has("estimate" + suffix):
-        estimate, se = table.numbers("estimate" + suffix), standard_errors(table, suffix)
-        columns |= {"estimate": estimate, "se": se}
-        signed = _estimates_as_z(table, suffix, estimate, se)
-    if table.has("z" + suffix) and (open_rows := np.isnan(signed)).any():
-        signed = np.where(open_rows, table.numbers("z" + suffix, infinite=True), signed)
-    for test, needs in (("t", "df"), ("r", "n")):
-        if table.has(test + suffix, needs + suffix) and np.isnan(signed).any():
-            signed = _add_test(table, test, suffix, signed, columns)
+    origin: dict[str, Bools] = {}
+    for role in ("estimate", "z", "t", "r"):
+        if table.has(role + suffix) and (open_rows := np.isnan(signed)).any():
+            signed = _add_statistic(table, role, suffix, signed, columns)
+            origin[role + suffix] = (open_rows & ~np.isnan(signed))[:_ROWS_COMPARED]
     columns["sign"] = np.sign(np.where(np.isnan(signed), columns.get("estimate", np.nan), signed))
     z = np.abs(signed)
     reading = Reading(z, z, z)
+    if table.has("p" + suffix):
+        _compare_with_p(table, suffix, z[:_ROWS_COMPARED], origin)
     if table.has("p" + suffix) and (open_rows := np.isnan(z)).any():
         from_p = _read_p(table, suffix, open_rows, columns)
         reading = Reading(*(np.where(open_rows, part, z) for part in from_p))
     return reading, columns
 
 
-def _estimates_as_z(table: Table, suffix: str, estimate: Floats, se: Floats) -> Floats:
-    if table.has("se" + suffix) or table.has("variance" + suffix):
-        return estimate / se
-    low, high = interval_limits(table, estimate, suffix)
-    if intervals_are_ratios(estimate, low, high):
-        table.note("The intervals are symmetric in logs, so estimates were read as ratios.")
-        return np.log(estimate) / (se * np.log(high / low) / (high - low))
-    return estimate / se
+def _add_statistic(
+    table: Table, role: str, suffix: str, signed: Floats, columns: dict[str, Column]
+) -> Floats:
+    """Fill the rows of `signed` that are still open from the column `role`."""
+    if role == "estimate":
+        has_other = names_a_statistic(table.places.keys() - {role + suffix}, suffix)
+        return estimates_as_z(table, suffix, columns, has_other)
+    if role == "z":
+        return np.where(np.isnan(signed), table.numbers("z" + suffix, infinite=True), signed)
+    if table.has(("df" if role == "t" else "n") + suffix):
+        return _add_test(table, role, suffix, signed, columns)
+    return signed
 
 
-def interval_limits(table: Table, estimate: Floats, suffix: str = "") -> tuple[Floats, Floats]:
-    low, high = table.numbers("ci_low" + suffix), table.numbers("ci_high" + suffix)
-    outside = (estimate < low) | (estimate > high)
-    table.refuse(outside, "estimate" + suffix, "lies outside its own interval. Correct the row.")
-    return low, high
-
-
-def intervals_are_ratios(estimate: Floats, low: Floats, high: Floats) -> bool:
-    """An interval that is symmetric in logs belongs to a ratio, whose null is 1."""
-    whole = ~np.isnan(estimate + low + high) & (high > low)
-    estimate, low, high = estimate[whole], low[whole], high[whole]
-    if not (whole.any() and (low > 0).all()):
-        return False
-    from_mean = np.abs(estimate - (low + high) / 2) / (high - low)
-    from_geometric_mean = np.abs(estimate - np.sqrt(low * high)) / (high - low)
-    return bool(from_geometric_mean.sum() < from_mean.sum() / 2)
+def _compare_with_p(table: Table, suffix: str, z: Floats, origin: dict[str, Bools]) -> None:
+    """A `t` may be a time and a `z` a coordinate. The p beside them gives that away."""
+    if not any(rows.any() for rows in origin.values()):
+        return
+    try:
+        _, low, high = _read_p(table.head(len(z)), suffix, ~np.isnan(z), {})
+    except InputError:
+        return
+    # Room for one tail, few degrees of freedom, rounding, and .001 typed for anything smaller.
+    is_off = (z < 0.8 * low - 0.6) | ((z > 1.2 * high + 0.5) & (high < tails.critical_z(0.001)))
+    p = table.header("p" + suffix)
+    for role, rows in origin.items():
+        conflicts, name = rows & is_off, table.header(role)
+        if not conflicts.any():
+            continue
+        first, count = table.rows[conflicts.argmax()], int(conflicts.sum())
+        compared = int((rows & ~np.isnan(low)).sum())
+        if count >= _FEWEST_CONFLICTS and 2 * count > compared and role not in table.layout.column:
+            raise InputError(
+                f"{table.source}, row {first}: the columns {name!r} and {p!r} contradict each "
+                f"other, here and in most rows. Give --column {role}=none to read {p!r}, or "
+                f"--column p{suffix}=none to read {name!r}."
+            )
+        table.note(f"Where {name!r} contradicts {p!r}, first in row {first}, {name!r} was read.")
 
 
 def _add_test(
@@ -214,7 +221,12 @@ def _read_p(table: Table, suffix: str, wanted: Bools, columns: dict[str, Column]
         unknown = wanted & ~np.isin(stated, _RELATIONS)
         table.refuse(unknown, "p_relation" + suffix, "is not one of =, <, <=, >, >= and ns.")
         relation = np.where(stated == "", relation, stated)
-    relation[table.flags("truncated" + suffix) & (relation == "=")] = "<"
+    if np.isin(p[~np.isnan(p)], (0, 1)).all() and (p == 0).any():
+        table.refuse(
+            wanted & (p == 1), "p" + suffix, "is a yes or no. Name the column of p-values."
+        )
+    is_bound = table.flags("truncated" + suffix) | table.header("p" + suffix).endswith("<")
+    relation[is_bound & (relation == "=")] = "<"
     if table.has("p_decimals" + suffix):
         given = table.numbers("p_decimals" + suffix, infinite=True)
         decimals = np.where(np.isnan(given), decimals, given)

@@ -1,11 +1,8 @@
-"""From a file or a frame to named columns: formats, the header, and rows that hold no data."""
+"""From a file or a frame to named columns: whatever its format."""
 
-import csv
 import hashlib
-import io
 import os
-import re
-import zipfile
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -17,19 +14,13 @@ import numpy as np
 from replicast.account import Account
 from replicast.errors import InputError
 from replicast.numerics.arrays import Column, Ints
+from replicast.read.header import Rows, Score, find_header, is_filled, rows_without_data
 from replicast.read.layout import Layout, Source
-from replicast.read.text import MOST_BYTES, decode, read_bytes, too_large, unreadable
+from replicast.read.text import MOST_CELLS, decode, read_bytes, too_many_cells, unreadable
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET_SUFFIXES = (".parquet", ".pq")
 MOST_ROWS = 50_000_000
-MOST_CELLS = 100_000_000
-_HEADER_ROWS = 100
-_SUMMARY_ROW = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|average|mean", re.IGNORECASE)
-
-Rows = list[list[Any]]
-Score = Callable[[Sequence[str]], int]
-"""How many of the wanted columns a row of headers names."""
 
 
 @dataclass(frozen=True)
@@ -53,11 +44,22 @@ def read_grid(source: Source, layout: Layout, score: Score) -> Grid:
     name = "standard input" if str(path) == "-" else str(path)
     account = Account(name, 0, sha256=hashlib.sha256(data).hexdigest())
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        return _from_workbook(path, data, layout.sheet, score, account)
-    return _from_text(decode(data, name, layout.encoding), score, account)
+        from replicast.read.workbook import read_sheet
+
+        rows, notes = read_sheet(path, data, layout.sheet, score)
+        return _from_rows(rows, score, account.note(*notes))
+    from replicast.read.delimited import read_delimited
+
+    rows, separator = read_delimited(decode(data, name, layout.encoding), name, score)
+    return _from_rows(rows, score, account, separator)
 
 
 def _from_frame(frame: Any) -> Grid:
+    if hasattr(frame, "reset_index"):
+        # In pandas, a named index and a series are columns to their user.
+        is_unnamed = not any(frame.index.names) or any(name in frame for name in frame.index.names)
+        frame = frame.to_frame() if frame.ndim == 1 else frame
+        frame = frame if is_unnamed else frame.reset_index()
     if hasattr(frame, "keys"):
         keys = list(frame.keys())
     elif hasattr(frame, "schema"):
@@ -79,6 +81,8 @@ def _from_frame(frame: Any) -> Grid:
 
 def _as_column(values: Any) -> Column:
     column = np.atleast_1d(np.asarray(values))
+    if np.ma.is_masked(values):
+        return _as_column(np.ma.filled(values.astype(object), ""))
     if column.dtype.kind in "fiub":
         return column
     import pandas as pd
@@ -121,103 +125,31 @@ def _arrow_column(column: Any) -> Column:
     return labels
 
 
-def _from_workbook(
-    path: Path, data: bytes, sheet: str | None, score: Score, account: Account
-) -> Grid:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        if zipfile.is_zipfile(io.BytesIO(data)):
-            members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-            if sum(member.file_size for member in members) > MOST_BYTES:
-                raise too_large(path)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = [n for n in book.sheet_names if sheet is None or n.casefold() == sheet.casefold()]
-        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise unreadable(path, error) from error
-    if any(s.end and (s.end[0] + 1) * (s.end[1] + 1) > MOST_CELLS for s in sheets.values()):
-        raise InputError(f"{path} has a sheet of over {MOST_CELLS:,} cells. Use Parquet.")
-    scores = {
-        name: _find_header(found.to_python(skip_empty_area=False, nrows=_HEADER_ROWS), score)[1]
-        for name, found in sheets.items()
-    }
-    best = [name for name in scores if scores[name] == max(scores.values())]
-    if not best or (len(best) > 1 and scores[best[0]]):
-        choices = ", ".join(best or book.sheet_names)
-        raise InputError(f"{path}: choose one of its sheets with --sheet: {choices}.")
-    if len(book.sheet_names) > 1:
-        account = account.note(f"Read only the sheet {best[0]!r} of {len(book.sheet_names)}.")
-    rows = sheets[best[0]].to_python(skip_empty_area=False)
-    return _from_rows(rows, _find_header(rows, score)[0], account)
-
-
-def _from_text(text: str, score: Score, account: Account) -> Grid:
-    import clevercsv
-
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(
-            f"{account.source}, line {line} holds a NUL character, so it is damaged or is not "
-            "text. Save it again as CSV."
-        )
-    head = "\n".join(text[:20_000].splitlines()[:40])
-    dialect = clevercsv.Detector().detect(head, delimiters=list(",;\t|")) if head.strip() else None
-    separator = (dialect and dialect.delimiter) or "\0"
-    rows = _split(text, separator, account.source)
-    top = _find_header(rows, score)[0]
-    if rows and len(rows[top]) == 1 and separator == ",":
-        # One column: its commas are decimal marks or punctuation.
-        rows = [[",".join(row)] for row in rows]
-    return _from_rows(rows, top, account, separator)
-
-
-def _split(text: str, separator: str, name: str) -> Rows:
-    csv.field_size_limit(MOST_BYTES)
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        return list(reader)
-    except csv.Error as error:
-        raise InputError(
-            f"{name}, line {reader.line_num}: {error}. Check the quotation marks up to there."
-        ) from error
-
-
-def _find_header(rows: Rows, score: Score) -> tuple[int, int]:
-    """The first row that names the most wanted columns, or else the widest, with its score."""
-    cells = [[str(cell).strip() for cell in row] for row in rows[:_HEADER_ROWS]]
-    # A label that happens to be a known header does not make a row of numbers the header.
-    scores = [
-        score(row) if sum(map(_is_number, row)) * 2 < sum(map(bool, row)) else 0 for row in cells
-    ]
-    ranks = scores if any(scores) else [sum(map(bool, row)) for row in cells]
-    return (ranks.index(max(ranks)), max(scores)) if rows else (0, 0)
-
-
-def _from_rows(rows: Rows, top: int, account: Account, separator: str = "") -> Grid:
+def _from_rows(rows: Rows, score: Score, account: Account, separator: str = "") -> Grid:
     filled = [
         index
         for index, row in enumerate(rows)
-        if (row and str(row[-1]).strip()) or any(map(_is_filled, row))
+        if (row and str(row[-1]).strip()) or any(map(is_filled, row))
     ]
     if not filled:
         raise InputError(f"{account.source} is empty. It needs a header and at least one row.")
-    header = rows[top]
-    body = [index for index in filled if index > top]
-    if above := len(filled) - len(body) - 1:
-        account = account.note(f"The header is row {top + 1}; skipped {above} above it.")
-    if blank := (body[-1] - top - len(body) if body else 0):
+    header = find_header(rows, score)
+    body = filled[bisect_right(filled, header.last) :]
+    if above := bisect_left(filled, header.first):
+        account = account.note(f"The header is row {header.first + 1}; skipped {above} above it.")
+    if header.last > header.first:
+        account = account.note(f"Rows {header.last} and {header.last + 1} were read as one header.")
+    if blank := (body[-1] - header.last - len(body) if body else 0):
         account = account.note(f"Skipped empty rows: {blank:,}.")
     account = replace(account, read=len(body))
-    for reason, others in _rows_without_data(rows, header, body).items():
+    for reason, others in rows_without_data(rows, header, body).items():
         account = account.exclude(reason, [index + 1 for index in sorted(others)])
         body = [index for index in body if index not in others] if others else body
-    width = len(header)
+    width = len(header.names)
     if len(body) * width > MOST_CELLS:
-        raise InputError(f"{account.source} has over {MOST_CELLS:,} cells. Save it as Parquet.")
+        raise too_many_cells(account.source)
     for index in (index for index in body if len(rows[index]) != width):
-        if any(map(_is_filled, rows[index][width:])):
+        if any(map(is_filled, rows[index][width:])):
             raise InputError(
                 f"{account.source}, row {index + 1} has {len(rows[index])} cells under "
                 f"{width} headers. Put quotes around any cell that holds the separator."
@@ -226,31 +158,4 @@ def _from_rows(rows: Rows, top: int, account: Account, separator: str = "") -> G
     flat = chain.from_iterable(map(rows.__getitem__, body))
     cells = np.fromiter(flat, dtype=object, count=len(body) * width).reshape(len(body), width)
     numbers = np.array(body, dtype=np.intp) + 1
-    return Grid(
-        [str(name).strip() for name in header], cells.T.__getitem__, numbers, account, separator
-    )
-
-
-def _is_number(cell: str) -> bool:
-    return cell.lstrip("-<.,")[:1].isdigit() and cell[-1].isdigit()
-
-
-def _is_filled(cell: object) -> bool:
-    return not isinstance(cell, str) or bool(cell.strip())
-
-
-def _rows_without_data(rows: Rows, header: Sequence[Any], body: list[int]) -> dict[str, set[int]]:
-    repeats = {index for index in body if rows[index] == header}
-    notes, totals = set(), set()
-    is_wide = sum(map(_is_filled, header)) > 1
-    for index in reversed(body):
-        first, *others = (str(cell).strip() for cell in rows[index] if _is_filled(cell))
-        is_set_apart = not any(map(_is_filled, rows[index - 1]))
-        is_prose = re.match(r"[#*]|[^\W\d]{3}", first) and not re.search(r"[=<>]\s*[-.\d]", first)
-        if _SUMMARY_ROW.fullmatch(first):
-            totals.add(index)
-        elif not others and (is_wide or is_set_apart) and is_prose:
-            notes.add(index)
-        else:
-            break
-    return {"a repeat of the header": repeats, "a total": totals, "a note below the table": notes}
+    return Grid(header.names, cells.T.__getitem__, numbers, account, separator)

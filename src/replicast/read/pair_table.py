@@ -23,9 +23,15 @@ _LARGEST_FISHER_Z = 30
 
 
 def _spellings(names: Sequence[str], suffix: str) -> list[str]:
-    """`se_o`, `standard error (original)`, `original se` and so on."""
-    after = [name + arm for name in names for arm in (suffix, *_ARMS[suffix])]
-    return after + [arm + name for name in names for arm in _ARMS[suffix]]
+    """`standard error (original)`, `original se`, and last `se_o`, since `No.` spells `n_o` too."""
+    return [
+        spelling
+        for name in names
+        for spelling in (
+            *(joined for arm in _ARMS[suffix] for joined in (name + arm, arm + name)),
+            name + suffix,
+        )
+    ]
 
 
 PAIR_ROLES: Roles = {

@@ -4,15 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 from replicast.errors import InputError
+from replicast.numerics.arrays import loosely
 
 Roles = Mapping[str, Sequence[str]]
-"""Each role's synonyms, the most telling first. The role's own name always matches."""
+"""Each role's synonyms, the most telling first. The role's own name comes first, unless listed."""
 
 
 @lru_cache(maxsize=4096)
 def simplify(header: str) -> str:
     """`P-Value`, `p value` and `pValue` are one header."""
-    return "".join(filter(str.isalnum, header.casefold()))
+    return "".join(filter(str.isalnum, loosely(header)))
 
 
 def match_roles(
@@ -32,7 +33,7 @@ def match_roles(
     taken = {index for indices in found.values() for index in indices}
     for role, synonyms in roles.items():
         if role not in chosen:
-            options = (find(name) for name in (role, *synonyms))
+            options = map(find, synonyms if role in synonyms else (role, *synonyms))
             if indices := next((i for i in options if i and i[0] not in taken), None):
                 found[role] = indices
     return found

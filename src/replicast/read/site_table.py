@@ -13,14 +13,15 @@ from replicast.errors import InputError
 from replicast.numerics import tails
 from replicast.numerics.arrays import Floats, Ints, Labels
 from replicast.read import cells
-from replicast.read.finding_table import (
-    ESTIMATE_ROLES,
-    STATISTIC_ROLES,
+from replicast.read.estimates import (
+    RATIOS,
     interval_limits,
     intervals_are_ratios,
-    sample_sizes,
+    log_ratios,
+    ratio_without_interval,
     standard_errors,
 )
+from replicast.read.finding_table import ESTIMATE_ROLES, STATISTIC_ROLES, sample_sizes
 from replicast.read.layout import Layout, Source
 from replicast.read.roles import Roles, match_roles, simplify
 from replicast.read.site_labels import read_with_sites
@@ -29,11 +30,10 @@ from replicast.read.table import Table
 _ROLES: Roles = {**ESTIMATE_ROLES, "r": STATISTIC_ROLES["r"], "n": STATISTIC_ROLES["n"]}
 _SPREADS = ("se", "variance", "ci_low", "ci_high")
 _GENERAL = tuple(map(simplify, ("estimate", *ESTIMATE_ROLES["estimate"])))
-_RATIOS = ("or", "rr", "hr", "irr", "oddsratio", "riskratio", "relativerisk", "hazardratio")
 _MEASURES = {
     *("d", "g", "cohensd", "cohend", "hedgesg", "smd", "md", "meandifference", "difference"),
     *("diff", "rd", "fisherz", "fishersz", "zr", "slope", "te", "y"),
-    *(log + ratio for log in ("", "log", "ln") for ratio in _RATIOS),
+    *(log + ratio for log in ("", "log", "ln") for ratio in RATIOS),
 }
 _SUMMARY = re.compile(
     r"(overall|pooled|combined|summary|(sub)?total|meta-analy(sis|tic)|[rfc]e model|"
@@ -177,22 +177,14 @@ def _effects(table: Table, n: Floats) -> tuple[Floats, Floats, str]:
         table.note("Correlations were pooled as Fisher z, and are shown on that scale.")
         return np.arctanh(r), tails.fisher_se(n), f"Fisher z of {table.header('r')}"
     name, estimate = table.header("estimate"), table.numbers("estimate")
-    is_ratio = simplify(name) in _RATIOS
+    is_ratio = simplify(name) in RATIOS
     if table.has("ci_low", "ci_high"):
         low, high = interval_limits(table, estimate)
         if is_ratio or intervals_are_ratios(estimate, low, high):
-            for role, values in (("ci_low", low), ("estimate", estimate)):
-                table.refuse(values <= 0, role, "cannot belong to a ratio. It must be above zero.")
-            # Beside a ratio, `se` may be its own or its log's, so only the interval is trusted.
-            places = {r: at for r, at in table.places.items() if r not in ("se", "variance")}
-            se = standard_errors(replace(table, places=places)) * np.log(high / low) / (high - low)
             table.note("The estimates are ratios, so their logs were pooled and are shown.")
-            return np.log(estimate), se, f"log {name}"
+            return *log_ratios(table, estimate), f"log {name}"
     if is_ratio:
-        raise InputError(
-            f"{table.source}: {name!r} is a ratio, and its standard error could be the log's or "
-            "its own. Give ci_low and ci_high, or the log as estimate with the log's se."
-        )
+        raise ratio_without_interval(table)
     return estimate, standard_errors(table), name
 
 

@@ -60,6 +60,16 @@ class Table:
     def header(self, role: str) -> str:
         return self.grid.headers[self.places[role][0]]
 
+    def holds_numbers(self, role: str) -> bool:
+        raw = self.grid.column(self.places[role][0])
+        return cells.are_numbers(raw) if raw.dtype == object else raw.dtype != bool
+
+    def head(self, count: int) -> "Table":
+        """The first rows, to look at without marking any column as used."""
+        load = self.grid.column
+        grid = replace(self.grid, column=lambda at: load(at)[:count], rows=self.rows[:count])
+        return Table(grid, self.places, self.layout)
+
     def lacks(self, wanted: str) -> InputError:
         """The error for a table without the columns described by `wanted`."""
         headers = [header[:40] for header in self.grid.headers if header]
@@ -118,6 +128,9 @@ class Table:
             relation = np.array(relations, dtype=object)[codes]
         else:
             p, printed = raw.astype(np.float64), np.broadcast_to(np.nan, len(raw))
+            if raw.dtype == np.float32:
+                # Single precision, as from Stata, turns .03 into .029999999.
+                p = np.where(p.round(6).astype(np.float32) == raw, p.round(6), p)
             relation = np.array(["=", ""], dtype=object)[np.isnan(p).astype(np.intp)]
         return p, relation, cells.p_decimals(p, printed, relation == "=")
 
@@ -175,9 +188,11 @@ class Table:
         )
         if mark == used:
             return mark
-        if counts and (mark or any(not str(cell).endswith(".000") for cell in sample)):
+        has_decimal_commas = self.grid.separator == ";"
+        could_be_padding = all(str(cell).endswith(".000") for cell in sample)
+        if counts and (mark or has_decimal_commas or not could_be_padding):
             return other
-        if mark is None and not counts and (used == "." or self.grid.separator == ";"):
+        if mark is None and not counts and (used == "." or has_decimal_commas):
             return used
         return None
 

@@ -9,6 +9,7 @@ from replicast.errors import InputError
 
 MOST_BYTES = 250_000_000
 """The largest file that is read whole, before and after decompression."""
+MOST_CELLS = 100_000_000
 
 
 def read_bytes(path: Path) -> bytes:
@@ -35,6 +36,10 @@ def too_large(path: Path) -> InputError:
     )
 
 
+def too_many_cells(name: object) -> InputError:
+    return InputError(f"{name} has more than {MOST_CELLS:,} cells. Save it as Parquet.")
+
+
 def unreadable(path: Path, error: Exception) -> InputError:
     if isinstance(error, FileNotFoundError):
         return InputError(f"{path}: there is no such file. Check the name and the folder.")
@@ -46,7 +51,9 @@ def decode(data: bytes, name: object, encoding: str | None = None) -> str:
     import chardet
 
     candidates = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-    encoding = encoding or chardet.detect(data, include_encodings=candidates)["encoding"]
+    if not encoding:
+        found = chardet.detect(data, include_encodings=candidates, max_bytes=len(data) + 1)
+        encoding = found["encoding"]
     try:
         return data.decode(encoding or "utf-8").removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,6 @@ import numpy as np
 from replicast.account import Account
 from replicast.errors import InputError
 from replicast.numerics.arrays import Bools, Floats, Ints, Labels, group
-from replicast.read.cells import tidy
 from replicast.read.formula import Formula, Term, Variable
 from replicast.read.layout import Layout, Source
 from replicast.read.roles import match_roles, simplify
@@ -22,8 +20,6 @@ from replicast.read.table import Table
 
 MOST_COLUMNS = 200
 MOST_RANDOM_COLUMNS = 16
-_CELLS_FOR_TYPE = 200
-_LOOKS_NUMERIC = re.compile(r"[-+]?\s*[.,]?\d[\d.,'’\s]*(?:e[-+]?\d+)?%?")
 _TRANSFORMS: Mapping[str, Callable[[Floats], Floats]] = {
     "log": np.log,
     "log2": np.log2,
@@ -130,22 +126,13 @@ def _without_gaps(table: Table, gaps: Mapping[str, Bools]) -> tuple[Account, Boo
 
 def _values(table: Table, variable: Variable) -> Floats | _Factor:
     role = _role(variable.column)
-    if variable.functions != ("factor",) and (variable.functions or _is_numeric(table, role)):
+    if variable.functions != ("factor",) and (variable.functions or table.holds_numbers(role)):
         return _numbers(table, variable)
     factor = _factor(table.labels(role, merge_case=True))
     if len(factor.levels) < 2:
         raise InputError(f"{table.source}: {variable} never varies. Take it out of --formula.")
     table.note(f"{variable} is a factor, with {factor.levels[0]!r} as its reference.")
     return factor
-
-
-def _is_numeric(table: Table, role: str) -> bool:
-    """By most of its cells, so that one slip in a column of numbers is an error, not a level."""
-    raw = table.grid.column(table.places[role][0])
-    if raw.dtype != object:
-        return raw.dtype != bool
-    cells = list(islice(filter(None, map(tidy, raw)), _CELLS_FOR_TYPE))
-    return 2 * sum(bool(_LOOKS_NUMERIC.fullmatch(cell)) for cell in cells) > len(cells)
 
 
 def _numbers(table: Table, variable: Variable) -> Floats:

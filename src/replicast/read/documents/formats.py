@@ -113,7 +113,19 @@ def _has_header(head: str, layout: Layout) -> bool:
                 and (separator == "\t" or len(roles) > 1 or not index)
             ):
                 return True
+        if _heads_spaced_columns(line.split(), lines[index + 1 : index + 6], layout):
+            return True
     return False
+
+
+def _heads_spaced_columns(words: list[str], below: list[str], layout: Layout) -> bool:
+    rows = [line.split() for line in below]
+    return (
+        names_a_statistic(match_roles(words, finding_roles(), layout.column))
+        and "=" not in "".join(words + below)
+        and {len(row) - len(words) for row in rows} in ({0}, {1})
+        and all(2 * sum(bool(_NUMBER_CELL.fullmatch(c)) for c in row) >= len(row) for row in rows)
+    )
 
 
 def open_table(file: File, layout: Layout, keep: Sequence[str]) -> Table:

@@ -1,0 +1,101 @@
+"""Which rows of a sheet or a text file are its header, and which hold no data."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+HEADER_ROWS = 100
+_SUMMARY_ROW = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|average|mean", re.IGNORECASE)
+_PROSE = re.compile(r"[#*]|(?!not significant$)[^\W\d]{3}", re.IGNORECASE)
+_MARKDOWN = re.compile(r"[-:]*---[-:]*|```\w*")
+
+Rows = list[Sequence[Any]]
+Score = Callable[[Sequence[str]], int]
+"""How many of the wanted columns a row of headers names."""
+
+
+class Header(NamedTuple):
+    names: list[str]
+    first: int
+    last: int
+    """The index of its lower row, where it has two."""
+    score: int
+
+
+def find_header(rows: Rows, score: Score) -> Header:
+    """The first row, or pair of rows, that names the most wanted columns; or else the widest."""
+    cells = [[str(cell).strip() for cell in row] for row in rows[:HEADER_ROWS]] or [[]]
+    # A label that happens to be a known header does not make a row of numbers the header.
+    options = [
+        Header(row, at, at, score(row) if 2 * sum(map(is_number, row)) < _width(row) else 0)
+        for at, row in enumerate(cells)
+    ]
+    for at, (upper, lower) in enumerate(pairwise(cells)):
+        if _width(lower) > 1 and _has_groups(upper, lower) and not any(map(is_number, lower)):
+            names = _joined(upper, lower, score)
+            options.append(Header(names, at, at + 1, score(names)))
+    best = max(options, key=lambda header: header.score)
+    return best if best.score else max(options[: len(cells)], key=lambda h: _width(h.names))
+
+
+def _width(row: Sequence[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _has_groups(upper: Sequence[str], lower: Sequence[str]) -> bool:
+    """Whether a name stands over several columns: merged, typed once, or repeated."""
+    spans = zip(pairwise([*upper, ""]), pairwise(lower), strict=False)
+    return any(name and after in ("", name) and all(below) for (name, after), below in spans)
+
+
+def _joined(upper: Sequence[str], lower: Sequence[str], score: Score) -> list[str]:
+    """`Control` over `n` is `Control n`, unless only `n` means something."""
+    names, group = [], ""
+    for index in range(max(len(upper), len(lower))):
+        above, below = (row[index] if index < len(row) else "" for row in (upper, lower))
+        group = above or group
+        both = f"{group} {below}".strip() if below else above
+        names.append(below if score([below]) > score([both]) else both)
+    return names
+
+
+def is_number(cell: str) -> bool:
+    return cell.lstrip("-−<.,")[:1].isdigit() and cell[-1].isdigit()
+
+
+def is_filled(cell: object) -> bool:
+    return not isinstance(cell, str) or bool(cell.strip())
+
+
+def rows_without_data(rows: Rows, header: Header, body: list[int]) -> dict[str, set[int]]:
+    """The rows of `body` to exclude, by reason."""
+    printed = rows[header.first : header.last + 1]
+    repeats = {index for index in body if rows[index] in printed}
+    markup = {
+        index
+        for index in body[:1] + body[-1:]
+        if all(_MARKDOWN.fullmatch(cell) for cell in _texts(rows[index]))
+    }
+    notes, totals = set(), set()
+    is_wide = _width(header.names) > 1
+    for index in reversed(body):
+        first, *others = _texts(rows[index])
+        is_set_apart = not any(map(is_filled, rows[index - 1]))
+        is_prose = _PROSE.match(first) and not re.search(r"[=<>]\s*[-.\d]", first)
+        if _SUMMARY_ROW.fullmatch(first):
+            totals.add(index)
+        elif not others and (is_wide or is_set_apart) and is_prose:
+            notes.add(index)
+        else:
+            break
+    return {
+        "a repeat of the header": repeats,
+        "a line of Markdown": markup,
+        "a total": totals,
+        "a note below the table": notes - repeats,
+    }
+
+
+def _texts(row: Sequence[Any]) -> list[str]:
+    return [str(cell).strip() for cell in row if is_filled(cell)]
