@@ -134,13 +134,15 @@ def sample_posterior(
             if posterior.diagnostics.ess < LEAST_ESS / 4:
                 break
         modes = [proposal]
-    posterior = _by_smc(target, modes, draws // 2 if is_small else min(draws // 2, 2048), rng)
-    if not posterior.diagnostics.is_reliable:
-        raise ConvergenceError(
-            f"The fit did not converge (effective sample size {posterior.diagnostics.ess:.0f}). "
-            "Try a simpler model or narrower priors."
-        )
-    return posterior
+    particles = draws // 2 if is_small else min(draws // 2, 2048)
+    for count in (particles, 4 * particles):
+        posterior = _by_smc(target, modes, count, rng)
+        if posterior.diagnostics.is_reliable:
+            return posterior
+    raise ConvergenceError(
+        f"The fit did not converge (effective sample size {posterior.diagnostics.ess:.0f}). "
+        "Try a simpler model or narrower priors."
+    )
 
 
 def draw_prior(priors: Mapping[str, Prior], count: int, rng: np.random.Generator) -> Draws:
