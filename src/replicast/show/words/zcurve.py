@@ -153,6 +153,8 @@ def confidence(fit: ZCurve) -> Confidence:
         return Confidence("low", "The risk depends on how reports such as p < .05 are read.")
     if fit.method == "zcurve-classic":
         return Confidence("medium", "The classic fit is biased by its coarse grid and by rounding.")
+    if fit.err.high - fit.err.low > 0.2:
+        return Confidence("medium", "The model fits, but these reports leave every rate uncertain.")
     if fit.edr.high - fit.edr.low > 0.3:
         return Confidence("medium", "The replication rate is well determined, but the risk is not.")
     return Confidence(
