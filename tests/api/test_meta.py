@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -106,3 +108,11 @@ def test_a_site_that_fails_is_named_and_its_trials_counted():
 def test_bad_requests_are_explained(rows, options, message):
     with pytest.raises(InputError, match=message):
         replicast.meta({name: column[:rows] for name, column in LABS.items()}, **options)
+
+
+def test_a_precise_pool_far_from_zero_keeps_its_digits():
+    result = replicast.meta({"estimate": [100.1, 100.2, 100.3, 100.2], "se": [0.05] * 4})
+    printed = re.search(r"at (\S+) \(95% interval (\S+) to (\S+)\)", " ".join(repr(result).split()))
+    assert list(map(float, printed.groups())) == pytest.approx(
+        result.pools[0].bayes.mean, abs=0.005
+    )

@@ -154,3 +154,20 @@ def test_check_of_the_default_model(table):
     assert not check.implausible
     assert len(check.sensitivity) == 5
     assert set(check.to_frame().check) == {"prior_predictive", "recovery", "sensitivity"}
+
+
+def test_an_outcome_cannot_be_learned_without_repeats(table, tmp_path):
+    originals = table.assign(z_r=np.nan, n_r=np.nan, judged="yes")
+    with pytest.raises(InputError, match="cannot be learned"):
+        replicast.fit(originals, outcome="judged", save=tmp_path / "own.json")
+    assert not (tmp_path / "own.json").exists()
+
+
+def test_a_calibration_keeps_its_own_steps(table):
+    with pytest.raises(InputError, match="--steps"):
+        replicast.track_record(table, calibration="default", steps=[0.01])
+
+
+def test_many_repeats_from_one_paper_give_little_confidence(table):
+    words = " ".join(repr(replicast.fit(table.assign(paper="one"))).split())
+    assert "model: low. Its repeats come from only 1 paper." in words

@@ -36,8 +36,11 @@ def track_record(
         raise InputError("Give only one of --folds, --by and --calibration.")
     if calibration is not None:
         saved = load_calibration(calibration)
-        if prior or model not in ("default", saved.model.name):
-            raise InputError("A calibration has its own model. Leave out --model and --prior.")
+        is_other_filter = tuple(steps) not in (STEPS, saved.model.steps)
+        if prior or is_other_filter or model not in ("default", saved.model.name):
+            raise InputError(
+                "A calibration has its own model. Leave out --model, --prior and --steps."
+            )
         _, table = model_and_pairs(pairs, options, "naive", saved.model.steps, (), outcome)
         return score_calibration(saved, table, outcome, options.level)
     chosen, table = model_and_pairs(pairs, options, model, steps, prior, outcome)

@@ -4,10 +4,11 @@ import numpy as np
 
 from replicast.checks.held_out import Folds, hold_out
 from replicast.checks.track_record import record_of
+from replicast.errors import InputError
 from replicast.models.pairs.calibration import Calibration, Training
 from replicast.models.pairs.choice import set_up
 from replicast.models.pairs.fit import PairFit
-from replicast.models.pairs.likelihood import paper_codes
+from replicast.models.pairs.likelihood import papers_with_repeats
 from replicast.models.pairs.outcomes import BUILT_IN, Outcome
 from replicast.models.pairs.record import Record
 from replicast.models.pairs.rules import Rules
@@ -21,6 +22,12 @@ _FEWEST_PAPERS = 10
 def calibrate(fit: PairFit, name: str, about: str, own: str | None, seed: int) -> Calibration:
     posterior, pairs = fit.posterior, fit.pairs
     outcomes = [Outcome(outcome) for outcome in (*BUILT_IN, *filter(None, [own]))]
+    learned = outcomes[-1].learned_from(pairs) if own else None
+    if learned and not any(learned.counts):
+        raise InputError(
+            f"{pairs.account.source} has no pair with both a repeat and a value of {own}, so that "
+            "outcome cannot be learned. Fill in the repeats, or leave out --outcome."
+        )
     kept = representative(np.array(list(posterior.draws.values())), posterior.weights, _DRAWS, seed)
     return Calibration(
         name=name,
@@ -28,7 +35,7 @@ def calibrate(fit: PairFit, name: str, about: str, own: str | None, seed: int) -
         draws={parameter: draws[kept] for parameter, draws in posterior.draws.items()},
         diagnostics=posterior.diagnostics,
         training=Training.of(pairs, about),
-        own_outcome=outcomes[-1].learned_from(pairs) if own else None,
+        own_outcome=learned,
         rules={outcome.name: Rules.learn(pairs, outcome.happened(pairs)) for outcome in outcomes},
         records=_records(fit, outcomes, seed),
     )
@@ -37,7 +44,7 @@ def calibrate(fit: PairFit, name: str, about: str, own: str | None, seed: int) -
 def _records(fit: PairFit, outcomes: list[Outcome], seed: int) -> dict[str, Record]:
     pairs = fit.pairs
     by = "project" if len(set(pairs.project[pairs.has_repeat])) >= _FEWEST_PROJECTS else None
-    if len(np.unique(paper_codes(pairs)[pairs.has_repeat])) < _FEWEST_PAPERS:
+    if papers_with_repeats(pairs) < _FEWEST_PAPERS:
         return {}
     folds = Folds.of(pairs, None, by, seed)
     held = hold_out(fit.model, pairs, folds, outcomes, seed)

@@ -54,6 +54,10 @@ class Asked:
         # A design such as repeated measures is more precise than its head count suggests.
         effective_n = np.where(np.isnan(n_on_scale), n, n_on_scale)
         se, secondary = tails.fisher_se(effective_n), findings.flags("secondary_data")
+        if secondary.any() and "secondary_bias" not in model.priors:
+            findings = findings.note(
+                f"The calibration {calibration.name} does not tell existing data from new data."
+            )
         field = model.studies(low, se, findings.labels("field"), secondary).field
         outside = {
             "field": (field == UNKNOWN) & (findings.labels("field") != "") & bool(model.fields),

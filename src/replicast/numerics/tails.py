@@ -88,10 +88,6 @@ def r_from_d(d: ArrayLike) -> Floats:
     return d / np.sqrt(d * d + 4)
 
 
-def d_from_r(r: ArrayLike) -> Floats:
-    return t_from_r(r, 4)
-
-
 def fisher_se(n: ArrayLike) -> Floats:
     return 1 / np.sqrt(_floats(n) - 3)
 

@@ -14,7 +14,7 @@ from replicast.errors import InputError, ReplicastError
 from replicast.models.forecast import Forecast
 from replicast.show.export import write_table_to
 from replicast.show.report import report_view
-from replicast.show.report.layout import render
+from replicast.show.report.layout import PAGE_ROWS, render
 from replicast.show.report.view import TRACK_RECORD, View, picture_of
 from replicast.web.wording import for_the_page, problem
 
@@ -27,7 +27,6 @@ LABELS = {
     "replication_n": "Size of the repeat",
     "calibration": "Calibration",
 }
-_ROWS = 200
 _COUNT = re.compile(r"\d{1,12}|\d{1,3}([,.'’\s])\d{3}(?:\1\d{3}){0,2}")
 
 routes = Blueprint("forecasts", __name__)
@@ -36,7 +35,7 @@ routes = Blueprint("forecasts", __name__)
 @routes.post("/forecast")
 def answer() -> dict[str, Any]:
     result = _forecast(request.form)
-    view = for_the_page(View.of(result, _ROWS), LABELS)
+    view = for_the_page(View.of(result, PAGE_ROWS), LABELS)
     return {
         "opening": render("opening", view),
         "grounds": render("grounds", view) + render("appendix", view),
@@ -72,7 +71,7 @@ def refuse(error: ReplicastError) -> tuple[dict[str, object], int]:
 
 def warm_up() -> None:
     """Load what the first answer needs, so that it is as quick as the rest."""
-    render("opening", View.of(_forecast({"sentence": "t(98) = 2.10, p = .038"}), _ROWS))
+    render("opening", View.of(_forecast({"sentence": "t(98) = 2.10, p = .038"}), PAGE_ROWS))
 
 
 def _n_in_words(result: Forecast) -> str:

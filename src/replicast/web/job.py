@@ -13,13 +13,12 @@ import replicast
 from replicast.errors import ReplicastError
 from replicast.result import Result
 from replicast.show.export import write_table_to
-from replicast.show.report.layout import REPORT_ROWS, render
+from replicast.show.report.layout import PAGE_ROWS, REPORT_ROWS, render
 from replicast.show.report.view import View, drawings_of
 from replicast.web.columns import chosen_columns, columns_panel
 from replicast.web.forms import FORMS, keywords_of
 from replicast.web.wording import for_the_page, problem
 
-_ROWS = 200
 _LABELS = {"column": "Columns", "by": "Group by", "site": "Site"}
 
 
@@ -71,7 +70,7 @@ def _analyse(job: Job, tell: Callable[..., object]) -> None:
         return
     view = View.of(result, REPORT_ROWS)
     shown = for_the_page(
-        replace(view, tables=[table.first(_ROWS) for table in view.tables]), labels
+        replace(view, tables=[table.first(PAGE_ROWS) for table in view.tables]), labels
     )
     tell(
         columns=columns_panel(form, paths, job.typed, result.account),

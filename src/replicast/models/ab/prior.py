@@ -9,7 +9,6 @@ from replicast.errors import ConvergenceError
 from replicast.models.ab.trials import Trials
 from replicast.numerics.arrays import Floats, Ints
 from replicast.numerics.simplex import fit_weights
-from replicast.numerics.tails import SQRT_2PI
 
 Scale = Literal["log-ratio", "difference", "estimate"]
 
@@ -40,11 +39,6 @@ class LiftPrior:
         """The prior for one more test, averaged over what is not known about it."""
         weights: Floats = self.replicates.mean(axis=0)
         return weights
-
-    def density(self, lifts: Floats) -> Floats:
-        """Each replicate's density, as (replicates, lifts)."""
-        standard = (lifts - self.means[:, None]) / self.sds[:, None]
-        return (self.replicates / (self.sds * SQRT_2PI)) @ np.exp(-np.square(standard) / 2)
 
 
 def learn_prior(trials: Trials, scale: Scale, threshold: float | None, seed: int) -> LiftPrior:

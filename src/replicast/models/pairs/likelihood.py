@@ -26,6 +26,10 @@ def paper_codes(pairs: Pairs) -> Ints:
     return clusters(pairs.paper)
 
 
+def papers_with_repeats(pairs: Pairs) -> int:
+    return len(np.unique(paper_codes(pairs)[pairs.has_repeat]))
+
+
 @dataclass(frozen=True)
 class Likelihood:
     model: PairModel

@@ -15,6 +15,7 @@ from replicast.show.figures.style import BLUE, BODY, GREEN, INK, MARGIN, MUTED, 
 from replicast.show.likelihood_words import in_words, never_certain
 from replicast.show.phrases import counted, in_100, interval_name, span
 from replicast.show.words.calibrated import confidence, finding_in_words
+from replicast.show.words.forecast import named_chances, repeat_size
 from replicast.show.words.pair_model import success_in_words
 
 
@@ -35,9 +36,9 @@ def _subject(result: Forecast) -> str:
     asked = result.asked
     if len(asked.n) > 1:
         return f"The average of {len(asked.n):,} findings."
-    size = asked.replication_n[0]
-    repeat = "at the same size" if size == asked.n[0] else f"with n = {size:,.0f}"
-    return f"One finding ({shorten(finding_in_words(asked), 36, 1)}), repeated {repeat}."
+    return (
+        f"One finding ({shorten(finding_in_words(asked), 36, 1)}), repeated {repeat_size(result)}."
+    )
 
 
 def _chances(result: Forecast) -> Sheet:
@@ -76,15 +77,9 @@ def _chances(result: Forecast) -> Sheet:
 
 
 def _words(result: Forecast) -> Sheet:
-    chances = result.predictions
-    strips = {
-        "The effect is real": chances.real[0],
-        "It is real, and its sign is right": chances.right_sign[0],
-        "A realistic repeat succeeds": chances.replicates[0],
-        "An exact repeat succeeds": chances.replicates_exact[0],
-    }
+    strips = named_chances(result)
     sheet = Sheet(
-        f"A repeat is {in_words(chances.replicates.value[0])} to succeed",
+        f"A repeat is {in_words(result.predictions.replicates.value[0])} to succeed",
         f"{_subject(result)} Lines are {interval_name(result.level)}s.",
         " ".join(f"{name}: {in_words(chance.value)}." for name, chance in strips.items()),
     )

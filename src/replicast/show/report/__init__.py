@@ -2,10 +2,8 @@
 
 from replicast.atomic import PathLike, replacing
 from replicast.result import Result
-from replicast.show.report.layout import REPORT_ROWS, render
+from replicast.show.report.layout import NOTEBOOK_ROWS, REPORT_ROWS, render
 from replicast.show.report.view import View, drawings_of
-
-NOTEBOOK_ROWS = 30
 
 
 def report_view(result: Result) -> View:

@@ -11,7 +11,8 @@ from replicast.version import VERSION
 
 _FOLDER = Path(__file__).with_name("templates")
 STYLES = _FOLDER / "result.css"
-REPORT_ROWS = 20_000
+REPORT_ROWS, PAGE_ROWS, NOTEBOOK_ROWS = 20_000, 200, 30
+"""How many rows of a table each face shows."""
 _WHOLE = re.compile(r"\b\w{1,2} (?:[=≤≥]|&lt;|&gt;) -?[\d.,]{1,12}\b|--[a-z-]{1,20}")
 
 

@@ -1,4 +1,5 @@
 from replicast.models.pairs.fit import PairFit
+from replicast.models.pairs.likelihood import papers_with_repeats
 from replicast.show.phrases import counted, in_100, interval_name, number, percent, span
 from replicast.show.summary import Confidence, Summary, TextTable
 from replicast.show.words.pair_model import describe_draws, describe_model
@@ -32,8 +33,8 @@ def describe(result: PairFit) -> Summary:
             f"Of 100 published findings like these, {in_100(share.value)} reflect a real "
             f"effect (plausibly {share.low * 100:.0f} to {share.high * 100:.0f}).",
             f"The chance that most of them are real is {percent(result.most_are_real['all'])}.",
-            f"Of the {len(real):,} studies here, {(real > 0.9).sum():,} are over 90% likely to be "
-            f"real and {(real < 0.1).sum():,} under 10%.",
+            f"Of the {counted(len(real), 'study', 'studies')} here, {(real > 0.9).sum():,} are "
+            f"over 90% likely to be real and {(real < 0.1).sum():,} under 10%.",
         ],
         tables=[_shares(result), *_parameters(result), _studies(result)],
         notes=[
@@ -55,6 +56,8 @@ def _confidence(result: PairFit) -> Confidence:
         return Confidence("low", "It ignores that only significant results get published.")
     if repeats < _FEW_REPEATS:
         return Confidence("low", f"With {counted(repeats, 'repeat')}, assumptions weigh heavily.")
+    if (papers := papers_with_repeats(result.pairs)) < _FEW_REPEATS:
+        return Confidence("low", f"Its repeats come from only {counted(papers, 'paper')}.")
     if repeats < _MANY_REPEATS:
         return Confidence("medium", f"It rests on only {counted(repeats, 'repeat')}.")
     return Confidence(

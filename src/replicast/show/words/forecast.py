@@ -1,6 +1,7 @@
 import math
 
 from replicast.models.forecast import Forecast
+from replicast.result import Estimate
 from replicast.show.phrases import (
     fixed,
     in_100,
@@ -27,19 +28,32 @@ def describe(result: Forecast) -> Summary:
     )
 
 
+def repeat_size(result: Forecast) -> str:
+    size = result.asked.replication_n[0]
+    return "at the same size" if size == result.asked.n[0] else f"with n = {size:,.0f}"
+
+
+def named_chances(result: Forecast) -> dict[str, Estimate]:
+    chances = result.predictions
+    return {
+        "The effect is real": chances.real[0],
+        "It is real, and its sign is right": chances.right_sign[0],
+        "A realistic repeat succeeds": chances.replicates[0],
+        "An exact repeat succeeds": chances.replicates_exact[0],
+    }
+
+
 def _as_r(fisher_z: float) -> str:
     return fixed(math.tanh(fisher_z), 2 if abs(fisher_z) >= 0.01 else 4)
 
 
 def _about_one(result: Forecast) -> list[str]:
     asked, chances = result.asked, result.predictions
-    size = asked.replication_n[0]
-    repeat = "at the same size" if size == asked.n[0] else f"with n = {size:,.0f}"
     sentences = [
         f"Of 100 findings like this one ({calibrated.finding_in_words(asked)}), "
         f"{in_100(chances.real.value[0])} reflect a real effect.",
-        f"If all 100 were repeated {repeat}, {in_100(chances.replicates.value[0])} would "
-        f"{success_in_words(result.outcome.name)}.",
+        f"If all 100 were repeated {repeat_size(result)}, "
+        f"{in_100(chances.replicates.value[0])} would {success_in_words(result.outcome.name)}.",
     ]
     if (kept := _kept(result)) is not None:
         estimate, se = (asked.findings.numbers(name)[0] for name in ("estimate", "se"))
@@ -69,17 +83,11 @@ def _about_many(result: Forecast) -> list[str]:
 
 
 def _chances(result: Forecast) -> TextTable:
-    chances = result.predictions
     rows = [
-        [name, percent(chance.value[0]), span(chance[0], percent)]
-        for name, chance in (
-            ("The effect is real", chances.real),
-            ("It is real, and its sign is right", chances.right_sign),
-            ("A realistic repeat succeeds", chances.replicates),
-            ("An exact repeat succeeds", chances.replicates_exact),
-        )
+        [name, percent(chance.value), span(chance, percent)]
+        for name, chance in named_chances(result).items()
     ]
-    effect = chances.effect[0]
+    effect = result.predictions.effect[0]
     rows.append(["The repeat's effect, as a correlation", _as_r(effect.value), span(effect, _as_r)])
     return TextTable("", ["", "Forecast", interval_name(result.level)], rows)
 

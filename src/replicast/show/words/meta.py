@@ -20,7 +20,7 @@ from replicast.show.phrases import (
 )
 from replicast.show.summary import Confidence, Summary
 from replicast.show.words.design import errors_in_words, whole
-from replicast.show.words.meta_tables import tables_of
+from replicast.show.words.meta_tables import effect_form, tables_of
 
 _CLEAR = 0.975
 _FEW_SITES = 5
@@ -43,24 +43,24 @@ def describe(result: MetaResult) -> Summary:
 
 
 def _pool_answer(result: MetaResult, pool: Pool) -> list[str]:
-    bayes = pool.bayes
+    bayes, form = pool.bayes, effect_form(pool)
     doubt = "" if bayes.certainty >= _CLEAR else ", which does not settle it"
     verdict = f"It is {in_words(bayes.certainty)} to be {bayes.likelier_sign}{doubt}."
     answer = [
         f"Together, {len(pool.sites):,} sites put the average effect at "
-        f"{number(bayes.mean.value)} ({interval_name(result.level)} {span(bayes.mean)}).",
+        f"{form(bayes.mean.value)} ({interval_name(result.level)} {span(bayes.mean, form)}).",
         verdict,
-        f"At a new site, expect a true effect from {span(bayes.prediction)}.",
+        f"At a new site, expect a true effect from {span(bayes.prediction, form)}.",
     ]
     if original := pool.original:
         fits = "is within" if original.agrees else "is outside"
         answer.append(
-            f"The original's {number(original.estimate)} {fits} what these repeats would lead "
+            f"The original's {form(original.estimate)} {fits} what these repeats would lead "
             "one to expect from a study of its precision."
         )
     if pool.selection and (fit := pool.selection.fit):
         answer.append(
-            f"Allowing for selective publication, the average is {with_interval(fit.mean)}."
+            f"Allowing for selective publication, the average is {with_interval(fit.mean, form)}."
         )
     return answer
 

@@ -1,7 +1,8 @@
 """The tables of a meta-analysis."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 
 from replicast.models.meta.pool import MetaResult, Pool
@@ -13,6 +14,13 @@ from replicast.show.phrases import MISSING, interval_name, number, percent, with
 from replicast.show.summary import TextTable
 
 
+def effect_form(pool: Pool) -> Callable[[float], str]:
+    """With enough digits to tell the ends of the pooled interval apart, as in 100.12 to 100.31."""
+    value, low, high = pool.bayes.mean
+    widths = abs(value) / (high - low) if high > low else 0
+    return partial(number, digits=min(math.ceil(math.log10(max(widths, 10))) + 2, 15))
+
+
 def tables_of(result: MetaResult) -> list[TextTable]:
     if result.by:
         return [*_group_tables(result), _sites(result)]
@@ -22,7 +30,7 @@ def tables_of(result: MetaResult) -> list[TextTable]:
 
 
 def _pooled(pool: Pool, level: float) -> TextTable:
-    bayes, reml = pool.bayes, pool.reml
+    bayes, reml, form = pool.bayes, pool.reml, effect_form(pool)
     tau = Estimate(*map(math.sqrt, (reml.tau2, reml.tau2_low, reml.tau2_high)))
     rows = {
         "Average effect": (bayes.mean, reml.mean),
@@ -32,7 +40,7 @@ def _pooled(pool: Pool, level: float) -> TextTable:
     return TextTable(
         f"Pooled, with {interval_name(level)}s",
         ["", "Bayesian", "REML, Knapp-Hartung"],
-        [[name, *map(with_interval, pair)] for name, pair in rows.items()],
+        [[name, *(with_interval(e, form) for e in pair)] for name, pair in rows.items()],
     )
 
 
@@ -40,9 +48,10 @@ def _sites(result: MetaResult) -> TextTable:
     def rows() -> Iterator[list[str]]:
         for pool in result.pools:
             sites, group = pool.sites, [pool.name] if result.by else []
+            form = effect_form(pool)
             for row, name in enumerate(sites.name):
-                own = number(sites.estimate[row]), number(sites.se[row])
-                yield [*group, name, *own, with_interval(pool.bayes.shrunken[row])]
+                own = form(sites.estimate[row]), number(sites.se[row])
+                yield [*group, name, *own, with_interval(pool.bayes.shrunken[row], form)]
 
     header = ["Site", "Estimate", "SE", "In the light of the others"]
     count = sum(len(pool.sites) for pool in result.pools)
@@ -74,7 +83,7 @@ def _group_tables(result: MetaResult) -> Iterator[TextTable]:
             [
                 pool.name,
                 f"{len(pool.sites):,}",
-                with_interval(pool.bayes.mean),
+                with_interval(pool.bayes.mean, effect_form(pool)),
                 never_certain(pool.bayes.prob_positive),
                 number(pool.bayes.tau.value, 2),
                 percent(pool.reml.i2),

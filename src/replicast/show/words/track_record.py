@@ -102,7 +102,13 @@ def _is_in_sample(result: TrackRecord) -> bool:
 def _notes(result: TrackRecord) -> Iterator[str]:
     if _is_in_sample(result):
         yield "The calibration was fitted to these very pairs, so these scores flatter it."
-    elif result.calibration is None and result.model.name in BEST_CASE:
+    elif result.calibration is not None:
+        training = result.calibration.training
+        yield (
+            f"The calibration was fitted to {training.about or training.source}. If any of these "
+            "pairs come from there, the scores flatter it."
+        )
+    elif result.model.name in BEST_CASE:
         yield BEST_CASE[result.model.name]
 
 
