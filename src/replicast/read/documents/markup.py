@@ -135,6 +135,8 @@ class Flattened:
         return " ".join(inner.text.split())
 
     def _close(self) -> None:
+        if not self._open:
+            return
         if words := "".join(self._open).strip():
             paragraph = _one_line(words)
             self._paragraphs.append(paragraph + "\n\n")

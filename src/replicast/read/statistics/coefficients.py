@@ -24,8 +24,8 @@ _ANCHORS = [
     ),
     re.compile(r"R(?<=[HOR].)[ =:,]{1,3}[\d.]{1,9}[,; ][ (][pP]"),
     re.compile(r"S(?<!\w.)\.?E[bB]?\b"),
-    re.compile(r"\.e\.(?<=\bs...)"),
-    re.compile(r" err(?:(?<=standard err)|(?<=std\. err))"),
+    re.compile(r"\.(?:e\.(?<=\bs...)| err(?<=std\. err))"),
+    re.compile("d error(?<=standard error)"),
 ]
 _LONGEST_HEAD = 60
 _COEFFICIENT = (

@@ -34,7 +34,7 @@ _NONINFERIORITY = r"non[\s-]{0,2}inferior|not inferior|equivalence|two one-sided
 _LEAD_IN = r"(?s:.*)(?:[;()\[]|,\s(?=.{12}))"
 _REACH = 60
 _TURN = r";| and | but | wh"
-_TAIL = re.compile(r"(?:\)(?= \(| for ))?\s?[,;]?\s?\(?(?:(?! and | but | wh)[^;()\[\].]){0,60}")
+_TAIL = re.compile(r"(?:\)(?= \(| for ))?\s?[,;]?\s?\(?(?:[^;()\[\]. ]| (?!and |but |wh)){0,60}+")
 
 
 def shared_labels(opening: str, rest: str) -> tuple[str, ...]:
