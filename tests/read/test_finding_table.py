@@ -85,6 +85,11 @@ def test_a_column_that_names_effects_is_ignored():
     assert (len(findings), findings.account.ignored) == (2, ("effect",))
 
 
+def test_a_p_value_is_preferred_to_a_bare_p():
+    findings = read_finding_table({"p": [0.5], "p-value": [0.03]})
+    assert (findings.account.columns, findings.account.ignored) == ({"p": "p-value"}, ("p",))
+
+
 def test_a_yes_or_no_is_no_p():
     with pytest.raises(InputError, match="yes or no"):
         read_finding_table({"sig": [1, 0, 1]})

@@ -29,8 +29,8 @@ def ab(
     ----------
     tests
         A table with a row for each test: control_n, control_successes, treatment_n and
-        treatment_successes; or each arm's _n, _mean and _sd; or estimate and se. The same columns
-        with the prefix holdout_ score the forecasts.
+        treatment_successes; or each arm's n, mean and sd; or estimate and se. The same columns
+        with the prefix `holdout_` score the forecasts.
     winners_only
         Learn from the winners alone, through the filter that selected them. An archive that
         lacks its losers is treated so in any case.

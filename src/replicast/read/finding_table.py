@@ -37,7 +37,7 @@ STATISTIC_ROLES: Roles = {
     "df": ("degrees of freedom", "dof", "df error"),
     "r": ("ri", "correlation", "cor", "pearson r"),
     "p": (
-        *("p value", "p values", "pval", "p two sided", "p two tailed", "p 2 tailed"),
+        *("p value", "p values", "pval", "p", "p two sided", "p two tailed", "p 2 tailed"),
         *("p value two sided", "p value two tailed", "sig", "sig 2 tailed"),
     ),
     "truncated": ("pvalue truncated", "censored"),

@@ -1,3 +1,4 @@
+import errno
 import re
 from datetime import date
 
@@ -148,6 +149,25 @@ def test_an_interrupted_download_goes_on(server, fetch, tmp_path):
     result = fetch()
     assert (result.resumed, pmids(result)) == (True, list(range(1, 701)))
     assert [fields["id"][:3] for _, _, fields in server.requests] == ["401", "601"]
+
+
+@pytest.mark.parametrize("name", ["a.xml", "a.xml.gz", "a.csv"])
+def test_a_full_disk_costs_neither_the_earlier_file_nor_the_download(
+    server, fetch, tmp_path, monkeypatch, name
+):
+    def fsync(_):
+        if any(tmp_path.glob(".a.*.tmp")):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    server.hold(30)
+    (tmp_path / name).write_text("earlier")
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", fsync)
+        with pytest.raises(InputError, match="No space left"):
+            fetch(name)
+    assert (tmp_path / name).read_text() == "earlier"
+    asked = len(server.requests)
+    assert (fetch(name).fetched, len(server.requests)) == (30, asked)
 
 
 def test_bad_input_sends_nothing(server, fetch):
