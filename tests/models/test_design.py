@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
+import replicast
 from replicast.models.design import SAMPLINGS, analyse, signal_for_power
 
 
@@ -48,3 +49,9 @@ def test_the_required_sample_is_the_smallest_that_suffices(effect, power, scale)
 
     assert power_at(n) >= power - 1e-8
     assert n - sampling.step < sampling.least or power_at(n - sampling.step) < power
+
+
+def test_several_designs_open_with_what_was_asked():
+    # power.t.test(delta = c(.2, .5), power = .8) asks for 394 and 64 in each group.
+    assert "need samples of 128 to 788" in repr(replicast.design([0.2, 0.5], scale="d"))
+    assert "reach 80%: 1." in repr(replicast.design([0.2, 0.5], scale="d", n=128))

@@ -79,6 +79,11 @@ def _one(result: DesignResult) -> list[str]:
 
 
 def _several(result: DesignResult) -> list[str]:
+    if (result.n == result.required_n).all():
+        return [
+            f"For {percent(result.target_power)} power, these {result.n.size:,} designs need "
+            f"samples of {whole(result.n.min())} to {whole(result.n.max())}."
+        ]
     enough = int((result.power >= result.target_power).sum())
     return [
         f"Over these {result.power.size:,} designs, power runs from "
