@@ -90,6 +90,12 @@ def test_a_p_value_is_preferred_to_a_bare_p():
     assert (findings.account.columns, findings.account.ignored) == ({"p": "p-value"}, ("p",))
 
 
+def test_an_se_in_points_beside_an_estimate_in_percent():
+    assert read_finding_table({"estimate": ["4%"], "se": ["2%"]}).z.tolist() == [2]
+    with pytest.raises(InputError, match="percent signs"):
+        read_finding_table({"estimate": ["4%"], "se": ["2"]})
+
+
 def test_a_yes_or_no_is_no_p():
     with pytest.raises(InputError, match="yes or no"):
         read_finding_table({"sig": [1, 0, 1]})

@@ -18,6 +18,12 @@ _IMPLAUSIBLE_Z = 8
 def standard_errors(table: Table, suffix: str = "") -> Floats:
     """From `se`, else `variance`, else the interval; NaN where a row has none of them."""
     se = np.full(len(table), np.nan)
+    roles = ("estimate" + suffix, "se" + suffix)
+    if table.has(*roles) and table.is_in_percent(roles[0]) != table.is_in_percent(roles[1]):
+        raise InputError(
+            f"{table.source}: only one of the columns {table.header(roles[0])!r} and "
+            f"{table.header(roles[1])!r} has percent signs. Write both in the same way."
+        )
     for role, power in (("se" + suffix, 1), ("variance" + suffix, 0.5)):
         if table.has(role) and np.isnan(se).any():
             spread = np.where(np.isnan(se), table.numbers(role), np.nan)

@@ -64,6 +64,10 @@ class Table:
         raw = self.grid.column(self.places[role][0])
         return cells.are_numbers(raw) if raw.dtype == object else raw.dtype != bool
 
+    def is_in_percent(self, role: str) -> bool:
+        first = self.grid.column(self.places[role][0])[:_CELLS_FOR_EVIDENCE]
+        return first.dtype == object and any("%" in str(cell) for cell in first)
+
     def head(self, count: int) -> "Table":
         """The first rows, to look at without marking any column as used."""
         load = self.grid.column
