@@ -16,7 +16,8 @@ from replicast.numerics.posterior import Draws, Posterior
 from replicast.pairs import Pairs
 
 GROUPINGS = ("project", "field", "paper")
-DRAWS = 4096
+REFIT_DRAWS = 4096
+_DRAWS_FOR_LOO = 4096
 _DRAWS_FOR_MISSES = 256
 _CELLS_A_SMOOTHING = 500_000
 
@@ -72,11 +73,11 @@ def hold_out(
 ) -> HeldOut:
     """Each fold reweights the draws of one fit, and refits only where those no longer serve."""
     likelihood = Likelihood(model, pairs)
-    whole = likelihood.posterior(seed, DRAWS)
+    whole = likelihood.posterior(seed)
     draws = model.prepare(whole.draws)
     probability = np.full((len(outcomes), len(pairs)), np.nan)
     misses, loo_probability, loo_k = np.full((3, len(pairs)), np.nan)
-    refits = 0
+    refits, few = 0, slice(_DRAWS_FOR_LOO)
     for fold in np.unique(folds.codes[pairs.has_repeat]):
         rows = np.flatnonzero((folds.codes == fold) & pairs.has_repeat)
         learned = [outcome.learned_from(pairs.without_repeats(rows)) for outcome in outcomes]
@@ -85,12 +86,12 @@ def hold_out(
         for part in blocks(len(rows), len(hidden), _CELLS_A_SMOOTHING):
             log_repeat = _pointwise(likelihood, draws, rows[part], learned, chances[:, part])
             hidden += log_repeat.sum(axis=0)
-            weights, loo_k[rows[part]] = psis.smooth(whole.log_weights - log_repeat)
-            loo_probability[rows[part]] = np.vecdot(weights, chances[0, part])
+            weights, loo_k[rows[part]] = psis.smooth(whole.log_weights[few] - log_repeat[:, few])
+            loo_probability[rows[part]] = np.vecdot(weights, chances[0, part, few])
         posterior = whole.reweighted(-hidden)
         if posterior is None:
             training = Likelihood(model, pairs.without_repeats(rows))
-            posterior = training.posterior(seed, DRAWS, whole.proposal(-hidden))
+            posterior = training.posterior(seed, REFIT_DRAWS, whole.proposal(-hidden))
             chances = np.empty((len(outcomes), len(rows), len(posterior.weights)), dtype=np.float32)
             _pointwise(likelihood, model.prepare(posterior.draws), rows, learned, chances)
             refits += 1
@@ -105,11 +106,11 @@ def _pointwise(
     """Fill in `chances`, and return what each repeat adds to the fit."""
     model, pairs = likelihood.model, likelihood.pairs
     log_repeat = np.empty(chances.shape[1:])
-    for part in blocks(len(rows), chances.shape[2], 32_768):
+    for part in blocks(len(rows), chances.shape[2]):
         studies = likelihood.studies.take(rows[part])
         estimate_r, se_r = pairs.estimate_r[rows[part], None], pairs.se_r[rows[part], None]
         belief = model.belief(draws, studies)
-        log_repeat[part] = belief.log_density_with(estimate_r, se_r) - belief.log_density()
+        log_repeat[part] = belief.log_density_of_repeat(estimate_r, se_r)
         chances[:, part] = [outcome.chance(belief, studies, se_r) for outcome in outcomes]
     log_repeat *= likelihood.weights[rows, None]
     return log_repeat

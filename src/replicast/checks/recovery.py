@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import bdtr, expit
 
-from replicast.checks.held_out import DRAWS
+from replicast.checks.held_out import REFIT_DRAWS
 from replicast.checks.worlds import simulate_world
 from replicast.models.pairs.likelihood import Likelihood
 from replicast.numerics.arrays import Bools, Floats
@@ -96,7 +96,9 @@ def _fit_world(
     slots: Likelihood, truth: Draws, start: StudentT, level: float, rng: np.random.Generator
 ) -> tuple[Floats, float]:
     world = Likelihood(slots.model, simulate_world(slots.model, truth, slots.pairs, rng))
-    draws = world.posterior(int(rng.integers(2**32)), DRAWS, start).equal_draws(DRAWS // 2)
+    draws = world.posterior(int(rng.integers(2**32)), REFIT_DRAWS, start).equal_draws(
+        REFIT_DRAWS // 2
+    )
     share = _share(world, draws)
     return mean_and_interval(np.array([*draws.values(), share]), level), float((share > 0.5).mean())
 

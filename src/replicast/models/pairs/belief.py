@@ -58,6 +58,13 @@ class Belief:
         top -= np.log(2 * np.pi)
         return top
 
+    def log_density_of_repeat(self, estimate_r: Floats, se_r: Floats) -> Floats:
+        """Given the original."""
+        _, total, top = self._original
+        density = self.log_density_with(estimate_r, se_r, total)
+        density -= top - np.log(2 * np.pi) / 2
+        return density
+
     def real_given(self, estimate_r: Floats, se_r: Floats) -> Floats:
         terms, total, _ = self._both(estimate_r, se_r)
         return terms[0] / total
@@ -65,10 +72,11 @@ class Belief:
     def _both(self, estimate_r: Floats, se_r: Floats) -> tuple[list[Floats], Floats, Floats]:
         parts = []
         for way in self.explanations:
-            spread = np.sqrt(way.variance + se_r * se_r)
-            miss = (estimate_r - way.mean) / spread
-            miss *= -0.5 * miss
-            parts.append((way.scale / spread, way.exponent + miss))
+            precision = 1 / (way.variance + se_r * se_r)
+            miss = np.square(estimate_r - way.mean) * precision
+            miss *= -0.5
+            miss += way.exponent
+            parts.append((way.scale * np.sqrt(precision), miss))
         return _terms(parts)
 
     def repeat_exceeds(self, threshold: Values, se_r: Floats) -> Floats:
@@ -111,5 +119,7 @@ def _terms(parts: Sequence[tuple[Floats, Floats]]) -> tuple[list[Floats], Floats
     terms = []
     for scale, exponent in parts:
         term = exponent - top
-        terms.append(scale * np.exp(term, out=term))
+        np.exp(term, out=term)
+        term *= scale
+        terms.append(term)
     return terms, _add(terms), top

@@ -195,8 +195,13 @@ def _update(
     for weight, mean, variance in effects:
         precision = 1 / (variance + noise)
         offset, kept = estimate - mean, variance * precision
-        exponent = -0.5 * offset * offset * precision
-        parts.append((weight * np.sqrt(precision), exponent, mean + kept * offset, kept * noise))
+        # In place: these lines are most of the time of a fit.
+        exponent, pulled = offset * precision, kept * offset
+        exponent *= offset
+        exponent *= -0.5
+        pulled += mean
+        kept *= noise
+        parts.append((weight * np.sqrt(precision, out=precision), exponent, pulled, kept))
     if len(parts) == 1:
         return parts[0]
     scale, top, mean, variance = parts.pop()
