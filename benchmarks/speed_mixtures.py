@@ -3,8 +3,9 @@
 import numpy as np
 
 from benchmarks.timing import DATA, REPLICAST, best_time, report, run_process, run_r
+from replicast.api.inputs import read_findings
+from replicast.api.options import Options
 from replicast.models.p_mixtures import METHODS
-from replicast.read.finding_table import read_finding_table
 
 JAGER_LEEK = DATA / "literature" / "jager_leek2014.csv"
 SWFDR = """
@@ -22,14 +23,14 @@ def seconds(method, findings, repeats=5):
 
 def main():
     peer = (run_r("swfdr", SWFDR, JAGER_LEEK) or {}).get("seconds")
-    medical = read_finding_table(JAGER_LEEK)
+    medical = read_findings([JAGER_LEEK], Options())
     work = "jager-leek, 12,162 p-values, with its interval"
     report(work, seconds("jager-leek", medical), "swfdr", peer)
     whole, _ = run_process(REPLICAST, "audit", JAGER_LEEK, "--method", "jager-leek")
     report("the same, as a whole command", whole, "swfdr", peer)
 
-    wetzels = read_finding_table(DATA / "literature" / "wetzels2011.csv")
-    many = read_finding_table({"z": np.random.default_rng(0).standard_t(5, 3_000_000) * 2})
+    wetzels = read_findings([DATA / "literature" / "wetzels2011.csv"], Options())
+    many = read_findings([{"z": np.random.default_rng(0).standard_t(5, 3_000_000) * 2}], Options())
     for method in METHODS:
         report(f"{method}, 855 t-tests", seconds(method, wetzels))
         report(f"{method}, 3,000,000 z-statistics", seconds(method, many, 1))

@@ -9,13 +9,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from replicast.api.inputs import read_findings
+from replicast.api.options import Options
 from replicast.models.p_mixtures import METHODS
-from replicast.read.finding_table import read_finding_table
 
 
 @pytest.fixture(scope="module")
 def findings(shared):
-    return read_finding_table(shared / "data" / "literature" / "jager_leek2014.csv")
+    return read_findings([shared / "data" / "literature" / "jager_leek2014.csv"], Options())
 
 
 def fit(findings):

@@ -7,13 +7,14 @@ The expected values come from an independent fit to this file. Schimmack and Bru
 import numpy as np
 import pytest
 
+from replicast.api.inputs import read_findings
+from replicast.api.options import Options
 from replicast.models.p_mixtures import METHODS
-from replicast.read.finding_table import read_finding_table
 
 
 @pytest.fixture(scope="module")
 def findings(shared):
-    return read_finding_table(shared / "data" / "literature" / "wetzels2011.csv")
+    return read_findings([shared / "data" / "literature" / "wetzels2011.csv"], Options())
 
 
 def fit(method, findings):

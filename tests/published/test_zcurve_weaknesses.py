@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from replicast.api.inputs import read_findings
+from replicast.api.options import Options
 from replicast.checks.literatures import World
 from replicast.models.zcurve.classic import fit_classic
 from replicast.models.zcurve.curve import soric_bound
 from replicast.models.zcurve.default import fit_zcurve
-from replicast.read.finding_table import read_finding_table
 
 
 def literature(n, **world):
@@ -50,7 +51,7 @@ def test_the_bootstrap_collapses_when_a_few_nulls_go_unseen():
 def test_half_of_the_reports_at_two_decimals():
     """The true EDR is .34."""
     p = literature(200_000, publication=1).numbers("p")
-    findings = read_finding_table({"p": np.where(np.arange(len(p)) % 2, p, p.round(2))})
+    findings = read_findings([{"p": np.where(np.arange(len(p)) % 2, p, p.round(2))}], Options())
     at_05 = findings.numbers("p") == 0.05
     trimmed = replace(findings, z_low=np.where(at_05, 1.95997, findings.z_low))
     halved = trimmed.take(~at_05 | (np.arange(len(p)) % 4 == 0))

@@ -7,12 +7,16 @@ import xlsxwriter
 
 import replicast
 from replicast import InputError
+from replicast.api.inputs import read_findings
+from replicast.api.options import Options
 from replicast.read import cells, delimited
 from replicast.read.ab_table import read_ab_table
-from replicast.read.finding_table import read_finding_table
-from replicast.read.layout import Layout
 from replicast.read.pair_table import read_pairs
 from replicast.read.text import decode
+
+
+def read(source, **options):
+    return read_findings([source], Options(**options))
 
 
 @pytest.fixture
@@ -46,7 +50,7 @@ def test_a_header_of_two_rows(write, groups):
 
 
 def test_a_group_that_adds_nothing_is_left_out(write):
-    findings = read_finding_table(write("Paper,Main result,\n,p,n\na,.03,40\n"))
+    findings = read(write("Paper,Main result,\n,p,n\na,.03,40\n"))
     assert findings.account.columns == {"p": "p", "n": "n", "paper": "Paper"}
 
 
@@ -57,7 +61,7 @@ def test_cells_merged_down_a_papers_rows(workbook):
         sheet.merge_range("A2:A3", "A")
         sheet.merge_range("C2:C3", 40)
 
-    findings = read_finding_table(workbook({"Data": rows}, merge))
+    findings = read(workbook({"Data": rows}, merge))
     assert findings.labels("paper").tolist() == ["A", "A", "B"]
     np.testing.assert_array_equal(findings.numbers("n"), [40, 40, np.nan])
 
@@ -69,15 +73,15 @@ def test_a_codebook_and_a_hidden_sheet_are_not_the_table(workbook):
         "Old": [["z", "n"], [9, 10]],
     }
     path = workbook(sheets, lambda *sheets: sheets[-1].hide())
-    assert read_finding_table(path).z.tolist() == [2.5]
-    assert read_finding_table(path, Layout(sheet="old")).z.tolist() == [9]
+    assert read(path).z.tolist() == [2.5]
+    assert read(path, sheet="old").z.tolist() == [9]
 
 
 def test_one_more_column_does_not_choose_between_sheets(workbook):
     path = workbook({"A": [["z", "n", "field"], [2, 40, "social"]], "B": [["z", "n"], [3, 50]]})
     for sheet in (None, 0):
         with pytest.raises(InputError, match="--sheet: A, B"):
-            read_finding_table(path, Layout(sheet=sheet))
+            read(path, sheet=sheet)
 
 
 @pytest.mark.parametrize(
@@ -99,11 +103,11 @@ def test_text_tables_from_r_chats_and_papers(write, content):
 
 def test_known_words_in_a_cell_do_not_make_spaces_the_separator(write):
     with pytest.raises(InputError, match="its columns are id, remark"):
-        read_finding_table(write('id,remark\n1,"the p and n differ"\n2,none\n'))
+        read(write('id,remark\n1,"the p and n differ"\n2,none\n'))
 
 
 def test_full_width_letters_and_digits(write):
-    findings = read_finding_table(write("ｐ,ｎ\n０．０３,４０\n"))
+    findings = read(write("ｐ,ｎ\n０．０３,４０\n"))
     assert (findings.numbers("p").tolist(), findings.numbers("n").tolist()) == ([0.03], [40])
 
 
@@ -114,12 +118,12 @@ def test_a_footnote_mark_is_no_digit():
 
 
 def test_round_counts_in_a_semicolon_file(write):
-    findings = read_finding_table(write("z;n\n2;1.000\n3;12.000\n"))
+    findings = read(write("z;n\n2;1.000\n3;12.000\n"))
     assert findings.numbers("n").tolist() == [1000, 12000]
 
 
 def test_a_last_row_that_is_not_significant_is_no_note(write):
-    assert len(read_finding_table(write("p,n\n.03,40\nnot significant,\n"))) == 2
+    assert len(read(write("p,n\n.03,40\nnot significant,\n"))) == 2
 
 
 def test_a_row_number_is_no_sample_size(write):
@@ -130,17 +134,17 @@ def test_a_row_number_is_no_sample_size(write):
 def test_frames_as_pandas_and_numpy_hand_them_over():
     labs = pd.DataFrame({"lab": ["a", "b"], "estimate": [0.1, 0.2], "se": 0.1}).set_index("lab")
     assert [site["site"] for site in replicast.meta(labs).to_dict()["sites"]] == ["a", "b"]
-    expected = read_finding_table({"p": [0.05]}).z_low.tolist()
+    expected = read({"p": [0.05]}).z_low.tolist()
     for source in (
         pd.Series([0.05], name="p"),
         {"p": np.array([0.05], dtype=np.float32)},
         {"p": np.ma.array([0.05, 0.01], mask=[False, True])},
     ):
-        assert read_finding_table(source).z_low.tolist() == expected
+        assert read(source).z_low.tolist() == expected
 
 
 def test_an_identifier_that_passed_through_floats(write):
-    papers = read_finding_table(write("z,pmid\n2,123.0\n3,123\n")).labels("paper")
+    papers = read(write("z,pmid\n2,123.0\n3,123\n")).labels("paper")
     assert papers.tolist() == ["123", "123"]
 
 
@@ -153,4 +157,4 @@ def test_the_first_accent_may_come_late():
 def test_a_text_table_is_refused_before_it_is_split(write, monkeypatch, limit):
     monkeypatch.setattr(delimited, limit, 10)
     with pytest.raises(InputError, match="Save it as Parquet"):
-        read_finding_table(write("z,n\n" + '2,"40\n' * 11))
+        read(write("z,n\n" + '2,"40\n' * 11))

@@ -90,7 +90,8 @@ def test_correcting_columns_and_downloading(page, served, tmp_path):
     wait_for_downloads(page, "meta")
     for kind, name in (("report", "meta.html"), ("table", "meta.csv")):
         page.find(f"[data-verb=meta] [data-download={kind}]").click()
-        page.wait_until((tmp_path / name).exists)
+        # Chromium reserves the name with an empty file before the download arrives.
+        page.wait_until(lambda file=tmp_path / name: file.exists() and file.stat().st_size)
     assert MARKUP in (tmp_path / "meta.csv").read_text("utf-8-sig")
     page.wait_until(lambda: not any(served.scratch.glob("*/*")))
     assert page.complaints() == []

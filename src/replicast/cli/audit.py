@@ -25,6 +25,8 @@ def audit(
 ) -> None:
     """Estimate the replication rate, discovery rate and false discovery risk of a literature.
 
+    Example: replicast audit simulated-literature --by journal
+
     Parameters
     ----------
     files

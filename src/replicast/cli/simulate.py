@@ -50,6 +50,8 @@ def simulate(
 ) -> None:
     """Make worlds whose truth is known.
 
+    Example: replicast simulate --n 300 --rounded 0.5 --runs 20
+
     Parameters
     ----------
     kind

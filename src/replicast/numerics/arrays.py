@@ -25,8 +25,13 @@ def group(values: Column) -> tuple[Ints, list[Any]]:
 
 
 def clusters(labels: Labels) -> Ints:
-    """Number the labels in order of appearance. A row without one is a cluster of its own."""
-    return group(np.where(labels == "", np.arange(len(labels)), labels))[0]
+    """Number the labels from 0. A row without one is a cluster of its own."""
+    codes, names = group(labels)
+    if "" in names:
+        unlabelled = codes == names.index("")
+        codes[unlabelled] = len(names) + np.arange(unlabelled.sum())
+        return np.unique(codes, return_inverse=True)[1]
+    return codes
 
 
 def loosely(label: str) -> str:

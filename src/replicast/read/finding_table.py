@@ -9,9 +9,8 @@ from replicast.findings import NOT_A_DISCOVERY_CLAIM, Findings, Reading, reading
 from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Column, Floats
 from replicast.read.estimates import RATIOS, estimates_as_z
-from replicast.read.layout import Layout, Source
 from replicast.read.roles import Roles
-from replicast.read.table import Table, read_table
+from replicast.read.table import Table
 
 _ROWS_COMPARED = 10_000
 _FEWEST_CONFLICTS = 3
@@ -68,21 +67,8 @@ NEEDED = "estimate and se, z, t and df, r and n, or p"
 _RELATIONS = ("=", "<", "<=", ">", ">=", "ns", "")
 
 
-def read_finding_table(
-    source: Source, layout: Layout | None = None, keep: Sequence[str] = ()
-) -> Findings:
-    """One finding a row. The columns named in `keep` come along as labels."""
-    return findings_of(read_table(source, finding_roles(keep), layout), keep)
-
-
 def finding_roles(keep: Sequence[str] = ()) -> Roles:
     return {**dict.fromkeys(keep, ()), **FINDING_ROLES}
-
-
-def findings_of(table: Table, keep: Sequence[str] = ()) -> Findings:
-    if not has_statistic(table):
-        raise table.lacks(NEEDED)
-    return without_unusable(every_row(table, keep))
 
 
 def without_unusable(findings: Findings) -> Findings:

@@ -5,17 +5,18 @@ from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
 from replicast import InputError
+from replicast.api.inputs import read_findings
+from replicast.api.options import Options
 from replicast.models.p_mixtures import METHODS
 from replicast.models.p_mixtures.cells import all_cells, last_whole_edge, significant_cells
 from replicast.models.p_mixtures.filtered import chances
 from replicast.numerics.tails import critical_z, p_from_z
-from replicast.read.finding_table import read_finding_table
 from replicast.result import plain
 from replicast.show.words import p_mixtures as words
 
 
 def fit(method, alpha=0.05, level=0.95, **columns):
-    return METHODS[method](read_finding_table(columns), alpha=alpha, level=level, seed=0)
+    return METHODS[method](read_findings([columns], Options()), alpha=alpha, level=level, seed=0)
 
 
 def share_of(found):
@@ -140,7 +141,7 @@ def test_picture_words_and_level(method):
 
 def test_every_exclusion_is_counted():
     reports = [".02"] * 20 + [".05", "<.05", "ns", ".30", ">.05", ".047", "<.10"]
-    findings = read_finding_table({"p": reports})
+    findings = read_findings([{"p": reports}], Options())
     cells = significant_cells(findings, 0.05, last_whole_edge(findings, 0.05))
     assert cells.account.excluded == {
         "not significant": 3,
@@ -171,7 +172,7 @@ def test_methods_for_all_results_refuse_a_selected_literature(method):
 
 def test_cells_do_not_grow_with_the_rows():
     z = np.random.default_rng(9).normal(2, 2, 300_000)
-    cells = all_cells(read_finding_table({"z": z}), 0.05)
+    cells = all_cells(read_findings([{"z": z}], Options()), 0.05)
     assert len(cells.count) < 450
     assert cells.count @ cells.low == pytest.approx(np.abs(z).sum())
     assert cells.count[cells.low > critical_z(0.05)].sum() == np.sum(np.abs(z) > critical_z(0.05))

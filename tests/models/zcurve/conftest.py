@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import special
 
-from replicast.read.finding_table import read_finding_table
+from replicast.api.inputs import read_findings
+from replicast.api.options import Options
 
 
 @pytest.fixture(scope="session")
@@ -20,4 +21,4 @@ def significant_z():
 
 @pytest.fixture(scope="session")
 def table():
-    return lambda **columns: read_finding_table(columns)
+    return lambda **columns: read_findings([columns], Options())

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from replicast.findings import Findings
-from replicast.numerics.arrays import Bools, Floats, Ints, group
+from replicast.numerics.arrays import Bools, Floats, Ints, clusters
 
 FEWEST_PAPERS = 3
 """With fewer, the differences between papers cannot be measured."""
@@ -15,14 +15,7 @@ FEWEST_PAPERS = 3
 
 def paper_codes(findings: Findings) -> Ints | None:
     """A number for each paper, None where papers are unknown. An unlabelled row stands alone."""
-    if "paper" not in findings.columns:
-        return None
-    labels = findings.labels("paper")
-    codes, names = group(labels)
-    if "" in names:
-        unlabelled = codes == names.index("")
-        codes[unlabelled] = len(names) + np.arange(unlabelled.sum())
-    return codes
+    return clusters(findings.labels("paper")) if "paper" in findings.columns else None
 
 
 @dataclass(frozen=True, eq=False)

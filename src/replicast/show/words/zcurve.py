@@ -9,6 +9,7 @@ from replicast.models.zcurve.classic import REPLICATES
 from replicast.models.zcurve.curve import ZCurve
 from replicast.models.zcurve.papers import FEWEST_PAPERS
 from replicast.numerics.tails import p_from_z
+from replicast.show.p_phrases import p_number
 from replicast.show.phrases import (
     counted,
     fixed,
@@ -135,8 +136,8 @@ def _safe_alpha(fit: ZCurve) -> str:
 
 def _p(value: float) -> str:
     if value <= 1e-4:
-        return "p < 0.0001"
-    return "p ≥ 0.5" if value > 0.495 else f"p = {number(value, 2)}"
+        return "p < .0001"
+    return "p ≥ .5" if value > 0.495 else f"p = {p_number(value)}"
 
 
 def confidence(fit: ZCurve) -> Confidence:
