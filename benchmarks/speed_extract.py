@@ -30,7 +30,6 @@ cat("\n", jsonlite::toJSON(list(seconds = seconds[["elapsed"]]), auto_unbox = TR
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        # First, while this process is small: a child's peak memory starts from its parent's.
         memory(Path(name))
         formats(Path(name))
         scale(Path(name))
@@ -61,6 +60,10 @@ def memory(folder: Path) -> None:
         output = folder / "findings.parquet"
         seconds, peak = run_process(REPLICAST, "extract", path, "--output", output)
         report(f"command, {copies},000 MEDLINE records: peak {peak:.0f} MB", seconds)
+    alone = run_process(REPLICAST, "extract", path, "--output", output, "--workers", 1)[0]
+    report(
+        f"the same with one worker: {all_cores()} are {alone / seconds:.2f} times as fast", alone
+    )
 
 
 def scale(folder: Path) -> None:

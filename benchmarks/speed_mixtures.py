@@ -1,6 +1,7 @@
 """The p-value mixtures beside swfdr, and on millions of rows."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import DATA, REPLICAST, best_time, report, run_process, run_r
 from replicast.api.inputs import read_findings
@@ -18,7 +19,9 @@ cat(jsonlite::toJSON(list(seconds = time[["elapsed"]], rate = fit$pi0), auto_unb
 
 
 def seconds(method, findings, repeats=5):
-    return best_time(lambda: METHODS[method](findings, alpha=0.05, level=0.95, seed=0), repeats)
+    """The fit alone, under the limit on threads that every analysis sets."""
+    with threadpool_limits(1, "blas"):
+        return best_time(lambda: METHODS[method](findings, alpha=0.05, level=0.95, seed=0), repeats)
 
 
 def main():

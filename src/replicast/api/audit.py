@@ -90,7 +90,8 @@ def audit(
 
     whole, errors = fitter.fit("all", findings)
     if errors and not (whole.fits and "all" in method):
-        raise type(errors[0])(_with_account(str(errors[0]), findings))
+        name = f"{next(iter(whole.skipped))}: " if len(fitter.methods) > 1 else ""
+        raise type(errors[0])(_with_account(f"{name}{errors[0]}", findings))
     groups = []
     for name, part in parts:
         own_account = replace(part.account, read=len(part), excluded={}, places={})

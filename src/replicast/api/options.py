@@ -12,6 +12,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
+from threadpoolctl import ThreadpoolController
+
 from replicast.atomic import PathLike, check_destination
 from replicast.catalog.registry import DATASETS
 from replicast.errors import InputError
@@ -105,6 +107,8 @@ def analysis(verb: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
     shared = {field.name: field.default for field in fields(Options)}
     defaults = shared | {name: p.default for name, p in inspect.signature(verb).parameters.items()}
 
+    blas = ThreadpoolController().select(user_api="blas")
+
     @functools.wraps(verb)
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
         for name in kwargs.keys() - defaults.keys():
@@ -117,7 +121,9 @@ def analysis(verb: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
         options = Options(**given)
         _check_destinations(options, can_animate=verb.__name__ == "simulate")
         _protect_inputs(inputs, kwargs)
-        result = verb(*inputs, **kwargs)  # type: ignore[arg-type]
+        # Our matrices are small, so BLAS threads only slow them, tenfold on a busy machine.
+        with blas.limit(limits=1):
+            result = verb(*inputs, **kwargs)  # type: ignore[arg-type]
         words = _command(verb.__name__, inputs, kwargs, defaults)
         if args and isinstance(args[0], str) and args[0] in DATASETS and len(args) == 1:
             result = replace(result, account=replace(result.account, source=args[0]))

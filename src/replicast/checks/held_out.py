@@ -12,7 +12,8 @@ from replicast.models.pairs.model import PairModel
 from replicast.models.pairs.outcomes import Outcome
 from replicast.numerics import psis
 from replicast.numerics.arrays import Column, Floats, Ints, blocks, group
-from replicast.numerics.posterior import Draws, Posterior
+from replicast.numerics.posterior import Draws
+from replicast.numerics.weighted import resample
 from replicast.pairs import Pairs
 
 GROUPINGS = ("project", "field", "paper")
@@ -88,15 +89,18 @@ def hold_out(
             hidden += log_repeat.sum(axis=0)
             weights, loo_k[rows[part]] = psis.smooth(whole.log_weights[few] - log_repeat[:, few])
             loo_probability[rows[part]] = np.vecdot(weights, chances[0, part, few])
-        posterior = whole.reweighted(-hidden)
+        posterior, used = whole.reweighted(-hidden), draws
         if posterior is None:
             training = Likelihood(model, pairs.without_repeats(rows))
             posterior = training.posterior(seed, REFIT_DRAWS, whole.proposal(-hidden))
             chances = np.empty((len(outcomes), len(rows), len(posterior.weights)), dtype=np.float32)
-            _pointwise(likelihood, model.prepare(posterior.draws), rows, learned, chances)
+            used = model.prepare(posterior.draws)
+            _pointwise(likelihood, used, rows, learned, chances)
             refits += 1
         probability[:, rows] = chances @ posterior.weights.astype(np.float32)
-        misses[rows] = _misses_after(likelihood, posterior, rows)
+        some = resample(posterior.weights, _DRAWS_FOR_MISSES)
+        typical = {name: values[..., some] for name, values in used.items()}
+        misses[rows] = standardised_misses(model, typical, pairs.take(rows))
     return HeldOut(probability.clip(0, 1), misses, loo_probability, loo_k, refits)
 
 
@@ -114,12 +118,6 @@ def _pointwise(
         chances[:, part] = [outcome.chance(belief, studies, se_r) for outcome in outcomes]
     log_repeat *= likelihood.weights[rows, None]
     return log_repeat
-
-
-def _misses_after(likelihood: Likelihood, posterior: Posterior, rows: Ints) -> Floats:
-    model = likelihood.model
-    draws = model.prepare(posterior.equal_draws(_DRAWS_FOR_MISSES))
-    return standardised_misses(model, draws, likelihood.pairs.take(rows))
 
 
 def standardised_misses(model: PairModel, draws: Draws, pairs: Pairs) -> Floats:

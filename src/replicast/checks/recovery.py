@@ -1,6 +1,7 @@
 """Does the model find the truth again in worlds where the truth is known?"""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,15 @@ from replicast.checks.held_out import REFIT_DRAWS
 from replicast.checks.worlds import simulate_world
 from replicast.models.pairs.likelihood import Likelihood
 from replicast.numerics.arrays import Bools, Floats
+from replicast.numerics.parallel import all_cores, run_tasks
 from replicast.numerics.posterior import Draws, Posterior
 from replicast.numerics.proposal import StudentT
 from replicast.numerics.weighted import mean_and_interval
 
 SHARE = "real_among_published"
 SCEPTICAL_SHARE = 0.45
+# Worlds times pairs times parameters: about two seconds, which repays starting workers.
+_WORK_FOR_ALL_CORES = 40_000
 
 
 class Recovered(NamedTuple):
@@ -58,13 +62,16 @@ def recovery(
 ) -> Recovery:
     means = {name: np.array([draws @ posterior.weights]) for name, draws in posterior.draws.items()}
     start = posterior.proposal()
+    is_long = worlds * len(likelihood.pairs) * len(means) > _WORK_FOR_ALL_CORES
+    workers = min(all_cores(), worlds) if is_long else 1
 
     def refit(truth: Draws) -> tuple[Floats, Floats, Bools, Floats]:
         """The true values, then for each world its estimates, hits and P(most are real)."""
         true = np.concatenate([*truth.values(), _share(likelihood, truth)])
         found, sure = np.empty((worlds, 3, len(true))), np.empty(worlds)
-        for world in range(worlds):
-            found[world], sure[world] = _fit_world(likelihood, truth, start, level, rng)
+        fit_world = partial(_fit_world, likelihood, truth, start, level)
+        for world, outcome in enumerate(run_tasks(fit_world, rng.spawn(worlds), workers=workers)):
+            found[world], sure[world] = outcome
             tick()
         return true, found[:, 0], (found[:, 1] <= true) & (true <= found[:, 2]), sure
 

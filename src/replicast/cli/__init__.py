@@ -51,7 +51,7 @@ def _app(chosen: Sequence[str]) -> App:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    # Our matrices are small: BLAS threads only cost start-up time and fight over the cores.
+    # Analyses use one BLAS thread, and starting the others would only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected output would take the locale's encoding, which on Windows has no τ or ≤.

@@ -20,6 +20,7 @@ Classes = tuple[Floats, Floats]
 """The nulls' part and the real effects' part, in logs, each with its share multiplied in."""
 
 _STEP = 1e-5
+_FIRST_PROBE = 0.03
 
 
 class Mixture(ABC):
@@ -135,11 +136,17 @@ class Profile:
             visited.append(top[1:])
             return float(np.sqrt(max(self._height - height, 0) * scale)) - wanted
 
-        low, high = (
-            end if excess(end) <= 0 else optimize.brentq(excess, best, end, xtol=2e-4)
-            for end in (0.0, 1.0)
-        )
-        return Estimate(best, low, high)
+        def limit(end: float) -> float:
+            """The root of the deviance is nearly straight, so aim just past where it is due."""
+            inside, probe = best, min(max(end, best - _FIRST_PROBE), best + _FIRST_PROBE)
+            while excess(probe) <= 0:
+                if probe == end:
+                    return end
+                reach = 1.05 * wanted / max(excess(probe) + wanted, 0.1 * wanted)
+                inside, probe = probe, min(max(best + reach * (probe - best), 0.0), 1.0)
+            return float(optimize.brentq(excess, inside, probe, xtol=2e-4))
+
+        return Estimate(best, limit(0.0), limit(1.0))
 
     def _values(self, points: Floats) -> Draws:
         share = np.clip(points[:, 0], 1e-12, 1 - 1e-12)

@@ -41,10 +41,9 @@ def _on_recovery(result: Check) -> str:
 def _on_sensitivity(result: Check) -> str:
     shares = [variant.real_among_published.value for variant in result.sensitivity.values()]
     verdict = f"it depends on: {listed(result.influential)}" if result.influential else "it holds"
-    return (
-        f"Under other assumptions the share of real findings runs from {percent(min(shares))} to "
-        f"{percent(max(shares))}, so {verdict}."
-    )
+    low, high = percent(min(shares)), percent(max(shares))
+    moves = f"stays at {low}" if low == high else f"runs from {low} to {high}"
+    return f"Under other assumptions the share of real findings {moves}, so {verdict}."
 
 
 def _on_sceptical_worlds(result: Check) -> str:
