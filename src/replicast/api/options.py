@@ -12,11 +12,10 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
-from threadpoolctl import ThreadpoolController
-
 from replicast.atomic import PathLike, check_destination
 from replicast.catalog.registry import DATASETS
 from replicast.errors import InputError
+from replicast.numerics.threads import one_blas_thread
 from replicast.read.layout import Layout
 from replicast.result import Result
 from replicast.show.export import TABLE_SUFFIXES, print_json, write_table
@@ -107,8 +106,6 @@ def analysis(verb: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
     shared = {field.name: field.default for field in fields(Options)}
     defaults = shared | {name: p.default for name, p in inspect.signature(verb).parameters.items()}
 
-    blas = ThreadpoolController().select(user_api="blas")
-
     @functools.wraps(verb)
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
         for name in kwargs.keys() - defaults.keys():
@@ -121,8 +118,7 @@ def analysis(verb: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
         options = Options(**given)
         _check_destinations(options, can_animate=verb.__name__ == "simulate")
         _protect_inputs(inputs, kwargs)
-        # Our matrices are small, so BLAS threads only slow them, tenfold on a busy machine.
-        with blas.limit(limits=1):
+        with one_blas_thread():
             result = verb(*inputs, **kwargs)  # type: ignore[arg-type]
         words = _command(verb.__name__, inputs, kwargs, defaults)
         if args and isinstance(args[0], str) and args[0] in DATASETS and len(args) == 1:
