@@ -36,7 +36,8 @@ class WithProjects(GeneralModel):
     """Its groups are `field/project`. The project `new` stands for one that it has not seen."""
 
     def own_priors(self):
-        priors = GeneralModel(name=self.name).own_priors() | {"project_sd": HalfNormal(0.5)}
+        priors = GeneralModel(name=self.name).own_priors()
+        priors |= dict.fromkeys(("field_sd", "project_sd"), HalfNormal(0.5))
         for field, project in (name.split("/") for name in self.fields):
             priors |= {f"field[{field}]": Normal(0, 1), f"project[{project}]": Normal(0, 1)}
         return priors

@@ -107,3 +107,8 @@ def test_a_yes_or_no_is_no_p():
 
 def test_a_header_that_says_less_than():
     assert read({"p <": [0.05, 0.001]}).z_high.tolist() == [np.inf, np.inf]
+
+
+def test_the_two_df_of_an_f_test_are_no_decimal():
+    with pytest.raises(InputError, match="'1,40' is not the df of a t test"):
+        read({"t": [2.2], "df": ["1,40"]})

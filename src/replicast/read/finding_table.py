@@ -187,6 +187,9 @@ def _add_test(
     if test == "t":
         df = table.numbers("df" + suffix)
         table.refuse(open_rows & (df <= 0), "df" + suffix, "must be above zero. Correct it.")
+        # The two df of an F test, such as 1,40, would pass for a decimal comma.
+        two_df = open_rows & (df > 1) & (df < 2)
+        table.refuse(two_df, "df" + suffix, "is not the df of a t test. Give that one number.")
     else:
         df = columns["n"] - 2
         bad = open_rows & (np.abs(statistic) >= 1)
