@@ -121,11 +121,16 @@ class Findings:
         """Leave out `rows`, and count them in the account."""
         if not rows.any():
             return self
+        account = self.account.exclude(reason, self.places(rows))
+        return replace(self.take(~rows), account=account)
+
+    def places(self, rows: Bools) -> Column:
+        """Where a user finds each of `rows`: its document, or else its row of a table."""
         places: Column = self.columns.get("row", self.labels("document"))[rows]
-        if "document" in self.columns:
-            documents = self.columns["document"][rows]
-            places = np.where(documents == "", places, documents)
-        return replace(self.take(~rows), account=self.account.exclude(reason, places))
+        if "document" not in self.columns:
+            return places
+        documents = self.columns["document"][rows]
+        return np.where(documents == "", places, documents)
 
 
 def concatenate(parts: Sequence[Findings]) -> Findings:

@@ -135,3 +135,12 @@ def test_raw_records_with_every_exclusion_counted(cli, shared):
 def test_bad_input(data, options, message):
     with pytest.raises(InputError, match=message):
         replicast.audit(data, **options)
+
+
+def test_every_method_takes_papers_beside_a_table(tmp_path):
+    t = np.abs(np.random.default_rng(0).normal(2, 1.5, 120))
+    paper = tmp_path / "paper.txt"
+    paper.write_text(" ".join(f"Recall rose, t(58) = {value:.2f}." for value in t[:80]))
+    audit = replicast.audit(paper, {"z": t[80:]}, method="all")
+    assert len(audit.fits) == 7
+    assert audit.fits["jager-leek"].account.places["not significant"][0] == str(paper)

@@ -55,10 +55,9 @@ def significant_cells(findings: Findings, alpha: float, edge: float) -> Cells:
         f"says only that p is below {alpha:g}": only_significant,
         f"above p = {p_from_z(edge):.3g}, where rounding blurs the threshold": low < edge - _SLACK,
     }
-    account, places = findings.account, findings.columns.get("row", findings.labels("document"))
-    used = np.ones(len(findings), dtype=bool)
+    account, used = findings.account, np.ones(len(findings), dtype=bool)
     for reason, rows in reasons.items():
-        account = account.exclude(reason, places[rows & used])
+        account = account.exclude(reason, findings.places(rows & used))
         used &= ~rows
     if used.sum() < FEWEST:
         raise InputError(
