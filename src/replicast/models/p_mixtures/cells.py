@@ -9,7 +9,7 @@ from replicast.account import Account
 from replicast.errors import InputError
 from replicast.findings import Findings
 from replicast.numerics.arrays import Floats, Ints, Labels, clusters
-from replicast.numerics.tails import critical_z, p_from_z, z_from_p
+from replicast.numerics.tails import critical_z, p_from_z, whole_cell_z
 
 FEWEST = 10
 # In log(1 + z): cells are .018 wide at z = 2 and .04 at z = 6.
@@ -79,8 +79,7 @@ def last_whole_edge(findings: Findings, alpha: float) -> float:
     decimals = findings.numbers("p_decimals")[significant & ~findings.is_bound]
     for places in (2, 3):
         if np.count_nonzero(decimals == places) > _COMMON_SHARE * significant.sum():
-            edge = (np.floor(alpha * 10**places + 0.5 + _SLACK) - 0.5) / 10**places
-            return max(critical, float(z_from_p(edge)))
+            return max(critical, whole_cell_z(alpha, places))
     return critical
 
 

@@ -80,7 +80,7 @@ def choose_window(findings: Findings, alpha: float) -> float:
     near = near[:: 1 + len(near) // _SAMPLE]
     widths = tails.p_from_z(findings.z_low[near]) - tails.p_from_z(findings.z_high[near])
     first = int(np.ceil(-np.log10(alpha) - SLACK))
-    for unit in (10.0**-first, 10.0 ** -(first + 1)):
-        if (widths > 0.7 * unit).sum() > _TELLING_SHARE * len(near):
-            return tails.critical_z((np.floor(alpha / unit - 0.5 + SLACK) + 0.5) * unit)
+    for decimals in (first, first + 1):
+        if (widths > 0.7 * 10.0**-decimals).sum() > _TELLING_SHARE * len(near):
+            return tails.whole_cell_z(alpha, decimals)
     return threshold
