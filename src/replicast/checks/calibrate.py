@@ -47,7 +47,7 @@ def _records(fit: PairFit, outcomes: list[Outcome], seed: int) -> dict[str, Reco
     if papers_with_repeats(pairs) < _FEWEST_PAPERS:
         return {}
     folds = Folds.of(pairs, None, by, seed)
-    held = hold_out(fit.model, pairs, folds, outcomes, seed)
+    held = hold_out(fit.model, pairs, folds, outcomes, seed, fit.posterior)
     naive = hold_out(*set_up("naive", pairs, fit.model.steps), folds, outcomes, seed)
     records = {}
     for outcome, own, unfiltered in zip(outcomes, held.probability, naive.probability, strict=True):

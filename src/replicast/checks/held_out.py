@@ -12,7 +12,7 @@ from replicast.models.pairs.model import PairModel
 from replicast.models.pairs.outcomes import Outcome
 from replicast.numerics import psis
 from replicast.numerics.arrays import Column, Floats, Ints, blocks, group
-from replicast.numerics.posterior import Draws
+from replicast.numerics.posterior import Draws, Posterior
 from replicast.numerics.weighted import resample
 from replicast.pairs import Pairs
 
@@ -70,11 +70,19 @@ class HeldOut:
 
 
 def hold_out(
-    model: PairModel, pairs: Pairs, folds: Folds, outcomes: Sequence[Outcome], seed: int
+    model: PairModel,
+    pairs: Pairs,
+    folds: Folds,
+    outcomes: Sequence[Outcome],
+    seed: int,
+    whole: Posterior | None = None,
 ) -> HeldOut:
-    """Each fold reweights the draws of one fit, and refits only where those no longer serve."""
+    """Each fold reweights the draws of one fit, and refits only where those no longer serve.
+
+    `whole` is that fit, where the caller has made it already.
+    """
     likelihood = Likelihood(model, pairs)
-    whole = likelihood.posterior(seed)
+    whole = whole or likelihood.posterior(seed)
     draws = model.prepare(whole.draws)
     probability = np.full((len(outcomes), len(pairs)), np.nan)
     misses, loo_probability, loo_k = np.full((3, len(pairs)), np.nan)

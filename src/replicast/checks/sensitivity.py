@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from replicast.checks.held_out import Folds
-from replicast.checks.track_record import cross_validate
+from replicast.checks.held_out import Folds, hold_out
+from replicast.checks.track_record import record_of
 from replicast.models.pairs.fit import fit_pairs
 from replicast.models.pairs.model import PairModel
 from replicast.models.pairs.outcomes import Outcome
@@ -60,9 +60,8 @@ def sensitivity(
     found = {}
     for name, variant, data in variants(model, pairs):
         fit = fit_pairs(variant, data, level, seed)
-        scores = cross_validate(variant, data, folds, Outcome(), level, seed).record.scores
-        found[name] = Variant(
-            fit.real_among_published["all"], fit.most_are_real["all"], scores["model"].brier
-        )
+        (held,) = hold_out(variant, data, folds, [Outcome()], seed, fit.posterior).probability
+        brier = record_of(data, folds, Outcome(), held).scores["model"].brier
+        found[name] = Variant(fit.real_among_published["all"], fit.most_are_real["all"], brier)
         tick()
     return found
