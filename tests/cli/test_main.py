@@ -54,6 +54,41 @@ def test_nor_is_one_among_many(tmp_path):
         replicast.audit(tmp_path.glob("*.csv"), output="labs.csv")
 
 
+@pytest.mark.parametrize("command", ["audit", "extract", "forecast"])
+@pytest.mark.parametrize(
+    ("name", "option"), [("b.csv", "--output"), ("paper.html", "--report"), ("c.pdf", "--figure")]
+)
+def test_nor_is_one_in_a_folder(cli, command, name, option):
+    Path("in/deeper").mkdir(parents=True)
+    rows = "".join(f'"t(40) = {2.1 + i / 20:.2f}"\n' for i in range(40))
+    contents = {
+        "a.csv": f"text\n{rows}",
+        "b.csv": f"text\n{rows}",
+        "paper.html": PAPER,
+        "c.pdf": "%",
+    }
+    for file, content in contents.items():
+        Path("in/deeper", file).write_text(content)
+    ran = cli(command, "in", option, f"in/../in/deeper/{name}")
+    assert (ran.status, "is an input" in ran.err) == (2, True)
+    assert Path("in/deeper", name).read_text() == contents[name]
+
+
+def test_nor_is_standard_input():
+    Path("labs.csv").write_text(LABS)
+    with Path("labs.csv").open() as table:
+        assert process("meta", "-", "--output", "labs.csv", stdin=table).returncode == 2
+    assert Path("labs.csv").read_text() == LABS
+
+
+@pytest.mark.parametrize("name", ["r.csv", "r.xlsx", "r.parquet"])
+def test_an_earlier_table_in_the_folder_is_replaced_and_named(cli, name):
+    Path("paper.html").write_text(PAPER)
+    first, second = (cli("forecast", ".", "--output", name, "--json").json for _ in range(2))
+    assert second["counts"] == first["counts"]
+    assert f"{name} is an earlier result, and was not read." in second["input"]["notes"]
+
+
 def test_an_earlier_output_in_the_folder_is_not_read(cli):
     Path("paper.html").write_text(PAPER)
     first, second = (cli("forecast", ".", "--report", "r.html", "--json").json for _ in range(2))

@@ -6,12 +6,11 @@ import inspect
 import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from numbers import Integral
-from pathlib import Path
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
+from replicast.api.overwriting import DESTINATIONS, has_columns, protect_inputs, refusal
 from replicast.atomic import PathLike, check_destination
 from replicast.catalog.registry import DATASETS
 from replicast.errors import InputError
@@ -22,8 +21,6 @@ from replicast.show.export import TABLE_SUFFIXES, print_json, write_table
 
 Progress = Callable[[int, int | None], None]
 """Called with the amount of work done and, where it is known, the total."""
-
-_DESTINATIONS = ("output", "report", "figure", "save")
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer", bound=Result)
@@ -117,9 +114,21 @@ def analysis(verb: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
         given: dict[str, Any] = {name: kwargs[name] for name in shared if name in kwargs}
         options = Options(**given)
         _check_destinations(options, can_animate=verb.__name__ == "simulate")
-        _protect_inputs(inputs, kwargs)
-        with one_blas_thread():
-            result = verb(*inputs, **kwargs)  # type: ignore[arg-type]
+        targets: dict[str, Any] = {name: kwargs[name] for name in DESTINATIONS if kwargs.get(name)}
+        others = [value for name, value in kwargs.items() if name not in targets]
+        earlier = protect_inputs([*inputs, *others], targets)
+        try:
+            with one_blas_thread():
+                result = verb(*inputs, **kwargs)  # type: ignore[arg-type]
+        except InputError as error:
+            # The table that was left out may be the very one that is missed.
+            if "output" in earlier:
+                raise refusal("output", targets["output"]) from error
+            raise
+        if "output" in earlier and not has_columns(targets["output"], list(next(result.frames()))):
+            raise refusal("output", targets["output"])
+        replaced = (f"{targets[name]} is an earlier result, and was not read." for name in earlier)
+        result = replace(result, account=result.account.note(*replaced))
         words = _command(verb.__name__, inputs, kwargs, defaults)
         if args and isinstance(args[0], str) and args[0] in DATASETS and len(args) == 1:
             result = replace(result, account=replace(result.account, source=args[0]))
@@ -138,25 +147,6 @@ def _check_destinations(options: Options, can_animate: bool) -> None:
     ):
         if path is not None:
             check_destination(path, suffixes)
-
-
-def _protect_inputs(inputs: Sequence[object], keywords: Mapping[str, Any]) -> None:
-    others = [value for name, value in keywords.items() if name not in _DESTINATIONS]
-    for name in _DESTINATIONS:
-        target = keywords.get(name)
-        if target is not None and Path(target).exists() and _names(target, [*inputs, *others]):
-            raise InputError(
-                f"--{name}: {target} is an input, and would be overwritten. Choose another name."
-            )
-
-
-def _names(target: PathLike, given: object) -> bool:
-    """Whether `given` is or holds a path to the same file, however spelled or linked."""
-    if isinstance(given, list | tuple):
-        return any(_names(target, item) for item in given)
-    with suppress(OSError, ValueError):
-        return isinstance(given, str | os.PathLike) and Path(target).samefile(given)
-    return False
 
 
 def _write(result: Result, options: Options) -> None:

@@ -40,6 +40,7 @@ class Drawing:
                 return _png(self.figure, {"Title": self.title, "Description": self.alt})
             case "pdf":
                 about = {"Title": self.title, "Subject": self.alt, "CreationDate": None}
+                about["Creator"] = "replicast"
                 return _save(self.figure, format="pdf", dpi=DPI, metadata=about)
             case "svg":
                 return self._svg()
