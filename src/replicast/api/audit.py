@@ -12,11 +12,11 @@ from replicast.errors import InputError, ReplicastError
 from replicast.findings import Findings
 from replicast.models import audit_selection as selection
 from replicast.models.audit import Audit, Fit, Group, RealRepeats
-from replicast.models.zcurve.cells import degrees_of_freedom, is_significant
+from replicast.models.zcurve.cells import degrees_of_freedom
 from replicast.models.zcurve.classic import fit_classic
 from replicast.models.zcurve.default import fit_zcurve
-from replicast.models.zcurve.rounding import with_full_zeros
 from replicast.read.layout import Source
+from replicast.rounding import is_significant
 
 METHODS = ("zcurve", "zcurve-classic", "jager-leek", "bmm", "alt-bmm", "bum", "filter")
 _ALPHAS = (1e-12, 0.2)
@@ -77,7 +77,6 @@ def audit(
     keep = [name for name in dict.fromkeys(named) if name]
     findings = read_findings(sources, options, keep=keep, workers=workers, scheduler=scheduler)
     selection.refuse_p_as_z(findings)
-    findings = with_full_zeros(findings)
     for column, wanted in filters.items():
         findings = selection.only(findings, column, wanted)
     if trials_only:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from replicast.findings import Findings
-from replicast.models.zcurve.cells import is_significant
 from replicast.models.zcurve.curve import ZCurve
 from replicast.models.zcurve.histogram import Histogram, histogram
 from replicast.numerics.arrays import Column
 from replicast.result import Columns, Estimate, Estimates, Records, Result
+from replicast.rounding import is_significant
 
 if TYPE_CHECKING:
     from replicast.models.p_mixtures import MixtureFit

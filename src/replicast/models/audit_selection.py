@@ -9,9 +9,9 @@ import numpy as np
 from replicast.errors import InputError
 from replicast.findings import NOT_A_DISCOVERY_CLAIM, Findings
 from replicast.models.zcurve.papers import paper_codes
-from replicast.models.zcurve.rounding import SLACK
 from replicast.numerics.arrays import Bools, Ints, group
 from replicast.numerics.tails import critical_z
+from replicast.rounding import SLACK
 
 PAPER_TREATMENTS = ("weight", "one", "ignore")
 _MOST_GROUPS = 200

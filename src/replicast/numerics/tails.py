@@ -28,12 +28,6 @@ def critical_z(alpha: float) -> float:
     return -float(special.ndtri(alpha / 2))
 
 
-def whole_cell_z(alpha: float, decimals: int) -> float:
-    """The |z| at which the last rounding cell wholly below `alpha` ends: p = .045 for .05 and 2."""
-    cells = np.floor(alpha * 10**decimals + 0.5 + 1e-7) - 0.5
-    return critical_z(cells / 10**decimals)
-
-
 def z_from_log_p(log_p: ArrayLike) -> Floats:
     return np.abs(_floats(special.ndtri_exp(np.minimum(log_p, 0.0) - LOG_2)))
 

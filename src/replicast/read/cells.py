@@ -6,10 +6,6 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
-from replicast.numerics.arrays import Bools, Floats
-
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nr", ".", "-", "--", "?"}
 _TRUE = {"1", "1.0", "1,0", "true", "t", "yes", "y", "wahr", "vrai"}
 _FALSE = {"0", "0.0", "0,0", "false", "f", "no", "n", "falsch", "faux"}
@@ -26,9 +22,6 @@ _RELATIONS = {"": "=", "≤": "<=", "=<": "<=", "≥": ">="}
 _LOOKS_NUMERIC = re.compile(r"[-+]?\s*[.,]?\d[\d.,'’\s]*(?:e[-+]?\d+)?[%*†]*")
 _CELLS_FOR_TYPE = 200
 _LONGEST_NUMBER = 400
-_EXACT_BEYOND = 6
-_FEWEST_P_DECIMALS = 2
-_FEWEST_TO_JUDGE = 20
 
 
 class Ambiguous(ValueError):
@@ -114,25 +107,6 @@ def p_value(cell: object) -> PCell:
     power = int(exponent or 0) - 2 * text.endswith("%")
     decimals = len(digits.partition(".")[2]) - power
     return PCell(float(f"{digits}e{power}"), _RELATIONS.get(relation, relation), decimals)
-
-
-def p_decimals(p: Floats, printed: Floats, is_equality: Bools) -> Floats:
-    """The decimals that each p was rounded to: as `printed`, or else the fewest that hold it.
-
-    Spreadsheets drop trailing zeros, so 0.1 and 0 count as two decimals, and as three in a column
-    of three where such short values are the one in ten that chance makes. Long values are exact.
-    """
-    fewest = np.full(len(p), np.inf)
-    for decimals in range(_EXACT_BEYOND, _FEWEST_P_DECIMALS - 1, -1):
-        fewest[np.round(p, decimals) == p] = decimals
-    if not (printed > fewest).any():
-        judged = fewest[is_equality & (p > 0)]
-        for decimals in range(_FEWEST_P_DECIMALS, _EXACT_BEYOND):
-            short, count = (judged <= decimals).sum(), (judged <= decimals + 1).sum()
-            if count >= _FEWEST_TO_JUDGE and short <= count / 10 + 0.6 * np.sqrt(count):
-                fewest[fewest == decimals] += 1
-    is_long = (printed > _EXACT_BEYOND) & (p > 0)
-    return np.where(is_long, np.inf, np.where(printed > fewest, printed, fewest))
 
 
 def flag(cell: object) -> bool:

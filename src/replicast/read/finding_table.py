@@ -219,6 +219,8 @@ def _read_p(table: Table, suffix: str, wanted: Bools, columns: dict[str, Column]
     if table.has("p_decimals" + suffix):
         given = table.numbers("p_decimals" + suffix, infinite=True)
         decimals = np.where(np.isnan(given), decimals, given)
+    if (zero := wanted & (p == 0) & (relation == "=") & np.isfinite(decimals)).any():
+        table.note(f"A p of 0 was read as p < {0.5 / 10 ** decimals[zero].min():.1g}.")
     columns |= {"p": p, "p_relation": relation, "p_decimals": decimals}
     with np.errstate(divide="ignore"):
         log_p = np.log(np.where((p >= 0) & (p <= 1), p, np.nan))

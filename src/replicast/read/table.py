@@ -16,6 +16,7 @@ from replicast.read import cells
 from replicast.read.grid import Grid, read_grid
 from replicast.read.layout import Layout, Source
 from replicast.read.roles import Roles, check_chosen_roles, header_score, match_roles
+from replicast.rounding import p_decimals
 
 Parsed = TypeVar("Parsed")
 
@@ -136,7 +137,7 @@ class Table:
                 # Single precision, as from Stata, turns .03 into .029999999.
                 p = np.where(p.round(6).astype(np.float32) == raw, p.round(6), p)
             relation = np.array(["=", ""], dtype=object)[np.isnan(p).astype(np.intp)]
-        return p, relation, cells.p_decimals(p, printed, relation == "=")
+        return p, relation, p_decimals(p, printed, relation == "=")
 
     def _raw(self, role: str) -> Column:
         first, *twins = (self.grid.column(index) for index in self.places[role])

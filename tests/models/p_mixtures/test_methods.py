@@ -8,10 +8,11 @@ from replicast import InputError
 from replicast.api.inputs import read_findings
 from replicast.api.options import Options
 from replicast.models.p_mixtures import METHODS
-from replicast.models.p_mixtures.cells import all_cells, last_whole_edge, significant_cells
+from replicast.models.p_mixtures.cells import all_cells, significant_cells
 from replicast.models.p_mixtures.filtered import chances
 from replicast.numerics.tails import critical_z, p_from_z
 from replicast.result import plain
+from replicast.rounding import fitting_window
 from replicast.show.words import p_mixtures as words
 
 
@@ -142,7 +143,7 @@ def test_picture_words_and_level(method):
 def test_every_exclusion_is_counted():
     reports = [".02"] * 20 + [".05", "<.05", "ns", ".30", ">.05", ".047", "<.10"]
     findings = read_findings([{"p": reports}], Options())
-    cells = significant_cells(findings, 0.05, last_whole_edge(findings, 0.05))
+    cells = significant_cells(findings, 0.05, fitting_window(findings, 0.05))
     assert cells.account.excluded == {
         "not significant": 3,
         "may or may not be significant": 2,

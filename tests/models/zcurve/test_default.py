@@ -9,7 +9,6 @@ from replicast.models.zcurve import profile
 from replicast.models.zcurve.classic import fit_classic
 from replicast.models.zcurve.default import fit_zcurve
 from replicast.models.zcurve.histogram import histogram
-from replicast.models.zcurve.rounding import with_full_zeros
 from replicast.numerics.simplex import fit_weights
 from replicast.numerics.tails import p_from_z
 
@@ -41,7 +40,7 @@ STYLES = {
 def test_the_truth_survives_the_way_p_is_printed(style, significant_z, table):
     p, habit = p_from_z(significant_z(40_000)), np.random.default_rng(1).random(40_000)
     printed = np.array(list(map(STYLES[style], p.tolist(), habit)), dtype=object)
-    fit = fit_zcurve(with_full_zeros(table(p=printed)))
+    fit = fit_zcurve(table(p=printed))
     assert fit.err.value == pytest.approx(ERR, abs=0.02)
     assert fit.edr.value == pytest.approx(EDR, abs=0.08)
     assert fit.err.low < ERR < fit.err.high

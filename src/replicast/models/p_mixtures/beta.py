@@ -8,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from replicast.findings import Findings
-from replicast.models.p_mixtures.cells import FEWEST, all_cells, last_whole_edge, significant_cells
+from replicast.models.p_mixtures.cells import FEWEST, all_cells, significant_cells
 from replicast.models.p_mixtures.fit import MixtureFit, draw
 from replicast.models.p_mixtures.mixture import Classes, Mixture, Profile
 from replicast.numerics.arrays import Floats
 from replicast.numerics.posterior import Draws
 from replicast.numerics.tails import critical_z, log_p_from_z, p_from_z
+from replicast.rounding import fitting_window
 
 _RANGE_OF_A = (0.001, 1.0)
 
@@ -75,7 +76,7 @@ def jager_leek(findings: Findings, *, alpha: float, level: float, seed: int) -> 
     shapes = {"a": _RANGE_OF_A, "b": (1.0, 25 / alpha)}
     profile = Profile(model, cells, shapes)
     details = {"a": profile.at["a"], "b": profile.at["b"]}
-    edge = last_whole_edge(findings, alpha)
+    edge = fitting_window(findings, alpha)
     if edge > critical and np.count_nonzero(findings.z_low > edge) >= FEWEST:
         whole = Profile(model, significant_cells(findings, alpha, edge), shapes)
         details |= {"whole_cells_end": float(p_from_z(edge)), "whole_cells_rate": whole.at["share"]}

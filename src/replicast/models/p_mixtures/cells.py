@@ -9,15 +9,14 @@ from replicast.account import Account
 from replicast.errors import InputError
 from replicast.findings import Findings
 from replicast.numerics.arrays import Floats, Ints, Labels, clusters
-from replicast.numerics.tails import critical_z, p_from_z, whole_cell_z
+from replicast.numerics.tails import critical_z, p_from_z
+from replicast.rounding import SLACK
 
 FEWEST = 10
 # In log(1 + z): cells are .018 wide at z = 2 and .04 at z = 6.
 _CELL_WIDTH = 0.006
 # A p converts to an infinite z once 1 - p/2 rounds to 1, which is only known to happen above here.
 _INFINITE_FROM = 8.0
-_COMMON_SHARE = 0.02
-_SLACK = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +47,12 @@ def significant_cells(findings: Findings, alpha: float, edge: float) -> Cells:
     """The reports that lie wholly above `edge`, which is at or just above the critical z."""
     critical = critical_z(alpha)
     low, high, is_bound = findings.z_low, findings.z_high, findings.is_bound
-    only_significant = is_bound & np.isinf(high) & (np.abs(low - critical) < _SLACK)
+    only_significant = is_bound & np.isinf(high) & (np.abs(low - critical) < SLACK)
     reasons = {
-        "not significant": high < critical + _SLACK,
-        "may or may not be significant": low < critical - _SLACK,
+        "not significant": high < critical + SLACK,
+        "may or may not be significant": low < critical - SLACK,
         f"says only that p is below {alpha:g}": only_significant,
-        f"above p = {p_from_z(edge):.3g}, where rounding blurs the threshold": low < edge - _SLACK,
+        f"above p = {p_from_z(edge):.3g}, where rounding blurs the threshold": low < edge - SLACK,
     }
     account, used = findings.account, np.ones(len(findings), dtype=bool)
     for reason, rows in reasons.items():
@@ -68,26 +67,11 @@ def significant_cells(findings: Findings, alpha: float, edge: float) -> Cells:
     return _pool(np.maximum(low[used], edge), high[used], edge, critical, papers, account)
 
 
-def last_whole_edge(findings: Findings, alpha: float) -> float:
-    """The z at which the last wholly significant rounding cell ends: p = .045 for two decimals.
-
-    `p = .05` may or may not be significant. Leaving it out is fair only if the window ends where
-    its cell begins, and for every row, since authors choose their precision by the value.
-    """
-    critical = critical_z(alpha)
-    significant = findings.z_low > critical
-    decimals = findings.numbers("p_decimals")[significant & ~findings.is_bound]
-    for places in (2, 3):
-        if np.count_nonzero(decimals == places) > _COMMON_SHARE * significant.sum():
-            return max(critical, whole_cell_z(alpha, places))
-    return critical
-
-
 def all_cells(findings: Findings, alpha: float) -> Cells:
     """Every report, for the models that need results on both sides of the threshold."""
     critical = critical_z(alpha)
-    is_above = findings.z_low > critical - _SLACK
-    above, below = is_above.sum(), (~is_above & (findings.z_high < critical + _SLACK)).sum()
+    is_above = findings.z_low > critical - SLACK
+    above, below = is_above.sum(), (~is_above & (findings.z_high < critical + SLACK)).sum()
     if min(below, above) < FEWEST:
         raise InputError(
             f"{findings.account.source or 'The input'} has {above:,} significant and {below:,} "
@@ -115,8 +99,8 @@ def _pool(
     start, end = ((np.log1p(z) - np.log1p(critical)) / _CELL_WIDTH for z in (low, high))
     is_open, is_point = np.isinf(high), end - start < 0.5
     low, high = (np.where(is_point, (low + high) / 2, z) for z in (low, high))
-    first = np.floor(np.where(is_point, (start + end) / 2, start) + _SLACK)
-    span = np.select([is_point, is_open], [0, 1], 2 + np.ceil(end - _SLACK) - first)
+    first = np.floor(np.where(is_point, (start + end) / 2, start) + SLACK)
+    span = np.select([is_point, is_open], [0, 1], 2 + np.ceil(end - SLACK) - first)
     _, cell_of_row = np.unique(first * (span.max() + 1) + span, return_inverse=True)
     count = np.bincount(cell_of_row).astype(np.float64)
     low, high = (np.bincount(cell_of_row, z) / count for z in (low, high))

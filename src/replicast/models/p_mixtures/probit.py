@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from replicast.findings import Findings
-from replicast.models.p_mixtures.cells import last_whole_edge, significant_cells
+from replicast.models.p_mixtures.cells import significant_cells
 from replicast.models.p_mixtures.fit import MixtureFit, draw, summarise_posterior
 from replicast.models.p_mixtures.mixture import Classes, Mixture
 from replicast.numerics.arrays import Floats
@@ -14,6 +14,7 @@ from replicast.numerics.posterior import Draws
 from replicast.numerics.priors import HalfNormal, Uniform
 from replicast.numerics.tails import log_p_from_z
 from replicast.result import Estimate
+from replicast.rounding import fitting_window
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def _fit(
     method: str, widest: float, findings: Findings, alpha: float, level: float, seed: int
 ) -> MixtureFit:
     model = ProbitNormals(alpha)
-    cells = significant_cells(findings, alpha, last_whole_edge(findings, alpha))
+    cells = significant_cells(findings, alpha, fitting_window(findings, alpha))
     priors = {"share": Uniform(0, 1), "depth": HalfNormal(1), "sd": Uniform(0, widest)}
     _, found, diagnostics = summarise_posterior(model, cells, priors, level, seed)
     depth, means = found["depth"], {name: estimate.value for name, estimate in found.items()}

@@ -11,9 +11,9 @@ from typing import Literal
 import numpy as np
 
 from replicast.models.zcurve.cells import Bounds, Cells
-from replicast.models.zcurve.rounding import SLACK
 from replicast.numerics.arrays import Floats
 from replicast.numerics.tails import z_from_p
+from replicast.rounding import SLACK
 
 Treatment = Literal["habits", "open", "nearest"]
 """`habits`: as many bounds are on a ladder as the use of its other rungs bears out.

@@ -10,14 +10,14 @@ import numpy as np
 
 from replicast.findings import Findings
 from replicast.models.zcurve.components import certain_from
-from replicast.models.zcurve.rounding import (
+from replicast.numerics import tails
+from replicast.numerics.arrays import Bools, Floats, Ints
+from replicast.rounding import (
     SLACK,
-    choose_window,
+    fitting_window,
     last_trusted,
     with_rounded_statistics,
 )
-from replicast.numerics import tails
-from replicast.numerics.arrays import Bools, Floats, Ints
 
 _DF_STEPS = 240
 
@@ -51,12 +51,6 @@ class Cells:
     """How many results are certainly inside the window."""
 
 
-def is_significant(findings: Findings, alpha: float) -> Bools:
-    """As reported: `p = .05` counts, although it may have been .054."""
-    z, threshold = np.fmax(findings.z_low, findings.z), tails.critical_z(alpha)
-    return (z >= threshold) | ((z >= threshold - SLACK) & (findings.z_low < findings.z_high))
-
-
 def degrees_of_freedom(findings: Findings) -> Floats:
     """Of each t, r or F(1, df) test, pooled in even steps of 1/df. Infinity for the others."""
     if "df1" not in findings.columns:
@@ -85,7 +79,7 @@ def pool(everything: Findings, significant: Bools, weights: Floats, alpha: float
     """Pool the significant findings. What lies below the window is left out of the counts."""
     dfs, kinds = _kinds_of_test(degrees_of_freedom(everything)[significant])
     findings = replace(with_rounded_statistics(everything), columns={}).take(significant)
-    edges = cell_edges(alpha, choose_window(findings, alpha))
+    edges = cell_edges(alpha, fitting_window(findings, alpha))
     end = last_trusted(findings, everything.numbers("p")[significant] == 0)
     edges = edges[edges < max(end, edges[0]) + SLACK]
     bound = findings.is_bound

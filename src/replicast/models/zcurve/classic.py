@@ -7,16 +7,16 @@ from scipy import special
 
 from replicast.errors import InputError
 from replicast.findings import Findings
-from replicast.models.zcurve.cells import distinct_ranges, is_significant
+from replicast.models.zcurve.cells import distinct_ranges
 from replicast.models.zcurve.components import Components, folded_tail
 from replicast.models.zcurve.curve import ROOTS, ZCurve, check_enough, observed_rate
 from replicast.models.zcurve.excess import excess_near_threshold
 from replicast.models.zcurve.papers import Papers
-from replicast.models.zcurve.rounding import SLACK
 from replicast.numerics import tails
 from replicast.numerics.arrays import Floats, Ints
 from replicast.numerics.simplex import fit_weights
 from replicast.result import Estimate
+from replicast.rounding import SLACK, is_significant
 
 REPLICATES = 1000
 _MEANS = np.arange(7.0)

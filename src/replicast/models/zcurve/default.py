@@ -16,6 +16,7 @@ from replicast.numerics.arrays import Floats
 from replicast.numerics.simplex import MixtureWeights, fit_weights
 from replicast.numerics.tails import p_from_z
 from replicast.result import Estimate
+from replicast.rounding import is_significant
 
 _RATES = ("err", "edr")
 _PRIOR_RESULTS = 0.5
@@ -83,7 +84,7 @@ class _Region:
 
 
 def fit_zcurve(findings: Findings, *, alpha: float = 0.05, level: float = 0.95) -> ZCurve:
-    significant = cells.is_significant(findings, alpha)
+    significant = is_significant(findings, alpha)
     check_enough(int(significant.sum()), significant, alpha)
     papers = Papers.of(findings, significant)
     odr, odr_floors = observed_rate(significant, papers, level)

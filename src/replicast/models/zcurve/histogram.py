@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from replicast.findings import Findings
-from replicast.models.zcurve.cells import distinct_ranges, is_significant, weight_beyond
+from replicast.models.zcurve.cells import distinct_ranges, weight_beyond
 from replicast.models.zcurve.components import certain_from
 from replicast.models.zcurve.curve import ZCurve
 from replicast.models.zcurve.papers import Papers
-from replicast.models.zcurve.rounding import SLACK
 from replicast.numerics.arrays import Bools, Floats
 from replicast.numerics.tails import z_from_p
+from replicast.rounding import SLACK, is_significant
 
 _WIDTH = 0.2
 

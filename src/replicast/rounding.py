@@ -1,4 +1,4 @@
-"""How coarsely a literature is printed, and which range of |z| that leaves to fit."""
+"""How coarsely results are printed: dropped zeros, significance, and the |z| left to fit."""
 
 from dataclasses import replace
 
@@ -13,6 +13,9 @@ SLACK = 1e-7
 _TELLING_SHARE = 0.01
 _SAMPLE = 100_000
 _DOUBLE_DECIMALS = 16
+_EXACT_BEYOND = 6
+_FEWEST_P_DECIMALS = 2
+_FEWEST_TO_JUDGE = 20
 
 
 def with_rounded_statistics(findings: Findings) -> Findings:
@@ -29,23 +32,30 @@ def with_rounded_statistics(findings: Findings) -> Findings:
     return findings
 
 
-def with_full_zeros(findings: Findings) -> Findings:
-    """A spreadsheet saves .000 as 0. Give such zeros the decimals of the other p-values."""
-    p, decimals = findings.numbers("p"), findings.numbers("p_decimals")
-    zero = (p == 0) & (decimals == 2) & findings.is_bound & (findings.labels("text") == "")
-    if not zero.any():
-        return findings
-    usual = _fewest_decimals(decimals[(p > 0.01) & ~findings.is_bound])
-    if usual == 2:
-        return findings
-    floor = 0.5 / 10**usual
-    low = np.where(zero, tails.z_from_p(floor), findings.z_low)
-    return replace(findings, z_low=low).note(
-        f"A p of 0 was read as p < {floor:.1g}, from the decimals of the other p-values."
-    )
+def p_decimals(p: Floats, printed: Floats, is_equality: Bools) -> Floats:
+    """The decimals that each p was rounded to: as `printed`, or else the fewest that hold it.
+
+    Spreadsheets drop trailing zeros, so 0.1 and 0 count as two decimals, and as three in a column
+    of three where such short values are the one in ten that chance makes. Long values are exact.
+    A zero has the coarsest rounding of the other values.
+    """
+    fewest = np.full(len(p), np.inf)
+    for decimals in range(_EXACT_BEYOND, _FEWEST_P_DECIMALS - 1, -1):
+        fewest[np.round(p, decimals) == p] = decimals
+    if not (printed > fewest).any():
+        judged = fewest[is_equality & (p > 0)]
+        for decimals in range(_FEWEST_P_DECIMALS, _EXACT_BEYOND):
+            short, count = (judged <= decimals).sum(), (judged <= decimals + 1).sum()
+            if count >= _FEWEST_TO_JUDGE and short <= count / 10 + 0.6 * np.sqrt(count):
+                fewest[fewest == decimals] += 1
+    is_long = (printed > _EXACT_BEYOND) & (p > 0)
+    decimals_of = np.where(is_long, np.inf, np.where(printed > fewest, printed, fewest))
+    if (bare_zero := is_equality & (p == 0) & (decimals_of == _FEWEST_P_DECIMALS)).any():
+        decimals_of[bare_zero] = _coarsest_in_use(decimals_of[is_equality & (p > 0.01)])
+    return decimals_of
 
 
-def _fewest_decimals(decimals: Floats) -> int:
+def _coarsest_in_use(decimals: Floats) -> int:
     """The coarsest rounding in use. By chance, a tenth of all values lose a last zero."""
     for places in range(2, _DOUBLE_DECIMALS):
         short, either = (np.count_nonzero(decimals <= most) for most in (places, places + 1))
@@ -69,11 +79,18 @@ def last_trusted(findings: Findings, zero: Bools) -> float:
     return floor if alike else np.inf
 
 
-def choose_window(findings: Findings, alpha: float) -> float:
+def is_significant(findings: Findings, alpha: float) -> Bools:
+    """As reported: `p = .05` counts, although it may have been .054."""
+    z, threshold = np.fmax(findings.z_low, findings.z), tails.critical_z(alpha)
+    return (z >= threshold) | ((z >= threshold - SLACK) & (findings.z_low < findings.z_high))
+
+
+def fitting_window(findings: Findings, alpha: float) -> float:
     """The |z| from which no rounded report leaves its significance in doubt.
 
     With two decimals that is p = .045: a `p = .05` may or may not be significant, and may or may
-    not have been published, so the results just below .05 cannot be counted.
+    not have been published, so the results just below .05 cannot be counted. That holds for every
+    row, since authors choose their precision by the value.
     """
     threshold = tails.critical_z(alpha)
     near = np.flatnonzero((findings.z >= threshold - SLACK) & (findings.z < threshold + 0.6))
@@ -82,5 +99,6 @@ def choose_window(findings: Findings, alpha: float) -> float:
     first = int(np.ceil(-np.log10(alpha) - SLACK))
     for decimals in (first, first + 1):
         if (widths > 0.7 * 10.0**-decimals).sum() > _TELLING_SHARE * len(near):
-            return tails.whole_cell_z(alpha, decimals)
+            cells = np.floor(alpha * 10**decimals + 0.5 + SLACK) - 0.5
+            return tails.critical_z(cells / 10**decimals)
     return threshold
