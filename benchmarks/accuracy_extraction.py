@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from benchmarks.timing import DATA
-from replicast.read.statistics import scan, tabulate
+from replicast.documents.statistics import scan, tabulate
 
 SCRAPES = {
     "Jager and Leek": ("jager_leek2014.csv", "pubmedID", "pvalue"),

@@ -10,12 +10,12 @@ import numpy as np
 from scipy import stats
 
 from replicast import ConvergenceError
-from replicast.catalog.registry import locate
-from replicast.checks.worlds import simulate_world
-from replicast.models.pairs.choice import set_up
-from replicast.models.pairs.likelihood import Likelihood
+from replicast.core.datasets import locate
 from replicast.numerics.posterior import draw_prior
-from replicast.read.pair_table import read_pairs
+from replicast.replication.checks.worlds import simulate_world
+from replicast.replication.models.choice import set_up
+from replicast.replication.models.likelihood import Likelihood
+from replicast.replication.pair_table import read_pairs
 
 WORLDS = {"mixture": 2000, "default": 1000}
 

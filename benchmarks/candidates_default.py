@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from benchmarks.timing import DATA
-from replicast.models.pairs.choice import set_up
-from replicast.models.pairs.general import GeneralModel
-from replicast.models.pairs.likelihood import Likelihood, paper_codes
-from replicast.models.pairs.outcomes import Outcome
-from replicast.models.pairs.record import Scores
 from replicast.numerics.priors import HalfNormal, Normal
 from replicast.numerics.scoring import brier_scores, mean_and_se
-from replicast.read.pair_table import read_pairs
+from replicast.replication.models.choice import set_up
+from replicast.replication.models.general import GeneralModel
+from replicast.replication.models.likelihood import Likelihood, paper_codes
+from replicast.replication.models.outcomes import Outcome
+from replicast.replication.models.record import Scores
+from replicast.replication.pair_table import read_pairs
 
 BIAS = ("biased_share", "secondary_bias", "bias_spread")
 FIELDS = ("field_sd", "field")

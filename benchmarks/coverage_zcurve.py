@@ -7,9 +7,9 @@ import sys
 
 import numpy as np
 
-from replicast.checks.literatures import World
-from replicast.checks.simulated_audits import METHODS, RATES, simulate_literature
-from replicast.numerics.parallel import all_cores
+from replicast.core.parallel import all_cores
+from replicast.literature.models.worlds import World
+from replicast.literature.simulated_audits import METHODS, RATES, simulate_literature
 
 WORLDS = {
     "one power, z = 1.3": World(null_share=0, mean=1.3, sd=0),

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import replicast
 from benchmarks.timing import DATA, REPLICAST, best_time, report, run_process, run_r
-from replicast.numerics.parallel import all_cores
+from replicast.core.parallel import all_cores
 
 TEXT = DATA / "text"
 SAMPLES = (

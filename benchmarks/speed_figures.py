@@ -6,8 +6,8 @@ from pathlib import Path
 
 import replicast
 from benchmarks.timing import DATA, REPLICAST, best_time, report, run_process
-from replicast.result import Result
-from replicast.show.figures import animate, draw, figure_names
+from replicast.render.figures import animate, draw, figure_names
+from replicast.render.result import Result
 
 _FILES = (
     ("fit", "pairs/rpp_pairs.csv"),

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.accuracy_extraction import abstracts, rows_of
 from benchmarks.timing import report, run_r
-from replicast.read.statistics import scan, tabulate
+from replicast.documents.statistics import scan, tabulate
 
 CHARACTERS = 2_000_000
 

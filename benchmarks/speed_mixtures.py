@@ -4,9 +4,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import DATA, REPLICAST, best_time, report, run_process, run_r
-from replicast.api.inputs import read_findings
-from replicast.api.options import Options
-from replicast.models.p_mixtures import METHODS
+from replicast.core.options import Options
+from replicast.documents.inputs import read_findings
+from replicast.literature.models.p_mixtures import METHODS
 
 JAGER_LEEK = DATA / "literature" / "jager_leek2014.csv"
 SWFDR = """

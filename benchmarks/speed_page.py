@@ -20,7 +20,7 @@ from selenium import webdriver
 import replicast
 from benchmarks.inputs import write_input
 from benchmarks.timing import DATA, REPLICAST, best_time, report, run_process
-from replicast.show.report import write_report
+from replicast.render.report import write_report
 
 SIZES = {"audit": (50, 1000, 10_000), "meta": (5, 40, 400), "ab": (20, 1000, 10_000)}
 SENTENCE = "The trained group recalled more words, t(98) = 2.10, p = .038. "

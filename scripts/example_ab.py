@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 TESTS = 400
-FILE = Path(__file__).parents[1] / "src" / "replicast" / "catalog" / "simulated_ab.csv"
+FILE = Path(__file__).parents[1] / "src" / "replicast" / "core" / "data" / "simulated_ab.csv"
 
 
 def main():

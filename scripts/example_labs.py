@@ -5,7 +5,9 @@ from pathlib import Path
 import numpy as np
 
 MEAN, TAU, LABS = 0.2, 0.1, 12
-DESTINATION = Path(__file__).parents[1] / "src" / "replicast" / "catalog" / "simulated_labs.csv"
+DESTINATION = (
+    Path(__file__).parents[1] / "src" / "replicast" / "core" / "data" / "simulated_labs.csv"
+)
 
 
 def main() -> None:

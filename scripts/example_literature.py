@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from replicast.catalog.registry import locate
-from replicast.checks.literatures import World, as_printed
+from replicast.core.datasets import locate
+from replicast.literature.models.worlds import World, as_printed
 
 HABITS = {"per_paper": 2, "decimals": 3, "rounded": 0.3, "ceilings": 0.1}
 JOURNALS = {

@@ -19,5 +19,5 @@ while len(rows) < 120:
         study, project = f"simulated-{len(rows) + 1}", f"simulated-{'abcd'[len(rows) % 4]}"
         rows.append((study, project, field, round(z_o, 3), n_o, round(z_r, 3), n_r))
 columns = ["study", "project", "field", "z_o", "n_o", "z_r", "n_r"]
-target = Path(__file__).parents[1] / "src/replicast/catalog/simulated_pairs.csv"
+target = Path(__file__).parents[1] / "src/replicast/core/data/simulated_pairs.csv"
 pd.DataFrame(rows, columns=columns).to_csv(target, index=False)

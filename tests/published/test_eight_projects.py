@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import replicast
-from replicast.calibrations import load_calibration
+from replicast.replication.calibrations import load_calibration
 
 
 @pytest.fixture(scope="module")

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import replicast
-from replicast.models.pairs.choice import set_up
-from replicast.models.pairs.likelihood import Likelihood
 from replicast.numerics.tails import z_from_p
-from replicast.read.pair_table import read_pairs
+from replicast.replication.models.choice import set_up
+from replicast.replication.models.likelihood import Likelihood
+from replicast.replication.pair_table import read_pairs
 
 
 @pytest.fixture(scope="module")

@@ -7,9 +7,9 @@ The expected values come from an independent fit to this file. Schimmack and Bru
 import numpy as np
 import pytest
 
-from replicast.api.inputs import read_findings
-from replicast.api.options import Options
-from replicast.models.p_mixtures import METHODS
+from replicast.core.options import Options
+from replicast.documents.inputs import read_findings
+from replicast.literature.models.p_mixtures import METHODS
 
 
 @pytest.fixture(scope="module")

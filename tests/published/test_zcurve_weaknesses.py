@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from replicast.api.inputs import read_findings
-from replicast.api.options import Options
-from replicast.checks.literatures import World
-from replicast.models.zcurve.classic import fit_classic
-from replicast.models.zcurve.curve import soric_bound
-from replicast.models.zcurve.default import fit_zcurve
+from replicast.core.options import Options
+from replicast.documents.inputs import read_findings
+from replicast.literature.models.worlds import World
+from replicast.literature.models.zcurve.classic import fit_classic
+from replicast.literature.models.zcurve.curve import soric_bound
+from replicast.literature.models.zcurve.default import fit_zcurve
 
 
 def literature(n, **world):

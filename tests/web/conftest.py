@@ -15,8 +15,8 @@ from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
 
-from replicast.web.analyst import Analyst
 from replicast.web.app import create_app
+from replicast.web.worker import UploadWorker
 
 _QUIET = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -34,9 +34,9 @@ def scratch(tmp_path_factory):
 def client(scratch):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tempfile, "tempdir", str(scratch))
-        analyst = Analyst().__enter__()
-    yield create_app(analyst).test_client()
-    analyst.__exit__()
+        worker = UploadWorker().__enter__()
+    yield create_app(worker).test_client()
+    worker.__exit__()
 
 
 @pytest.fixture

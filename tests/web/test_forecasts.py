@@ -8,8 +8,7 @@ import pytest
 from lxml import html
 
 import replicast
-from replicast.calibrations import SHIPPED
-from replicast.show.summary import summarise
+from replicast.replication.calibrations import SHIPPED
 from replicast.web.forecasts import LONGEST_TEXT
 
 SENTENCE = "t(98) = 2.10, p = .038"
@@ -34,7 +33,7 @@ def answer_of(response):
     ],
 )
 def test_the_answer_is_the_librarys(client, typed, keywords):
-    expected = " ".join(summarise(replicast.forecast(**keywords)).answer)
+    expected = " ".join(replicast.forecast(**keywords)._summary().answer)
     assert answer_of(client.post("/forecast", data=typed)) == expected
 
 

@@ -3,7 +3,6 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import Select
 
 import replicast
-from replicast.show.summary import summarise
 
 MARKUP = "<script>document.title='run'</script><img src=x> $a_b$"
 
@@ -18,7 +17,7 @@ def page(browser, served):
 
 
 def words_for(**keywords):
-    return " ".join(summarise(replicast.forecast(**keywords)).answer)
+    return " ".join(replicast.forecast(**keywords)._summary().answer)
 
 
 def press(page, *keys):
@@ -47,7 +46,7 @@ def test_the_icons_and_track_record_follow_the_calibration(page):
     page.find("#forecast-sentence").send_keys("t(98) = 2.10, p = .038")
     Select(page.find("#forecast-calibration")).select_by_value("rpp2015")
     result = replicast.forecast(sentence="t(98) = 2.10, p = .038", calibration="rpp2015")
-    page.wait_for(".rc-answer", " ".join(summarise(result).answer))
+    page.wait_for(".rc-answer", " ".join(result._summary().answer))
     solid = "return document.querySelectorAll('.rc-repeat .rc-solid').length"
     assert page.execute_script(solid) == round(100 * result.predictions.replicates.low[0])
     fields = [option.text for option in Select(page.find("#forecast-field")).options]

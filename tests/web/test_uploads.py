@@ -8,8 +8,7 @@ import pytest
 from lxml import html
 
 import replicast
-from replicast.catalog.registry import locate
-from replicast.show.summary import summarise
+from replicast.core.datasets import locate
 from replicast.web.forms import FORMS
 
 LABS = b"lab,estimate,se\nOslo,.2,.1\nLima,.3,.15\nPune,.1,.12\n"
@@ -41,7 +40,7 @@ def test_an_upload_gives_the_librarys_answer_report_and_table(client, upload, sc
     contents = client.get(f"/example/{verb}").data
     told = upload(verb, ("my data.csv", contents))
     result = getattr(replicast, verb)(locate(FORMS[verb].example))
-    assert answer_of(told) == " ".join(summarise(result).answer)
+    assert answer_of(told) == " ".join(result._summary().answer)
     assert "<img" in told["figures"]
     report = html.fromstring(told["report"]).text_content()
     assert f"replicast {verb} 'my data.csv'" in report
@@ -134,7 +133,7 @@ def test_a_choice_of_effects_names_the_input(upload):
 
 def test_the_page_outlives_a_crash_of_its_worker(upload, scratch, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("replicast.web.analyst.run", lambda job: os._exit(1))
+        patch.setattr("replicast.web.worker.run", lambda job: os._exit(1))
         assert "The analysis failed" in upload("meta", ("labs.csv", LABS))["error"]
     assert not kept_files(scratch)
     assert "3 sites" in answer_of(upload("meta", ("labs.csv", LABS)))

@@ -1,1 +1,1 @@
-"""Faces of a result: words, terminal text, files, figures and reports."""
+"""The documented home of `draw`."""

@@ -3,20 +3,20 @@
 from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from replicast.calibrations import SHIPPED, load_calibration
-from replicast.catalog.registry import locate
+from replicast.core.datasets import locate
 from replicast.errors import InputError
-from replicast.show.report.layout import STYLES
+from replicast.render.report.layout import STYLES
+from replicast.replication.calibrations import SHIPPED, load_calibration
 from replicast.web import forecasts, uploads
-from replicast.web.analyst import Analyst
 from replicast.web.forms import FORMS, Form
 from replicast.web.guard import guard
 from replicast.web.templating import templates
+from replicast.web.worker import UploadWorker
 
 _MOST_INPUTS = 200
 
 
-def create_app(analyst: Analyst) -> Flask:
+def create_app(worker: UploadWorker) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = uploads.MOST_REQUEST_BYTES
     app.config["MAX_FORM_PARTS"] = uploads.MOST_FILES + _MOST_INPUTS
@@ -44,7 +44,7 @@ def create_app(analyst: Analyst) -> Flask:
     def analyse(verb: str) -> Response:
         files = request.files.getlist("files")
         uploads.check_uploads(files, _form(verb))
-        lines = analyst.analyse(verb, files, request.form)
+        lines = worker.analyse(verb, files, request.form)
         # The first step saves the files, which Flask closes on return.
         next(lines)
         return Response(lines, mimetype="application/x-ndjson")

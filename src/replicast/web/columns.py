@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from replicast.account import Account
+from replicast.core.account import Account
+from replicast.core.options import Layout
+from replicast.documents.files import list_files
+from replicast.documents.formats import is_table
 from replicast.errors import InputError
-from replicast.read.documents.files import list_files
-from replicast.read.documents.formats import is_table
-from replicast.read.layout import Layout
-from replicast.read.table import NO_COLUMN, read_table
-from replicast.show.summary import account_in_words
+from replicast.render.summary import account_in_words
+from replicast.tables.table import NO_COLUMN, read_table
 from replicast.web.forms import Form
 from replicast.web.templating import templates
 

@@ -9,13 +9,13 @@ from typing import Any
 from flask import Blueprint, Response, abort, request, send_file
 
 import replicast
-from replicast.calibrations import SHIPPED
 from replicast.errors import InputError, ReplicastError
-from replicast.models.forecast import Forecast
-from replicast.show.export import write_table_to
-from replicast.show.report import report_view
-from replicast.show.report.layout import PAGE_ROWS, render
-from replicast.show.report.view import TRACK_RECORD, View, picture_of
+from replicast.render.export import write_table_to
+from replicast.render.report import report_view
+from replicast.render.report.layout import PAGE_ROWS, render
+from replicast.render.report.view import TRACK_RECORD, View, picture_of
+from replicast.replication.calibrations import SHIPPED
+from replicast.replication.forecast_result import Forecast
 from replicast.web.wording import for_the_page, problem
 
 LONGEST_TEXT = 20_000
@@ -53,7 +53,7 @@ def report() -> Response:
 @routes.post("/forecast/table")
 def table() -> Response:
     file = io.BytesIO()
-    write_table_to(_forecast(request.form).frames(), file, ".csv")
+    write_table_to(_forecast(request.form)._frames(), file, ".csv")
     return send_file(io.BytesIO(file.getvalue()), as_attachment=True, download_name="forecast.csv")
 
 

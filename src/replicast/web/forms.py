@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from replicast.api.audit import METHODS
-from replicast.read.ab_table import AB_ROLES
-from replicast.read.documents.formats import SUFFIXES
-from replicast.read.finding_table import ESTIMATE_ROLES, FINDING_ROLES, STATISTIC_ROLES
-from replicast.read.grid import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES
-from replicast.read.roles import Roles
-from replicast.read.site_labels import SITE_ROLES
+from replicast.documents.formats import SUFFIXES
+from replicast.experiments.table import AB_ROLES
+from replicast.literature.audit import METHODS
+from replicast.pooling.site_labels import SITE_ROLES
+from replicast.tables.findings import ESTIMATE_ROLES, FINDING_ROLES, STATISTIC_ROLES
+from replicast.tables.grid import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES
+from replicast.tables.roles import Roles
 
 
 class Input(NamedTuple):

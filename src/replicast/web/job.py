@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import replicast
 from replicast.errors import ReplicastError
-from replicast.result import Result
-from replicast.show.export import write_table_to
-from replicast.show.report.layout import PAGE_ROWS, REPORT_ROWS, render
-from replicast.show.report.view import View, drawings_of
+from replicast.render.export import write_table_to
+from replicast.render.report.layout import PAGE_ROWS, REPORT_ROWS, render
+from replicast.render.report.view import View, drawings_of
+from replicast.render.result import Result
 from replicast.web.columns import chosen_columns, columns_panel
 from replicast.web.forms import FORMS, keywords_of
 from replicast.web.wording import for_the_page, problem
@@ -38,13 +38,11 @@ def event(**parts: Any) -> bytes:
     return json.dumps(parts).encode() + b"\n"
 
 
-def warm_up(_: None) -> None:
-    for module in (
-        *(f"replicast.api.{verb}" for verb in FORMS),
-        "replicast.show.figures",
-        "pandas",
-    ):
-        import_module(module)
+def warm_up() -> None:
+    for verb in FORMS:
+        getattr(replicast, verb)
+    import_module("replicast.render.figures")
+    import_module("pandas")
 
 
 def run(job: Job) -> None:
@@ -80,5 +78,5 @@ def _analyse(job: Job, tell: Callable[..., object]) -> None:
     view = replace(view, pictures=drawings_of(result))
     tell(figures=render("figures", view.pictures))
     table = io.BytesIO()
-    write_table_to(result.frames(), table, ".csv")
+    write_table_to(result._frames(), table, ".csv")
     tell(report=render("report", view), table=table.getvalue().decode())

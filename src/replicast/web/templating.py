@@ -2,6 +2,6 @@
 
 from pathlib import Path
 
-from replicast.show.report.layout import environment
+from replicast.render.report.layout import environment
 
 templates = environment(Path(__file__).with_name("templates"))

@@ -7,7 +7,7 @@ from pathlib import Path
 from werkzeug.datastructures import FileStorage
 
 from replicast.errors import InputError
-from replicast.show.phrases import listed
+from replicast.render.phrases import listed
 from replicast.web.forms import Form
 
 MOST_BYTES = 200_000_000

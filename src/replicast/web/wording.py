@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from replicast.errors import ReplicastError
-from replicast.show.report.view import View
+from replicast.render.report.view import View
 from replicast.web.columns import role_label
 
 Labels = Mapping[str, str]

@@ -1,1 +1,0 @@
-"""The verbs: each reads its input, fits and returns a result."""

@@ -1,1 +1,0 @@
-"""Named data sets: public downloads and simulated examples."""

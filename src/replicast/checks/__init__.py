@@ -1,1 +1,0 @@
-"""Tests of a model: track record, recovery, sensitivity and simulated worlds."""

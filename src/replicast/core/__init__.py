@@ -1,0 +1,1 @@
+"""What every subject shares: findings, accounts, estimates, options, files and workers."""

@@ -1,0 +1,169 @@
+"""Whatever a user gives `audit` or `forecast`, as one table of findings.
+
+The readers of text are imported only when there is some, to keep `forecast` quick.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from replicast.core.account import Account
+from replicast.core.findings import Findings, concatenate
+from replicast.core.options import Options, Source
+from replicast.core.parallel import check_workers
+from replicast.documents.extracted import is_extracted, read_extracted
+from replicast.documents.files import PART_NAMES, File
+from replicast.documents.formats import is_table, open_table
+from replicast.documents.sources import files_of, flatten, is_path
+from replicast.errors import InputError
+from replicast.tables.findings import (
+    NEEDED,
+    every_row,
+    finding_roles,
+    has_statistic,
+    without_unusable,
+)
+from replicast.tables.table import Table, read_table
+
+_BAD_TABLE = "a table that could not be read"
+
+
+def read_findings(
+    sources: Sequence[Source],
+    options: Options,
+    *,
+    keep: Sequence[str] = (),
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Findings:
+    """Read tables, frames, papers, records, folders, sentences and what `extract` gave or wrote.
+
+    `paper` identifies the article, and the columns named in `keep` come along as labels.
+    Findings without a z and files that failed are counted in the account.
+    """
+    check_workers(workers)
+    parts = list(_Reader(options, tuple(keep), workers, scheduler).read(flatten(sources)))
+    if not parts:
+        raise InputError("There is nothing to read. Give a table, a paper or a folder.")
+    findings = concatenate(parts)
+    if not findings.account.used and findings.account.excluded.keys() == {_BAD_TABLE}:
+        raise InputError(findings.account.notes[0])
+    for name in keep:
+        if name not in findings.columns:
+            raise InputError(
+                f"{findings.account.source} has no column {name!r}. Papers have journal, year, "
+                "publication_type, section and paper."
+            )
+    return _without_repeats(findings) if "document" in findings.columns else findings
+
+
+def read_sentence(text: str) -> Findings:
+    """The findings in a piece of text. Without one that gives a z, the error says why."""
+    from replicast.documents.text_findings import of_text
+
+    return of_text(text)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    options: Options
+    keep: tuple[str, ...]
+    workers: int | None
+    scheduler: str | None
+
+    def read(self, sources: Iterator[Source]) -> Iterator[Findings]:
+        seen: set[str] = set()
+        # An earlier run's report may lie in the folder that is read. It is no paper.
+        written = {os.path.realpath(path) for path in self.options.destinations}
+        with ExitStack() as stack:
+            # Papers that are named one after another make one job, and so share the cores.
+            for are_files, run in groupby(sources, lambda s: is_path(s) and not _is_parts(s)):
+                if are_files:
+                    files = [f for s in run for f in files_of(s, seen, stack, written)]
+                    yield from self._files(files)
+                else:
+                    yield from map(self._other, run)
+
+    def _other(self, source: Any) -> Findings:
+        if not (isinstance(source, str) or is_path(source) or _is_extraction(source)):
+            return self._table(read_table(source, finding_roles(self.keep), self.options.layout))
+        from replicast.documents import text_findings as papers
+
+        if is_path(source):
+            return papers.of_parts(Path(source), self.keep)
+        return papers.of_text(source) if isinstance(source, str) else papers.of_extraction(source)
+
+    def _files(self, files: Sequence[File]) -> Iterator[Findings]:
+        others, is_alone = [], True
+        for file in files:
+            if file.failure and not file.in_folder:
+                raise InputError(file.failure.message)
+            if is_table(file, self.options.layout):
+                is_alone = False
+                yield self._table_file(file)
+            else:
+                others.append(file)
+        if others:
+            from replicast.documents.text_findings import of_files
+
+            yield of_files(others, self.options, self.workers, self.scheduler, is_alone)
+
+    def _table_file(self, file: File) -> Findings:
+        try:
+            return self._table(open_table(file, self.options.layout, self.keep))
+        except InputError as error:
+            if not file.in_folder:
+                raise
+            account = Account(file.name, 1, "findings").exclude(_BAD_TABLE, [file.name])
+            return Findings(np.empty(0), np.empty(0), np.empty(0), {}, account.note(str(error)))
+
+    def _table(self, table: Table) -> Findings:
+        if is_extracted(table):
+            return without_unusable(read_extracted(table, self.keep))
+        if not (has_statistic(table) or table.has("text")):
+            raise table.lacks(f"{NEEDED}, or text")
+        rows = every_row(table, self.keep)
+        if table.has("text") and np.isnan(rows.z_low).any():
+            from replicast.documents.text_findings import with_text_read
+
+            rows = with_text_read(
+                rows, table, self.keep, self.options, self.workers, self.scheduler
+            )
+        return without_unusable(rows)
+
+
+def _is_extraction(source: object) -> bool:
+    return hasattr(source, "totals") and hasattr(source, "account")
+
+
+def _is_parts(source: Any) -> bool:
+    if not (Path(source).is_dir() and any(Path(source).glob(PART_NAMES))):
+        return False
+    from replicast.documents.parts import holds_parts
+
+    return holds_parts(Path(source))
+
+
+def _without_repeats(findings: Findings) -> Findings:
+    """An article that two exports share counts once."""
+    from_text = np.flatnonzero(
+        (findings.labels("document") != "") & (findings.labels("paper") != "")
+    )
+    keys = zip(
+        findings.labels("paper")[from_text].tolist(),
+        np.nan_to_num(findings.numbers("row")[from_text]).tolist(),
+        findings.numbers("start")[from_text].tolist(),
+        findings.labels("text")[from_text].tolist(),
+        strict=True,
+    )
+    first = dict(zip(reversed(list(keys)), from_text[::-1].tolist(), strict=True))
+    repeats = np.zeros(len(findings), dtype=bool)
+    repeats[from_text] = True
+    repeats[list(first.values())] = False
+    return findings.exclude(repeats, "a repeat of an article already read")

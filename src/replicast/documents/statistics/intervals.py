@@ -1,0 +1,134 @@
+"""Confidence intervals with their estimates, each read in the light of those before it."""
+
+from dataclasses import dataclass
+from math import isnan
+
+from replicast.documents.statistics.brackets import (
+    Bracket,
+    find_brackets,
+    level_in_header,
+    limits_of,
+)
+from replicast.documents.statistics.limits import Limits
+from replicast.documents.statistics.records import Doubt, Estimate, Mention
+from replicast.documents.statistics.scales import CHANGE_NEXT, Context
+from replicast.documents.statistics.search import compiled
+from replicast.documents.statistics.sentences import sentence_start
+from replicast.documents.statistics.subjects import Subject, subject_of
+from replicast.documents.statistics.typography import NUMBER, number
+
+_USUAL_LEVEL = 0.95
+_REACH_OF_LEVEL = 3000
+_REACH_OF_HEADER = 300
+_ESTIMATE_AHEAD = rf"(?s:.*)(?<![\w.,])({NUMBER})%?(?: [A-Za-z/]{{1,9}}(?: Hg)?)? ?$"
+_SPREAD = r"range|IQR|quartile|percentile|\b[mM]edian|\bSD\b|credible|CrI|HDI"
+_ANY_P = r"(?:[pP]|trend|values?|interaction)\)? ?[=<>≤]"
+_VERSUS = (" vs ", " vs. ", " versus ", " v ")
+_AGAINST = r"\b(?:vs?|versus|than|compared (?:with|to))\b"
+_AGAINST_LAST = (
+    r"[\d%)\];](?: [A-Za-z/]{1,6})? (?:vs?\.?|versus)(?: [a-z]{1,14}){0,4} -?[\d.]+%?"
+    r"(?: [A-Za-z/]{1,6})?[ ,;(\[]{0,3}$"
+)
+_AGAINST_NEXT = r"[^,.()\[\]]{0,12}[)\];]{0,2}(?: [a-z/]{1,9})? (?:vs?\.?|versus) -?\d"
+
+
+@dataclass(slots=True)
+class _Series:
+    """What the intervals so far have established. Papers name a level and a measure only once."""
+
+    end: int = 0
+    last: Subject | None = None
+    scale_without_unit: str | None = None
+    level: float = _USUAL_LEVEL
+    level_holds_until: int = 0
+
+
+def find_intervals(text: str, doubts: list[Doubt]) -> list[Mention]:
+    """An interval without a level has the last one stated nearby, or else 95%."""
+    series = _Series()
+    mentions = []
+    for bracket in find_brackets(text, doubts):
+        start = bracket.start
+        since = max(series.end, start - _REACH_OF_HEADER)
+        if stated := bracket.level or level_in_header(text, since, start):
+            series.level, series.level_holds_until = stated, start + _REACH_OF_LEVEL
+        elif start >= series.level_holds_until:
+            series.level = _USUAL_LEVEL
+        if mention := _read(text, bracket, series, doubts):
+            mentions.append(mention)
+    return mentions
+
+
+def _read(text: str, bracket: Bracket, series: _Series, doubts: list[Doubt]) -> Mention | None:
+    start, match, _, is_named = bracket
+    limits, end = limits_of(match), match.end()
+    if not is_named and not _follows_its_estimate(text, series.end, start, limits):
+        return None
+    reach = sentence_start(text, start, series.end)
+    previous = series.last if reach == series.end else None
+    # A neighbour in the sentence that had no p of its own.
+    rival = previous if previous and not compiled(_ANY_P).search(text, reach, start) else None
+    before = text[max(start - 60, reach - 1, 0) : start]
+    is_second = " v" in before and bool(compiled(_AGAINST_LAST).search(before))
+    change_next = compiled(CHANGE_NEXT).match(text, end)
+    context = Context(
+        "difference" if is_named and "differen" in (match["about"] or "") else "",
+        previous.scale if previous else None,
+        series.scale_without_unit,
+        is_second
+        or (bool(rival) and _is_set_against(text[reach:start]))
+        or bool(compiled(_AGAINST_NEXT).match(text, end)),
+        change_next[1] if change_next else "",
+    )
+    subject = subject_of(text, reach, start, limits, context)
+    if subject.scale == "ratio" and limits.low >= 1000 and "," in match["low"]:
+        limits = limits_of(match, decimal_comma=True)
+        subject = subject_of(text, reach, start, limits, context)
+    if not bracket.level and not _is_confidence_interval(text, bracket, subject, series):
+        return None
+    series.end = end
+    if subject.is_outside:
+        doubts.append(Doubt(subject.start, end, "the estimate lies outside its interval"))
+        return None
+    series.last = subject
+    if subject.scale and not subject.has_unit:
+        series.scale_without_unit = subject.scale
+    estimate = Estimate(subject.scale, subject.value, subject.decimals, *limits[:4], series.level)
+    is_compared = is_second or (rival and _are_compared(text, rival, subject, context))
+    takes_p = bool(context.stated) or not is_compared
+    return Mention(subject.start, end, estimate, True, takes_p)
+
+
+def _are_compared(text: str, first: Subject, second: Subject, context: Context) -> bool:
+    """In `3.1 (CI) vs 4.2 (CI), p = .03` the p is about neither interval."""
+    if second.scale == "ratio" and not context.is_one_of_two:
+        return False
+    if second.is_named and not text.endswith(_VERSUS, 0, second.start):
+        return False
+    return (first.scale, first.has_unit) == (second.scale, second.has_unit)
+
+
+def _is_set_against(gap: str) -> bool:
+    against = compiled(_AGAINST).search(gap)
+    # With more numbers in the gap, it is they that are compared.
+    return bool(against) and len(compiled(r"\d[\d.]*").findall(gap)) <= 2
+
+
+def _follows_its_estimate(text: str, floor: int, start: int, limits: Limits) -> bool:
+    if not (ahead := compiled(_ESTIMATE_AHEAD).match(text, max(start - 30, floor), start)):
+        return False
+    size, decimals = number(ahead[1])
+    return any(
+        limits.low <= value <= limits.high and limits.is_central(value, decimals)
+        for value in (size, -size)
+    )
+
+
+def _is_confidence_interval(text: str, bracket: Bracket, subject: Subject, series: _Series) -> bool:
+    """Without a level, CI may be a cardiac index, and bare limits a range or quartiles."""
+    has_level = bracket.start < series.level_holds_until
+    if bracket.is_named:
+        return has_level or subject.is_named or not isnan(subject.value)
+    if not subject.scale or not (has_level or subject.is_named or subject.scale == "ratio"):
+        return False
+    return not compiled(_SPREAD).search(text, max(subject.start - 60, series.end), bracket.start)

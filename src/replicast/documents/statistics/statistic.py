@@ -1,0 +1,166 @@
+"""Test statistics: a symbol, its degrees of freedom, a relation and a value."""
+
+import re
+from math import isnan
+
+from replicast.documents.statistics.degrees import DF, counts_beside, read_counts
+from replicast.documents.statistics.records import Doubt, Mention, Statistic
+from replicast.documents.statistics.relations import relation_of
+from replicast.documents.statistics.search import compiled, matches_at, matches_before, places
+from replicast.documents.statistics.typography import NUMBER, SPACE, has_decimal_comma, number
+
+_SQUARED = r"\s?(?:\^?[2²]|\^?[({]2[)}])"
+# Each branch opens with a plain letter and then looks behind it, so that `re` can skip ahead.
+_SYMBOL = (
+    r"t(?<![\w'].)(?:au(?:-?b)?|[\s-]?(?:value|stat(?:istic)?|test|ratio)|s|[12](?=\()|[ _]?Welch)?"
+    r"|F(?<![a-z].)(?<![A-Za-z]{2}.)(?:[\s-]?(?:value|stat(?:istic)?|ratio)"
+    r"|(?:[ _]?[A-Za-z][a-z]{1,11}|[12'])(?=\s?\()|s)?"
+    r"|r(?<![\w'].)(?:ho|[ _]?[sS]|\([sS]\)|[ _]?(?:pb|partial|p))?"
+    r"|z(?<!\w.)(?<!\b[dg] .)(?:[\s-]?(?:value|stat(?:istic)?)|s)?"
+    r"|Z(?<!\w.)(?:[\s-]?(?:value|stat(?:istic)?))?|z(?<!\w.)[\s-]score|Z(?<!\w.)[\s-]score"
+    rf"|χ(?:{_SQUARED}[sF]?)?|X(?<![A-Za-z].)(?:{_SQUARED}|-squared)|x(?<![A-Za-z].){_SQUARED}"
+    rf"|c(?<![A-Za-z].)hi(?:[\s-]?squared?|{_SQUARED}|sq)|Chi(?:[\s-]?[sS]quared?|{_SQUARED}|sq)"
+    rf"|Q(?<!\w.)(?:[ _]?[A-Za-z]{{1,13}}(?=\s?\())?|G(?<!\w.)(?:{_SQUARED})?"
+    r"|H(?<!\w.)|T(?<!\w.)|U(?<!\w.)|W(?<!\w.)(?:ald)?|R(?<!\w.)(?=\(\d\d)|LRT|ρ|τ(?:[_-]?b)?"
+)
+_IN_BRACKETS = r"[\dlINnd][\d\s.,;/=lINndfp¼]{0,40}"
+_SIGN = (
+    r"<bc>|[<>]=|[=<>≤≥¼]|(?<=[)\]]) ?[bN](?= ?[\d.])|(?<=[)\]]) [p5](?= )"
+    r"|(?:(?<=istic)|(?<=stat))(?::|(?: of| is| was)?(?= -?\d+\.\d))"
+)
+_AFTER_SYMBOL = re.compile(r"=(?<!\b[pPnNM].)(?<!\b[pPnNM] .)(?<!S[DE] .)(?<!CI .)(?<![HOR]R .)")
+_DAMAGED_SIGN = re.compile(r"\)(?<=\d.) ?(?:[bN] ?[\d.]|[p5] )")
+_SPELLED_OUT = re.compile(r"stat(?<=[tzZF][\s-]stat)")
+_LONGEST_HEAD = 60
+_STATISTIC = (
+    rf"(?P<symbol>{_SYMBOL})[*$]?"
+    rf"(?:_?{SPACE}[(\[{{] ?(?P<bracketed>{_IN_BRACKETS})[)\]}}]"
+    rf"|[\s_]?(?P<subscript>{DF}(?:, {DF})?))?"
+    rf"[\x00- ]{{0,5}}?(?P<sign>{_SIGN})(?P<minus>[\x00- ?\ufffd+-]{{0,7}}+)(?P<value>{NUMBER})?"
+)
+# What is left of a chi-square when a converter drops or swaps the Greek letter.
+_LOST_ANCHOR = re.compile(r"2 ?\([\dl]")
+_LOST_SYMBOL = (
+    rf"2(?<![\d.χ^].)(?<!χ .) ?\((?P<bracketed>{_IN_BRACKETS})\) ?(?P<sign>{_SIGN})"
+    rf"(?P<minus> ?)(?P<value>{NUMBER})"
+)
+_STANDS_FOR_CHI = ("?", "\ufffd", "v", "w", "c")
+_RANGE = r"(?:-| to )-?\d*\.\d"
+_GARBLED = r" \.?\d|\s?[x×]\s?10|[eE][+-]?\d"
+_TESTS = {
+    "t": "t",
+    "T": "t",
+    "F": "F",
+    "r": "r",
+    "R": "r",
+    "z": "z",
+    "Z": "z",
+    "ρ": "rho",
+    "τ": "tau",
+}
+_TESTS |= dict.fromkeys("χXxcCG", "chi2") | {letter: letter for letter in "QHUW"}
+_WITHOUT_SUBSCRIPT = ("z", "Z", "U", "W", "Q", "T", "G")
+_OFTEN_NO_TEST = ("T", "R", "H", "G", "Q", "U", "W", "ρ", "τ")
+_STATA_P = ("Prob > ", "Prob>")
+_COORDINATE = r"\b[yY] ?=[^=]{1,12}$"
+
+
+def find_statistics(text: str, doubts: list[Doubt]) -> list[Mention]:
+    signs = text
+    for sign in "<>≤≥¼":
+        signs = signs.replace(sign, "=")
+    anchors = places(signs, _AFTER_SYMBOL, _DAMAGED_SIGN, _SPELLED_OUT)
+    read: list[Mention | Doubt | None] = []
+    for match in matches_before(_STATISTIC, text, anchors, _LONGEST_HEAD):
+        symbol, bracketed, subscript = match.group("symbol", "bracketed", "subscript")
+        if not _is_other_symbol(text, match.start(), symbol, bracketed or "", subscript or ""):
+            read.append(_read(text, match, symbol, bracketed or subscript or ""))
+    taken = {one.end for one in read if one}
+    for match in matches_at(_LOST_SYMBOL, text, places(text, _LOST_ANCHOR)):
+        start, end = match.span()
+        before = text[max(start - 2, 0) : start].rstrip()[-1:]
+        if end in taken:
+            continue
+        if "N" in match["bracketed"] or before in _STANDS_FOR_CHI:
+            read.append(_read(text, match, "χ2", match["bracketed"]))
+        elif not before.isalpha():
+            read.append(Doubt(start, end, "the name of the test is lost"))
+    doubts += [one for one in read if isinstance(one, Doubt)]
+    return [one for one in read if isinstance(one, Mention)]
+
+
+def _is_other_symbol(text: str, start: int, symbol: str, bracketed: str, subscript: str) -> bool:
+    """Q4 is a quartile and r(2) is r squared. A letter before an F is only at times a lost Δ."""
+    if text.endswith(_STATA_P, 0, start):
+        return True
+    if symbol[0] == "F":
+        return text[start - 1 : start].isupper() and "," not in bracketed
+    if symbol[0] == "r":
+        return bracketed + subscript == "2"
+    return bool(subscript) and symbol in _WITHOUT_SUBSCRIPT
+
+
+def _read(text: str, match: re.Match[str], symbol: str, df_text: str) -> Mention | Doubt | None:
+    start, end = match.span()
+    test, is_bracketed, printed = _test_of(symbol), bool(match["bracketed"]), match["value"]
+    is_a_test = is_bracketed and symbol not in _OFTEN_NO_TEST
+
+    def doubt(reason: str) -> Doubt | None:
+        return Doubt(start, end, reason) if is_a_test else None
+
+    if not printed or (
+        (is_bracketed or "." not in printed) and compiled(_GARBLED).match(text, end)
+    ):
+        return doubt("the value of the statistic is garbled")
+    decimal_comma = "," in printed and (has_decimal_comma(printed) or " 0," in text[end : end + 20])
+    size, decimals = number(printed, decimal_comma)
+    value = -size if _is_negative(match["minus"]) else size
+    counts = read_counts(df_text, test, decimal_comma)
+    if not is_bracketed:
+        if compiled(_RANGE).match(text, end):
+            return None
+        start, end, counts = counts_beside(text, start, end, counts, test, decimal_comma)
+        is_a_test = bool(counts.listed) and not df_text and symbol not in _OFTEN_NO_TEST
+    if not (sizes := counts.for_test(test)):
+        return doubt("the degrees of freedom do not fit the test")
+    if not _is_possible(test, value):
+        return doubt("the statistic cannot have this value")
+    statistic = Statistic(test, relation_of(match["sign"]), value, decimals, *sizes)
+    is_firm = is_a_test or _stands_alone(text, start, end, symbol, statistic)
+    return Mention(start, end, statistic, is_firm)
+
+
+def _stands_alone(text: str, start: int, end: int, symbol: str, statistic: Statistic) -> bool:
+    """Whether a statistic without bracketed degrees of freedom is a result even without a p."""
+    is_precise = statistic.relation == "=" and statistic.decimals > 1
+    if symbol.endswith("score"):  # Mostly a standardised measurement, such as a child's height.
+        return False
+    if statistic.test == "z":
+        return is_precise and not compiled(_COORDINATE).search(text, max(start - 18, 0), start)
+    if statistic.test == "t":
+        is_enclosed = text[start - 1 : start] + text[end : end + 1] == "()"
+        return "stat" in symbol or "value" in symbol or (is_precise and is_enclosed)
+    if statistic.test == "F":
+        return not isnan(statistic.df2) and statistic.decimals > 0
+    return statistic.test in ("r", "rho") and not isnan(statistic.n)
+
+
+def _test_of(symbol: str) -> str:
+    if symbol in ("Wald", "LRT"):
+        return "chi2"
+    if symbol.startswith("tau"):
+        return "tau"
+    if symbol[0] == "r" and symbol[1:].strip(" _()") in ("ho", "s", "S"):
+        return "rho"
+    return _TESTS[symbol[0]]
+
+
+def _is_negative(gap: str) -> bool:
+    """An unknown character that stands apart from the relation is a minus from a lost font."""
+    return "-" in gap or (gap[:1] == " " and gap.strip(" \t\r\n+") != "") or "?" in gap
+
+
+def _is_possible(test: str, value: float) -> bool:
+    if test in ("r", "rho", "tau"):
+        return abs(value) <= 1
+    return value >= 0 or test in ("t", "z", "W")

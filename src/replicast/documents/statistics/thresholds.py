@@ -1,0 +1,99 @@
+"""Tell a rule about p-values, in a methods section or under a table, from a result."""
+
+from replicast.documents.statistics.records import PValue
+from replicast.documents.statistics.search import compiled
+
+_REACH = 90
+_LEGEND = (
+    r"(?:[*†‡§¶#∗⁎]|\(\*+\)|(?:^|[.;:,] )\+|(?:^|[.;] |\n)[a-f]"
+    r"|\b(?:ns|NS|Key):|(?:^|[.;] )(?:ns|NS),|\b[aA]sterisks?|\b[sS]tars?|\b[bB]old\w*(?: \w+)?)"
+    r"(?:\s?(?:[:=,]|indicates?|denotes?|represents?|marks?|[sS]ignifican\w+(?: at)?)){0,2}\s?\(?$"
+)
+_MARKS_BEFORE = (
+    r"(?:(?:same|[dD]ifferent|common|case|shar\w+ a) (?:letter|superscript)s?"
+    r"|[aA]sterisks?|[bB]old\w*)"
+    r"\b[^.]{0,70}(?:signific|differ)[^.]*$"
+)
+_MARKS_AFTER = (
+    r"\)? (?:is|are) (?:shown in|marked|indicated|denoted|highlighted|(?:(?:\w+ )?in )?bold)"
+    r"| ?\(\*\)"
+)
+_JUDGED = r"(?:consider|regard|deem|defin|accept|assum|interpret|declar|judg|establish|determin)"
+_RULE_BEFORE = (
+    rf"(?:\b{_JUDGED}\w*+(?: (?:as|to be|statistically))* significan\w+|significant\W? as"
+    rf"|significan\w+(?: \w+){{0,3}} (?:set|fixed|taken|assessed|evaluated|{_JUDGED}ed|indicated)"
+    r"|significance (?:level|criteri\w+)(?: \w+){0,3}|levels? of (?:statistical )?significance"
+    r"|(?:(?<!-)\balpha|α)(?: level| value)?(?= (?:of|at|to|was|is) )|% power(?: \w+){0,8}"
+    r"|(?:with|for) significance(?= at )(?: \w+){0,3}|(?:displayed|rendered)(?= at )"
+    r"|(?:defined|selected|identified) using"
+    r"|(?:above|than) [\d.]+ (?:are|were) significant"
+    r"|threshold(?:s|ed)?|cut-?off|criteri(?:on|a)|\bcritical|\bif|\bwhen"
+    rf"|\b(?:we|authors) (?:took|{_JUDGED}e?d)"
+    r")(?: (?:was|were|is|set|of|at|as|to|if|when|for|with|by|an?|the|(?:un)?corrected|adjusted"
+    r"|(?:two|one|[12])-(?:sided|tailed)))*+[\s,:]*$"
+)
+_HINTS = (
+    *("signific", "alpha", "α", "thresh", "cut", "crit", "power"),
+    *("if ", "when ", "we ", "ed at", "using"),
+)
+# In brackets after "pain threshold" stands a result.
+_RULE_BEFORE_BRACKET = (
+    r"(?:significance|statistical|preregistered|corrected|wise)\s(?:threshold|level|criterion)\s.$"
+)
+_RULE_AFTER = (
+    r"(?: \([\w -]{1,20}\))?,?(?: in(?: \w+){1,3}?)?"
+    r"(?: (?:was|were|is|are|being|will be|would be))?"
+    rf"(?: (?:{_JUDGED}ed|taken|set|chosen|required|needed|used (?:as|to|for)|highlighted|in bold"
+    r"|entered|retained|included|selected|kept|removed|applied)\b"
+    r"| (?:for|to) (?:entry|enter|removal|remove|inclusion)\b"
+    r"| threshold|(?: (?:as|to be|indicat\w+|denot\w+))(?: an?| the)?(?: statistical\w*)?"
+    r" (?:signific|thresh|criteri|cut)| mean[st] (?:\w+ ){0,5}significan)"
+)
+# "A p < .05 was significant" states a rule; "the gain (p < .05) was significant" does not.
+_SUBJECT_OF_RULE = r" (?:was|were|is|are)(?: statistically)? significant"
+_FOLD_CHANGE = r"(?:[fF]old[ -]change|FC)\)?\|? ?[>≥]"
+_EXCLUSION = r"exclu|remov|filter|discard"
+_GENOME_WIDE = 5e-8
+
+
+def _is_genomic_filter(around: str, p: PValue) -> bool:
+    """The bounds by which genes and variants are selected."""
+    if p.p == _GENOME_WIDE:
+        return bool(compiled(r"wide (?:signific|threshold)").search(around))
+    if "Hardy" in around or "HWE" in around:
+        return bool(compiled(_EXCLUSION).search(around))
+    return ("old" in around or "FC" in around) and bool(compiled(_FOLD_CHANGE).search(around))
+
+
+def _explains_marks(before: str, after: str) -> bool:
+    """A caption: "Different letters indicate significant differences (P < 0.05)"."""
+    return bool(compiled(_MARKS_BEFORE).search(before) or compiled(_MARKS_AFTER).match(after))
+
+
+def is_threshold(text: str, start: int, end: int, p: PValue) -> bool:
+    """For a p that stands alone, without a statistic or an interval."""
+    before = text[max(start - _REACH, 0) : start]
+    is_bound = p.relation != "="
+    if p.p == 0.05 and _explains_marks(before, text[end : end + 40]):
+        return True
+    if is_bound and _is_genomic_filter(before + text[end : end + 40], p):
+        return True
+    if before[-2:] in (" (", " ["):
+        if p.p == 0.05 and before.endswith(" 5% ("):
+            return "significance" in before
+        has_hint = is_bound and before[-4:-2] in ("ld", "el", "on")
+        return has_hint and bool(compiled(_RULE_BEFORE_BRACKET).search(before.lower()))
+    if is_bound and text[start + 1] != "*" and compiled(_LEGEND).search(before[-30:]):
+        return True
+    if not is_bound and before[-2:] in (", ", "; "):
+        return False
+    if text[end : end + 1] != ")":
+        after = " ".join(text[end - 1 : end + _REACH].split())[1:]
+        if compiled(_RULE_AFTER).match(after):
+            return True
+        if is_bound and compiled(_SUBJECT_OF_RULE).match(after):
+            return True
+    before = before.lower()
+    if not any(hint in before for hint in _HINTS):
+        return False
+    return bool(compiled(_RULE_BEFORE).search(" ".join(before.split()) + " "))

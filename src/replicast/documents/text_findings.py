@@ -1,0 +1,158 @@
+"""The findings of text, as analyses take them: each with a z, and all else in the account."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from replicast.core.account import Account
+from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Findings, concatenate
+from replicast.core.options import Layout, Options
+from replicast.documents.batch import Batch, Harvest
+from replicast.documents.file_status import (
+    Entry,
+    digest_of,
+    ledger_of,
+    notes_of,
+    refuse_if_nothing_read,
+)
+from replicast.documents.files import File
+from replicast.documents.job import held_table, held_text, read_documents
+from replicast.documents.plain import table_pieces
+from replicast.errors import InputError
+from replicast.numerics.arrays import Column
+from replicast.tables.findings import without_unusable
+from replicast.tables.table import Table
+
+if TYPE_CHECKING:
+    from replicast.papers.extraction import Extraction
+
+_UNREAD = "looks like a result but could not be read"
+
+
+def of_text(text: str) -> Findings:
+    batch = _joined(read_documents([held_text(text, "the text")], Layout()))
+    findings = _accounted(batch.findings, "the text", batch.entries)
+    if len(findings):
+        return findings
+    cause = "holds no result that gives a z"
+    if batch.unread:
+        cause = "cannot be read at {text!r}: {reason}".format_map(batch.unread[0])
+    shown = text if len(text) <= 80 else text[:80] + "…"
+    raise InputError(f'{shown!r} {cause}. Write it like "t(98) = 2.10, p = .038".')
+
+
+def of_files(
+    files: Sequence[File],
+    options: Options,
+    workers: int | None,
+    scheduler: str | None,
+    is_all: bool,
+) -> Findings:
+    """With `is_all`, there is no other input to go on with if none of these can be read."""
+    batch = _joined(
+        read_documents(
+            files, options.layout, workers=workers, scheduler=scheduler, progress=options.progress
+        )
+    )
+    if is_all:
+        refuse_if_nothing_read(batch.entries)
+    source = files[0].name if len(files) == 1 else f"{len(files):,} files"
+    return _accounted(batch.findings, source, batch.entries)
+
+
+def of_parts(folder: Path, keep: Sequence[str]) -> Findings:
+    from replicast.documents.parts import Parts
+
+    parts = Parts(folder)
+    entries = list(ledger_of(parts.entries()).values())
+    findings = concatenate([*parts.findings(keep), Harvest(()).batch().findings])
+    findings = _accounted(findings, str(folder), entries)
+    if sum(entry.complete for entry in entries) < parts.files_expected():
+        return findings.note(f"The job that wrote {folder} has not finished. Run it again.")
+    return findings
+
+
+def of_extraction(result: "Extraction") -> Findings:
+    failed = [(file.problem, file.file) for file in result.files if file.problem]
+    account = replace(result.account, columns={}, ignored=())
+    return _with_account(result.findings, account, result.totals.unread, failed)
+
+
+def with_text_read(
+    rows: Findings,
+    table: Table,
+    keep: Sequence[str],
+    options: Options,
+    workers: int | None,
+    scheduler: str | None,
+) -> Findings:
+    """Put the findings in its text in the place of each row that has no statistic."""
+    has_text = np.isnan(rows.z_low) & (table.labels("text") != "")
+    held = held_table(table, table_pieces(table, (), np.flatnonzero(has_text)), table.source)
+    batch = _joined(
+        read_documents(
+            [held], options.layout, workers=workers, scheduler=scheduler, progress=options.progress
+        )
+    )
+    found = batch.findings
+    origin = np.searchsorted(table.rows, found.numbers("row"))
+    found = found.with_columns(**_inherited(rows.take(origin), found, keep))
+    replaced = np.isin(np.arange(len(rows)), origin)
+    unread = [item["document"] for item in batch.unread]
+    account = table.account
+    account = replace(
+        account,
+        read=account.read - int(replaced.sum()) + len(found) + len(unread),
+        unit="rows" if len(found) == replaced.sum() and not unread else "findings",
+    )
+    account = account.exclude(_UNREAD, unread)
+    account = account.exclude("no result in the text", table.rows[has_text & ~replaced])
+    merged = concatenate([rows.take(~has_text), found])
+    in_order = merged.take(np.argsort(merged.numbers("row"), kind="stable"))
+    return replace(in_order, account=account)
+
+
+def _inherited(rows: Findings, found: Findings, keep: Sequence[str]) -> dict[str, Column]:
+    """What a row says of the study holds for each finding in its text."""
+    names = (rows.columns.keys() - found.columns.keys()) | set(keep)
+    columns = {name: column for name, column in rows.columns.items() if name in names}
+    if "n" in rows.columns:
+        columns["n"] = np.where(np.isnan(rows.numbers("n")), found.numbers("n"), rows.numbers("n"))
+    for name in NOT_A_DISCOVERY_CLAIM:
+        columns[name] = rows.flags(name) | found.flags(name)
+    return columns
+
+
+def _joined(batches: Iterable[Batch]) -> Batch:
+    findings, unread, entries = zip(*batches, strict=True)
+    ledger = ledger_of(entry for some in entries for entry in some)
+    items = [item for some in unread for item in some]
+    return Batch(concatenate(findings), items, list(ledger.values()))
+
+
+def _accounted(findings: Findings, source: str, entries: Sequence[Entry]) -> Findings:
+    account = Account(source, 0, sha256=digest_of(entries)).note(*notes_of(entries))
+    if (documents := sum(entry.documents for entry in entries)) > 1:
+        fruitful = sum(entry.with_findings for entry in entries)
+        account = account.note(f"Of {documents:,} documents, {fruitful:,} report a result.")
+    failed = [(entry.problem, entry.file.name) for entry in entries if entry.problem]
+    return _with_account(findings, account, sum(entry.unread for entry in entries), failed)
+
+
+def _with_account(
+    findings: Findings, account: Account, unread: int, failed: Sequence[tuple[str, str]]
+) -> Findings:
+    """A file that failed counts as one finding lost, since nobody knows how many it held."""
+    account = replace(
+        account,
+        read=len(findings) + unread + len(failed),
+        unit="findings",
+        excluded={_UNREAD: unread} if unread else {},
+        places={},
+    )
+    for reason, name in failed:
+        account = account.exclude(f"a file not read in full ({reason})", [name])
+    return without_unusable(replace(findings, account=account))

@@ -1,0 +1,81 @@
+"""A Word file, as it reads with its tracked changes accepted.
+
+Its XML is renamed to the elements that `markup` knows, so that the same safe parser reads it and
+exponents survive, in equations too.
+"""
+
+import io
+import zipfile
+
+from lxml import etree
+
+from replicast.core.reading import MOST_BYTES
+from replicast.documents.document import Contents, Document, Unreadable, damaged
+from replicast.documents.markup import UNDERLINED, Element, Flattened, parse_xml
+
+_PARTS = ("word/document", "word/footnotes", "word/endnotes")
+_UNSEEN = ("del", "moveFrom", "Fallback", "rPr", "pPr")
+_RENAMED = {"tbl": "table", "tc": "td", "tab": "br", "cr": "br"}
+_SCRIPTS = {"superscript": "sup", "subscript": "sub"}
+# The Symbol font keeps Greek letters and signs under the codes of other characters.
+_SYMBOLS = {
+    ord(code) + base: sign
+    for code, sign in zip("abcdhmrt£³´-<=>±", "αβχδημρτ≤≥×−<=>±", strict=True)
+    for base in (0, 0xF000)
+}
+
+
+def read_docx(data: bytes, name: str) -> Contents:
+    flat = Flattened(name)
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        files = sorted(archive.infolist(), key=lambda file: file.filename)
+        parts = [file for start in _PARTS for file in files if file.filename.startswith(start)]
+        if not parts:
+            raise damaged(name, "as a Word file", "it holds no document")
+        if sum(part.file_size for part in parts) > MOST_BYTES:
+            message = f"{name} unpacks to more than {MOST_BYTES // 1_000_000} MB. Split it."
+            raise Unreadable("past a limit", message)
+        for part in parts:
+            flat.add(_as_markup(parse_xml(archive.read(part), name)))
+    except zipfile.BadZipFile as error:
+        raise damaged(name, "as a Word file", error) from error
+    return [Document(flat.text, {}, sections=flat.sections)]
+
+
+def _as_markup(root: Element) -> Element:
+    for element in list(root.iter("*")):
+        tag = element.tag.rpartition("}")[2]
+        if tag != "t":
+            # Only `t` holds text. Anything else is the indentation of the XML.
+            element.text = None
+        element.tail = None
+        if tag in _RENAMED:
+            element.tag = _RENAMED[tag]
+        elif tag == "sym":
+            element.text = _SYMBOLS.get(int(_attribute(element, "char") or "0", 16), "\ufffd")
+        elif tag == "noBreakHyphen":
+            element.text = "-"
+        elif tag in ("vertAlign", "rFonts", "u", "pStyle"):
+            _apply_style(element, tag)
+    etree.strip_elements(root, *(f"{{*}}{tag}" for tag in _UNSEEN))
+    return root
+
+
+def _apply_style(style: Element, tag: str) -> None:
+    """A style sits in the properties of the run or the paragraph that it applies to."""
+    _, owner, *_ = style.iterancestors()
+    value = _attribute(style, "ascii" if tag == "rFonts" else "val")
+    if value in _SCRIPTS:
+        owner.tag = _SCRIPTS[value]
+    elif value == "Heading1":
+        owner.tag = "h2"
+    for text in owner.iterchildren("{*}t"):
+        if value == "Symbol":
+            text.text = (text.text or "").translate(_SYMBOLS)
+        elif tag == "u" and value != "none":
+            text.text = UNDERLINED.get(text.text or "", text.text)
+
+
+def _attribute(element: Element, name: str) -> str:
+    return element.get(element.tag.rpartition("}")[0] + "}" + name, "")

@@ -1,0 +1,1 @@
+"""A literature of results: `audit` and `simulate`."""

@@ -1,0 +1,1 @@
+"""The mathematics, without files or words."""

@@ -1,0 +1,1 @@
+"""Reading papers: `extract` and `pubmed`."""

@@ -1,0 +1,146 @@
+"""What `extract` found, in words."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import PurePath
+
+import numpy as np
+
+from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Findings
+from replicast.papers.extraction import Counts, Extraction
+from replicast.render.phrases import MISSING, counted, fixed, number, percent
+from replicast.render.summary import Confidence, Summary, TextTable
+from replicast.version import VERSION
+
+_MARKS = {"one_tailed": "one-tailed", **{flag: flag for flag in NOT_A_DISCOVERY_CLAIM}}
+_UNREAD_FOR_HIGH, _UNREAD_FOR_MEDIUM = 0.05, 0.25
+# With more findings than a screen holds, those that need attention get a table of their own.
+_FEW = 30
+
+
+def describe(result: Extraction) -> Summary:
+    totals = result.totals
+    return Summary(
+        title="Statistics in the text",
+        answer=list(_answer(result)),
+        tables=list(_tables(result)),
+        notes=list(_notes(result)),
+        confidence=_confidence(totals) if totals.findings else None,
+        diagnostics=[f"{counted(totals.without_text, 'record')} had no text."]
+        if totals.without_text
+        else [],
+        methods=(
+            f"We searched {counted(totals.documents, 'document')} for p-values, test statistics "
+            f"and confidence intervals with replicast {VERSION}, and found "
+            f"{counted(totals.findings, 'result')}. Where a p-value came with a statistic or an "
+            f"interval (n = {totals.checked:,}), we recomputed it, allowing for the rounding of "
+            "both numbers, and counted a disagreement as a decision error if it crossed .05."
+        ),
+    )
+
+
+def _answer(result: Extraction) -> Iterator[str]:
+    totals = result.totals
+    where = counted(totals.documents, "document")
+    if 0 < totals.with_findings < totals.documents:
+        where = f"{totals.with_findings:,} of {where}"
+    found = counted(totals.findings, "result") if totals.findings else "no results"
+    yield f"Found {found} in {where}."
+    if totals.inconsistent:
+        yield (
+            f"The p disagrees with the numbers beside it in {totals.inconsistent:,} of the "
+            f"{totals.checked:,} that can be checked, and that changes significance in "
+            f"{format(totals.decision_errors, ',') if totals.decision_errors else 'none'}."
+        )
+    elif totals.checked:
+        yield f"Every p that can be checked ({totals.checked:,}) agrees with the numbers beside it."
+    if failed := sum(file.problem is not None for file in result.files):
+        yield f"{counted(failed, 'file')} could not be read in full."
+
+
+def _tables(result: Extraction) -> Iterator[TextTable]:
+    totals = result.totals
+    place = "Document" if totals.documents > 1 else "Section"
+    header = (place, "Result", "z", "Check")
+    if totals.findings:
+        rows = _rows(result, place, only_inconsistent=False)
+        is_long = totals.findings > _FEW and totals.documents > 1 and totals.inconsistent > 0
+        yield TextTable("Results", header, rows, totals.findings, detail=is_long)
+    if totals.inconsistent and totals.findings > _FEW:
+        rows = _rows(result, place, only_inconsistent=True)
+        yield TextTable("Results that disagree with their p", header, rows, totals.inconsistent)
+    if totals.unread:
+        unread = (
+            (_short(u["document"]), _line(u["text"]), u["reason"]) for u in result.kept.unread()
+        )
+        title = "Passages that look like results and were not read"
+        yield TextTable(title, ("Document", "Passage", "Why"), unread, totals.unread)
+    if failed := [(" ".join(islice(f.messages, 2)),) for f in result.files if f.problem]:
+        yield TextTable("", ("Files not read in full",), failed)
+
+
+def _rows(result: Extraction, place: str, only_inconsistent: bool) -> Iterator[Sequence[str]]:
+    for findings in result.kept.findings():
+        wanted = (findings.numbers("consistent") == 0) | (not only_inconsistent)
+        for row in np.flatnonzero(wanted).tolist():
+            yield (
+                _short(findings.labels(place.lower())[row]) or MISSING,
+                _line(findings.labels("text")[row]),
+                _z(findings.z[row], findings.z_low[row], findings.z_high[row]),
+                _check(findings, row),
+            )
+
+
+def _short(name: str) -> str:
+    return name if name.startswith("10.") else PurePath(name).name[:40]
+
+
+def _line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _z(z: float, low: float, high: float) -> str:
+    if not np.isnan(z) or np.isnan(low):
+        return fixed(z)
+    if np.isinf(high):
+        return f"> {fixed(low)}"
+    return f"{fixed(low)} to {fixed(high)}" if low else f"< {fixed(high)}"
+
+
+def _check(findings: Findings, row: int) -> str:
+    words = [mark for flag, mark in _MARKS.items() if findings.flags(flag)[row]]
+    consistent = findings.numbers("consistent")[row]
+    if consistent == 1:
+        words.insert(0, "agrees")
+    elif consistent == 0:
+        flips = ", changes significance" * bool(findings.numbers("decision_error")[row] == 1)
+        words.insert(0, f"recomputed p = {number(findings.numbers('p_computed')[row], 2)}{flips}")
+    return ", ".join(words)
+
+
+def _notes(result: Extraction) -> Iterator[str]:
+    if result.totals.inconsistent:
+        yield (
+            "A disagreement is a reason to look, and no proof of error: a correction or another "
+            "method that the sentence does not mention changes p too."
+        )
+    if not result.totals.findings:
+        yield (
+            'Results are read from running text, such as "t(98) = 2.10, p = .038". Numbers that '
+            "stand alone in the cells of a paper's tables are not read."
+        )
+    if result.parts:
+        earlier = f" An earlier run had read {counted(result.resumed, 'file')}." * bool(
+            result.resumed
+        )
+        yield f"The findings are in {result.parts}, which `replicast audit` reads.{earlier}"
+
+
+def _confidence(totals: Counts) -> Confidence:
+    share = totals.unread / (totals.findings + totals.unread)
+    if not totals.unread:
+        return Confidence("high", "Every passage that looks like a result was read.")
+    reason = f"Of the passages that look like results, {percent(share)} could not be read."
+    if share <= _UNREAD_FOR_HIGH:
+        return Confidence("high", reason)
+    return Confidence("medium" if share <= _UNREAD_FOR_MEDIUM else "low", reason)

@@ -1,0 +1,1 @@
+"""Several studies of one effect: `meta` and `design`."""

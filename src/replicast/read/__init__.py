@@ -1,1 +1,0 @@
-"""Tables, documents and the statistics in them."""

@@ -1,0 +1,1 @@
+"""A result as text, JSON, tables, figures and reports. It knows no subject."""

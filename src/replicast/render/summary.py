@@ -1,0 +1,61 @@
+"""A result in words and small tables, which the terminal, the report and the page all lay out."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from replicast.core.account import Account
+from replicast.core.estimates import Estimate
+from replicast.render.phrases import counted, listed
+
+
+@dataclass(frozen=True)
+class TextTable:
+    title: str
+    header: Sequence[str]
+    rows: Iterable[Sequence[str]]
+    """Read once. A long table passes a generator, since each face shows only its first rows."""
+    count: int | None = None
+    """How many rows a generator holds."""
+    detail: bool = False
+    """Shown in the report but not in the terminal."""
+
+
+class Confidence(NamedTuple):
+    """How far the model itself can be trusted here, apart from the probabilities that it gives."""
+
+    grade: Literal["low", "medium", "high"]
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    title: str
+    answer: Sequence[str]
+    """Two or three sentences for a reader who knows no statistics."""
+    chances: Sequence[tuple[str, Estimate | float]] = ()
+    """The probabilities that a report opens with, each under its label."""
+    tables: Sequence[TextTable] = ()
+    notes: Sequence[str] = ()
+    """What the answer rests on, and when not to believe it."""
+    confidence: Confidence | None = None
+    diagnostics: Sequence[str] = ()
+    methods: str = ""
+    """A paragraph to paste into a paper."""
+
+
+def account_in_words(account: Account) -> list[str]:
+    if not account.source:
+        return list(account.notes)
+    read = counted(account.read, account.unit.removesuffix("s"))
+    lines = [f"Read {read} from {account.source}; used {account.used:,}."]
+    for reason, count in account.excluded.items():
+        places = [str(place) for place in dict.fromkeys(account.places.get(reason, ())) if place]
+        more = ", …" if len(places) > 3 else ""
+        where = f" (at {', '.join(places[:3])}{more})" if places else ""
+        lines.append(f"Excluded {count:,}: {reason}{where}.")
+    if account.columns:
+        used = [n if n == role else f"{n} as {role}" for role, n in account.columns.items()]
+        ignored = f" Ignored: {listed(account.ignored, most=8)}." if account.ignored else ""
+        lines.append(f"Columns used: {listed(used, most=30)}.{ignored}")
+    return [*lines, *account.notes]

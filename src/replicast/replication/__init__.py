@@ -1,0 +1,1 @@
+"""Originals and their repeats: `forecast`, `plan`, `fit`, `track_record` and `check`."""

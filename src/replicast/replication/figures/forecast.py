@@ -1,0 +1,88 @@
+"""The figures of `forecast`."""
+
+from collections.abc import Callable
+from functools import partial
+
+from replicast.render.figures.canvas import Canvas
+from replicast.render.figures.icons import Hundreds
+from replicast.render.figures.lettering import shorten
+from replicast.render.figures.strips import word_strips
+from replicast.render.figures.style import BLUE, BODY, GREEN, INK, MARGIN, MUTED, RIGHT, SMALL
+from replicast.render.likelihood import in_words, never_certain
+from replicast.render.phrases import counted, in_100, interval_name, span
+from replicast.replication.figures.ladder import readers_table, risk_ladder
+from replicast.replication.figures.record import track_record
+from replicast.replication.figures.shelves import shelves
+from replicast.replication.forecast_result import Forecast
+from replicast.replication.words.calibrated import confidence, finding_in_words
+from replicast.replication.words.forecast import named_chances, repeat_size
+from replicast.replication.words.pair_model import success_in_words
+
+
+def figures(result: Forecast) -> dict[str, Callable[[], Canvas]]:
+    found: dict[str, Callable[[], Canvas]] = {"chances": partial(_chances, result)}
+    if len(result.asked.n) == 1:
+        found["words"] = partial(_words, result)
+    else:
+        real, fields = result.predictions.real.value, result.asked.findings.labels("field")
+        found["shelves"] = partial(shelves, real, fields, "finding", "findings", "its p and n")
+    found |= {"ladder": partial(risk_ladder, result), "table": partial(readers_table, result)}
+    if result.record:
+        found["track-record"] = partial(track_record, result.record, result.level)
+    return found
+
+
+def _subject(result: Forecast) -> str:
+    asked = result.asked
+    if len(asked.n) > 1:
+        return f"The average of {len(asked.n):,} findings."
+    return (
+        f"One finding ({shorten(finding_in_words(asked), 36, 1)}), repeated {repeat_size(result)}."
+    )
+
+
+def _chances(result: Forecast) -> Canvas:
+    real, replicates = result.predictions.real.mean(), result.predictions.replicates.mean()
+    success = success_in_words(result.outcome.name)
+    canvas = Canvas(
+        f"Of 100 findings like {'this one' if len(result.asked.n) == 1 else 'these'}, "
+        f"{in_100(real.value)} are real and {in_100(replicates.value)} would replicate",
+        _subject(result),
+        f"Two arrays of 100 icons show the plausible ranges: {span(real, never_certain)} real, and "
+        f"{span(replicates, never_certain)} that would {success}.",
+    )
+    top, width = canvas.y, 200.0
+    for left, colour, chance, name in (
+        (MARGIN, BLUE, real, "The effect is real"),
+        (RIGHT - width, GREEN, replicates, "A repeat succeeds"),
+    ):
+        words = in_words(chance.value)
+        number = canvas.text(left, top + 15, words.number, 24, colour, bold=True)
+        canvas.text(number.x1 + 8, top + 9, name, BODY, INK, bold=True)
+        canvas.text(number.x1 + 8, top + 21, words.word, BODY, MUTED)
+        icons = Hundreds(canvas, colour, pitch=width / 10)
+        icons.add(left, top + 36, chance)
+        icons.draw()
+        plausible = f"Plausible range: {span(chance, never_certain)}"
+        canvas.text(left + 1, top + width + 46, plausible, SMALL)
+    canvas.y = top + width + 62
+    Hundreds(canvas, MUTED, pitch=10).legend()
+    grade = confidence(result).grade
+    canvas.paragraph(
+        f"To succeed is to {success}. Ranges are {interval_name(result.level)}s, learned from "
+        f"{counted(result.calibration.training.pairs, 'pair')} of original and repeat. Confidence "
+        f"in the model: {grade}."
+    )
+    return canvas
+
+
+def _words(result: Forecast) -> Canvas:
+    strips = named_chances(result)
+    canvas = Canvas(
+        f"A repeat is {in_words(result.predictions.replicates.value[0])} to succeed",
+        f"{_subject(result)} Lines are {interval_name(result.level)}s.",
+        " ".join(f"{name}: {in_words(chance.value)}." for name, chance in strips.items()),
+    )
+    word_strips(canvas, strips)
+    canvas.caution(confidence(result))
+    return canvas

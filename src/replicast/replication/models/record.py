@@ -1,0 +1,148 @@
+"""How well forecasts did on repeats that the model had not seen."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from replicast.numerics import scoring
+from replicast.numerics.arrays import Floats, Labels
+from replicast.replication.models.likelihood import paper_codes
+from replicast.replication.models.pairs import Pairs
+
+_BINS = 5
+
+
+class Scores(NamedTuple):
+    brier: float
+    log_score: float
+    auc: float
+    expected: float
+    observed: float
+    expected_sd: float
+    slope: float
+    slope_se: float
+    intercept: float
+
+    @classmethod
+    def of(cls, probability: Floats, success: Floats) -> Self:
+        intercept, slope, slope_se = scoring.calibration_line(probability, success)
+        return cls(
+            brier=float(scoring.brier_scores(probability, success).mean()),
+            log_score=float(scoring.log_scores(probability, success).mean()),
+            auc=scoring.auc(probability, success),
+            expected=float(probability.sum()),
+            observed=int(success.sum()),
+            expected_sd=math.sqrt(probability @ (1 - probability)),
+            slope=slope,
+            slope_se=slope_se,
+            intercept=intercept,
+        )
+
+    @property
+    def verdict(self) -> str:
+        excess = self.expected - self.observed
+        if abs(excess) <= self.expected_sd:
+            return "about right"
+        degree = "a little too" if abs(excess) <= 2 * self.expected_sd else "too"
+        return f"{degree} {'hopeful' if excess > 0 else 'cautious'}"
+
+
+class Difference(NamedTuple):
+    """The model's score minus a rule's, pair by pair."""
+
+    brier: float
+    brier_se: float
+    log_score: float
+    log_score_se: float
+
+    @property
+    def beats(self) -> bool:
+        return -self.brier > 2 * self.brier_se
+
+    @property
+    def loses(self) -> bool:
+        return self.brier > 2 * self.brier_se
+
+
+class Group(NamedTuple):
+    pairs: float
+    expected: float
+    observed: float
+    brier: float
+    rule_brier: float
+    """Of the p ≤ .005 rule."""
+
+
+class Bin(NamedTuple):
+    """The pairs whose forecast fell in one fifth of the range from 0 to 1."""
+
+    pairs: float
+    successes: float
+    forecast: float
+
+
+class Record(NamedTuple):
+    scheme: str
+    """`folds`, `calibration`, or the column whose groups were held out in turn."""
+    outcome: str
+    pairs: int
+    scores: Mapping[str, Scores]
+    """Of `model` and of each rule."""
+    differences: Mapping[str, Difference]
+    by_field: Mapping[str, Group]
+    by_project: Mapping[str, Group]
+    bins: Mapping[str, Sequence[Bin]]
+    """Of `model`, `p005_rule` and, in a calibration, `no_filter`."""
+
+    @property
+    def is_proven(self) -> bool:
+        """Well calibrated, and really better than the p ≤ .005 rule."""
+        model = self.scores["model"]
+        is_calibrated = abs(model.slope - 1) < 0.2 and not model.verdict.startswith("too")
+        return is_calibrated and self.differences["p005_rule"].beats
+
+    @classmethod
+    def of(
+        cls,
+        scheme: str,
+        outcome: str,
+        pairs: Pairs,
+        forecasts: Mapping[str, Floats],
+        success: Floats,
+    ) -> Self:
+        papers = paper_codes(pairs)
+        brier = {name: scoring.brier_scores(p, success) for name, p in forecasts.items()}
+        log = {name: scoring.log_scores(p, success) for name, p in forecasts.items()}
+
+        def by(labels: Labels) -> dict[str, Group]:
+            return {
+                name: Group(
+                    int((rows := labels == name).sum()),
+                    float(forecasts["model"][rows].sum()),
+                    int(success[rows].sum()),
+                    float(brier["model"][rows].mean()),
+                    float(brier["p005_rule"][rows].mean()),
+                )
+                for name in sorted(set(labels) - {""})
+            }
+
+        differences = {
+            rule: Difference(
+                *scoring.mean_and_se(brier["model"] - brier[rule], papers),
+                *scoring.mean_and_se(log["model"] - log[rule], papers),
+            )
+            for rule in forecasts
+            if rule != "model"
+        }
+        scores = {name: Scores.of(probability, success) for name, probability in forecasts.items()}
+        bins = {name: binned(forecasts[name], success) for name in ("model", "p005_rule")}
+        fields, projects = by(pairs.field), by(pairs.project)
+        return cls(scheme, outcome, len(pairs), scores, differences, fields, projects, bins)
+
+
+def binned(probability: Floats, success: Floats) -> list[Bin]:
+    places = np.minimum(probability * _BINS, _BINS - 1).astype(int)
+    members = (places == place for place in np.unique(places))
+    return [Bin(int(m.sum()), int(success[m].sum()), float(probability[m].mean())) for m in members]

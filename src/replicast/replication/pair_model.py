@@ -1,0 +1,27 @@
+"""The pairs and the model that `fit`, `track_record` and `check` start from."""
+
+from collections.abc import Mapping, Sequence
+
+from replicast.core.datasets import resolve
+from replicast.core.options import Options, Source, parse_settings
+from replicast.numerics.priors import parse_prior
+from replicast.replication.models.choice import set_up
+from replicast.replication.models.model import PairModel
+from replicast.replication.models.outcomes import Outcome
+from replicast.replication.models.pairs import Pairs
+from replicast.replication.pair_table import read_pairs
+
+Priors = Mapping[str, str] | Sequence[str]
+
+
+def model_and_pairs(
+    source: Source,
+    options: Options,
+    model: str,
+    steps: Sequence[float],
+    prior: Priors,
+    outcome: str = "significant",
+) -> tuple[PairModel, Pairs]:
+    priors = {name: parse_prior(text) for name, text in parse_settings("prior", prior).items()}
+    own = outcome if Outcome(outcome).is_own else None
+    return set_up(model, read_pairs(resolve(source), options.layout, own), steps, priors)

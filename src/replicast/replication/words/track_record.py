@@ -1,0 +1,143 @@
+from collections.abc import Iterator, Mapping
+
+from replicast.numerics.psis import RELIABLE_K
+from replicast.render.phrases import counted, fixed, percent, three_decimals, with_interval
+from replicast.render.summary import Confidence, Summary, TextTable
+from replicast.replication.models.record import Difference, Group
+from replicast.replication.track_record_result import TrackRecord
+from replicast.replication.words.pair_model import (
+    BEST_CASE,
+    FORECASTERS,
+    against_rule,
+    describe_model,
+    held_out,
+    spread_in_words,
+    success_in_words,
+)
+
+_FEW_PAIRS, _MANY_PAIRS = 50, 300
+
+
+def describe(result: TrackRecord) -> Summary:
+    record = result.record
+    model = record.scores["model"]
+    groups = {"Field": record.by_field, "Project": record.by_project}
+    return Summary(
+        title="How well does this model forecast?",
+        answer=[
+            f"Of {counted(record.pairs, 'repeat')}, the model '{result.model.name}' expected "
+            f"{model.expected:,.1f} to {success_in_words(record.outcome)}, and "
+            f"{model.observed:,.0f} did: {model.verdict}.",
+            against_rule(record),
+            *filter(None, [spread_in_words(record)]),
+        ],
+        tables=[
+            _scores(result),
+            *(_groups(name, by) for name, by in groups.items() if len(by) > 1),
+            _each(result),
+        ],
+        notes=list(_notes(result)),
+        confidence=_confidence(result),
+        diagnostics=list(_diagnostics(result)),
+        methods=f"{describe_model(result.model)} Forecasts were scored with {held_out(record)}. "
+        "A model was said to beat a rule when the paired gain in Brier score exceeded two "
+        "standard errors, clustered by paper.",
+    )
+
+
+def _against(gain: Difference | None) -> tuple[str, str]:
+    if gain is None:
+        return "", ""
+    verdict = "beaten" if gain.beats else "better" if gain.loses else "not beaten"
+    return f"{three_decimals(gain.brier)} (se {three_decimals(gain.brier_se)})", verdict
+
+
+def _scores(result: TrackRecord) -> TextTable:
+    rows = [
+        [
+            FORECASTERS[name],
+            *map(three_decimals, (scores.brier, scores.log_score, scores.auc)),
+            f"{scores.expected:,.1f}",
+            *_against(result.record.differences.get(name)),
+        ]
+        for name, scores in result.record.scores.items()
+    ]
+    header = ["Forecaster", "Brier", "Log score", "AUC", "Expected", "Model's Brier minus this", ""]
+    return TextTable("", header, rows)
+
+
+def _groups(name: str, groups: Mapping[str, Group]) -> TextTable:
+    rows = [
+        [
+            label,
+            f"{g.pairs:,.0f}",
+            f"{g.expected:,.1f}",
+            f"{g.observed:,.0f}",
+            three_decimals(g.brier),
+            three_decimals(g.rule_brier),
+        ]
+        for label, g in groups.items()
+    ]
+    return TextTable("", [name, "Pairs", "Expected", "Observed", "Brier", "p ≤ .005 rule"], rows)
+
+
+def _each(result: TrackRecord) -> TextTable:
+    pairs = result.pairs
+    rows = (
+        [study, field, percent(chance), "yes" if success else "no", fixed(miss)]
+        for study, field, chance, success, miss in zip(
+            pairs.study, pairs.field, result.probability, result.success, result.misses, strict=True
+        )
+    )
+    header = ["Study", "Field", "Forecast", "Success", "Standardised miss"]
+    return TextTable("Each forecast", header, rows, len(pairs), detail=True)
+
+
+def _is_in_sample(result: TrackRecord) -> bool:
+    saved = result.calibration
+    return saved is not None and saved.training.sha256 == result.account.sha256
+
+
+def _notes(result: TrackRecord) -> Iterator[str]:
+    if _is_in_sample(result):
+        yield "The calibration was fitted to these very pairs, so these scores flatter it."
+    elif result.calibration is not None:
+        training = result.calibration.training
+        yield (
+            f"The calibration was fitted to {training.about or training.source}. If any of these "
+            "pairs come from there, the scores flatter it."
+        )
+    elif result.model.name in BEST_CASE:
+        yield BEST_CASE[result.model.name]
+
+
+def _confidence(result: TrackRecord) -> Confidence:
+    record = result.record
+    if _is_in_sample(result):
+        return Confidence("low", "It had already seen the repeats that it was scored on.")
+    if record.pairs < _FEW_PAIRS:
+        return Confidence("low", f"{counted(record.pairs, 'repeat')} cannot show much.")
+    if record.differences["base_rate"].brier >= 0:
+        return Confidence("low", "It did no better than the overall success rate.")
+    if record.pairs >= _MANY_PAIRS and record.is_proven:
+        return Confidence("high", "On many repeats its odds held up, and it beat a simple rule.")
+    return Confidence("medium", "It did better than the overall success rate, but not decisively.")
+
+
+def _diagnostics(result: TrackRecord) -> Iterator[str]:
+    mean, sd = result.miss_mean_and_sd
+    yield f"Scored with {held_out(result.record)}; {counted(result.refits, 'fold')} refitted."
+    yield (
+        f"Calibration slope {with_interval(result.slope, fixed)}, intercept "
+        f"{fixed(result.record.scores['model'].intercept)}; ideally 1 and 0."
+    )
+    yield (
+        f"Standardised misses of the repeats' effects: mean {fixed(mean)}, sd {fixed(sd)}; "
+        "ideally 0 and 1."
+    )
+    if check := result.cross_check:
+        doubt = " Above 0.7, trust the folds instead." * (check.largest_k > RELIABLE_K)
+        yield (
+            f"Cross-check by PSIS leave-one-out: Brier {three_decimals(check.brier)}, "
+            f"largest Pareto k {fixed(check.largest_k)}.{doubt}"
+        )

@@ -1,0 +1,1 @@
+"""Files to columns, and the one vocabulary of headers and scales."""

@@ -1,0 +1,1 @@
+"""What makes a function a verb: its declared options, its files, and its command."""

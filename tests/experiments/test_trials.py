@@ -1,0 +1,134 @@
+import numpy as np
+import pytest
+from hypothesis import given, strategies as st
+from scipy import interpolate, optimize, special, stats
+
+from replicast.experiments.models.selection import looks_selected, shipping_threshold
+from replicast.experiments.models.trials import CountTrials
+from replicast.numerics.normal_mixture import NormalMixture
+
+MEANS, SDS = np.array([0, 0, 0, 0.8, -0.4]), np.array([0.02, 0.3, 1.0, 0.2, 0.1])
+LIFTS = np.linspace(-6, 6, 6001)
+PRIORS = stats.norm.pdf(LIFTS[:, None], MEANS, SDS)
+CRITICAL = 1.959964
+
+
+def one(*counts):
+    return CountTrials(*np.array(counts, dtype=float)[:, None])
+
+
+def assert_matches_quadrature(trials, likelihood):
+    joint = likelihood[:, None] * PRIORS
+    evidence = joint.sum(axis=0)
+    mean = LIFTS @ joint / evidence
+    found = trials.update(MEANS, SDS)
+    assert special.softmax(found.log_evidence[0]) == pytest.approx(
+        evidence / evidence.sum(), abs=2e-3
+    )
+    assert found.mean[0] == pytest.approx(mean, abs=0.005)
+    assert found.variance[0] == pytest.approx(LIFTS**2 @ joint / evidence - mean**2, rel=0.04)
+
+
+@pytest.mark.parametrize(("b", "a", "ratio"), [(3, 14, 1), (0, 9, 1), (0, 0, 1), (40, 11, 0.1)])
+def test_rare_successes_have_the_conditional_binomial_likelihood(b, a, ratio):
+    likelihood = stats.binom.pmf(a, a + b, special.expit(LIFTS + np.log(ratio)))
+    assert_matches_quadrature(one(1e7, b, 1e7 * ratio, a), likelihood)
+
+
+@pytest.mark.parametrize("counts", [(200, 150, 300, 255), (50, 20, 40, 25)])
+def test_high_rates_have_the_profile_of_two_binomials(counts):
+    controls, b, treated, a = counts
+
+    def height(lift):
+        def cost(rate):
+            return -stats.binom.logpmf(
+                [b, a], [controls, treated], [rate, rate * np.exp(lift)]
+            ).sum()
+
+        limits = (0, min(1, np.exp(-lift)))
+        return -optimize.minimize_scalar(cost, bounds=limits, options={"xatol": 1e-9}).fun
+
+    knots = np.linspace(-1.5, 2, 71)
+    profile = interpolate.CubicSpline(knots, [height(lift) for lift in knots])
+    assert_matches_quadrature(one(*counts), np.exp(profile(np.clip(LIFTS, -1.5, 2))))
+
+
+@pytest.mark.parametrize(("b", "a", "ratio"), [(3, 14, 1), (60, 100, 1), (40, 11, 0.1)])
+def test_chance_of_winning_matches_the_binomial_tail(b, a, ratio):
+    splits = np.arange(a + b + 1.0)
+    every = CountTrials(0 * splits + 1e7, a + b - splits, 0 * splits + 1e7 * ratio, splits)
+    share = special.expit(LIFTS[:, None] + np.log(ratio))
+    wins = stats.binom.pmf(splits, a + b, share) @ (every.z > CRITICAL)
+    found = np.exp(one(1e7, b, 1e7 * ratio, a).log_win_chance(MEANS, SDS, CRITICAL))
+    assert found[0] == pytest.approx(wins @ PRIORS / PRIORS.sum(axis=0), rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "counts", [(2000, 20, 2000, 36), (300, 240, 300, 258), (9000, 90, 900, 16), (2000, 4, 2000, 10)]
+)
+@pytest.mark.parametrize("size", [0.01, 1, 3])
+def test_chance_that_a_repeat_wins_matches_a_simulation(counts, size):
+    controls, b, treated, a = counts
+    lift, sizes = np.log([a / treated * controls / b]), np.full((2, 1), size)
+    bar, se = one(*counts).repeat_bar(lift, sizes, CRITICAL)
+    rng, ones = np.random.default_rng(0), np.ones(20_000, dtype=int)
+    n_b, n_a = round(controls * size) * ones, round(treated * size) * ones
+    z = CountTrials(n_b, rng.binomial(n_b, b / controls), n_a, rng.binomial(n_a, a / treated)).z
+    assert special.ndtr((lift - bar) / se) == pytest.approx(np.mean(z > CRITICAL), abs=0.04)
+
+
+@st.composite
+def arms(draw):
+    n = draw(st.integers(1, 10**9))
+    return n, draw(st.sampled_from([0, n]) | st.integers(0, n))
+
+
+@given(arms(), arms())
+def test_swapping_the_arms_mirrors_any_test(control, treatment):
+    forward = one(*control, *treatment).update(MEANS, SDS)
+    backward = one(*treatment, *control).update(-MEANS, SDS)
+    assert np.isfinite(forward).all()
+    assert forward.mean == pytest.approx(-backward.mean, abs=1e-3)
+
+
+@given(st.integers(0, 1000), st.floats(0.5, 0.9999))
+def test_interval_of_a_mixture_cuts_off_the_right_tails(seed, level):
+    rng = np.random.default_rng(seed)
+    shares, means = rng.dirichlet(np.full(6, 0.3), 20), rng.normal(size=(20, 6))
+    sds = 10 ** rng.uniform(-4, 0, (20, 6))
+    low, high = NormalMixture(shares, means, sds).interval(level)
+    for outside in (
+        special.ndtr((low[:, None] - means) / sds),
+        special.ndtr((means - high[:, None]) / sds),
+    ):
+        assert (shares * outside).sum(axis=1) == pytest.approx((1 - level) / 2, rel=0.01)
+
+
+@pytest.mark.parametrize("n", [30, 300, 30_000])
+@pytest.mark.parametrize(("mean", "sd"), [(0, 1), (0, 3), (0, 10), (0, 200), (-1, 1.5), (1.5, 1.1)])
+def test_complete_archives_do_not_look_selected(n, mean, sd):
+    assert not looks_selected(np.random.default_rng(n).normal(mean, sd, n), CRITICAL)
+
+
+@pytest.mark.parametrize(
+    "keep",
+    [
+        lambda z, u: z > 1.96,
+        lambda z, u: z > 1.645,
+        lambda z, u: z > 0,
+        lambda z, u: np.abs(z) > 1.96,
+        lambda z, u: np.abs(z) > 1.645,
+        lambda z, u: (z > 1.96) | (u < 0.1),
+    ],
+)
+def test_selected_archives_do(keep):
+    rng = np.random.default_rng(0)
+    z = rng.normal(0, 1.5, 2000)
+    assert looks_selected(z[keep(z, rng.random(2000))], CRITICAL)
+
+
+def test_a_higher_bar_is_noticed():
+    z = np.random.default_rng(0).normal(0, 1.5, 3000)
+    assert shipping_threshold(z + 20, CRITICAL) == pytest.approx(3.29, abs=0.01)
+    assert shipping_threshold(z[z > CRITICAL], CRITICAL) == CRITICAL
+    assert shipping_threshold(z[z > 2.576], CRITICAL) == pytest.approx(2.576, abs=0.03)

@@ -1,0 +1,212 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, strategies as st
+from scipy import stats
+
+import replicast
+from replicast import InputError
+from replicast.replication.calibrations import SHIPPED, load_calibration
+
+CHANCES = ["real", "replicates", "replicates_exact", "right_sign"]
+
+
+def chances(*source, **options):
+    return replicast.forecast(*source, **options).to_frame()[CHANCES].to_numpy()
+
+
+def test_the_answer_opens_in_plain_words(cli):
+    flags = ["--p", 0.049, "--n", 100, "--field", "Cognitive", "--calibration", "rpp2015"]
+    words = cli("forecast", *flags).words
+    assert words.startswith("Of 100 findings like this one")
+    for phrase in ("about 76 reflect", "about 32 would", "76 pairs", ".204", "best case"):
+        assert phrase in words
+    (finding,) = cli("forecast", *flags, "--json").json["findings"]
+    for name in (*CHANCES, "effect"):
+        assert finding[name]["low"] < finding[name]["value"] < finding[name]["high"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "outside"),
+    [
+        ("F(3, 96) = 4.10, p = .009", {"no_direction": 1}),
+        ("χ2(4, N = 200) = 14.10, p = .007", {"no_direction": 1}),
+        ("F(1, 96) = 7.10, p = .009", {}),
+        ("t(96) = 2.66, p = .009", {}),
+    ],
+)
+def test_a_test_without_direction_is_outside_the_data(sentence, outside):
+    assert replicast.forecast(sentence).to_dict()["outside_the_data"] == outside
+
+
+@pytest.mark.parametrize(
+    ("p", "printed"),
+    [(1e-5, ".00001"), (0.0499, ".0499"), (0.05, ".05"), (0.1, ".1"), (1, "1"), (3e-12, "3e-12")],
+)
+def test_p_is_printed_as_people_write_it(p, printed):
+    assert f"(p = {printed}, n = 80)" in repr(replicast.forecast(p=p, n=80))
+
+
+def test_an_unused_scale_is_reported():
+    assert "--scale was not used" in repr(replicast.forecast(p=0.01, n=80, scale="d"))
+
+
+def test_every_way_of_giving_a_finding_agrees():
+    p, r = 2 * stats.t.sf(2.5, 98), 2.5 / np.sqrt(2.5**2 + 98)
+    z = stats.norm.isf(p / 2)
+    expected = chances(p=p, n=100)
+    for options in (
+        {"t": -2.5, "df": 98},
+        {"r": r, "n": 100},
+        {"z": z, "n": 100},
+        {"estimate": 700 * z, "se": 700, "n": 100},
+        {"estimate": z / np.sqrt(97), "se": 1 / np.sqrt(97), "scale": "fisher-z"},
+        {"sentence": "t(98) = 2.50, p = .014"},
+    ):
+        assert chances(**options) == pytest.approx(expected, abs=1e-6)
+    assert chances("Recall rose, t(98) = 2.50, p = .014.") == pytest.approx(expected, abs=1e-6)
+    assert chances({"t": [2.5], "df": [98]}) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_forecasts_match_simulated_studies(name):
+    """Run studies under the calibration's draws, and count what happens to those with p < .001."""
+    calibration, rng, se = load_calibration(name), np.random.default_rng(0), 1 / np.sqrt(97)
+    model, draws = calibration.model, calibration.prepared
+    studies = model.studies(np.zeros(1), np.array([se]), np.array(["social"]), np.array([False]))
+    parts, shape = model.effects(draws, studies.se), (3000, 1024)
+    chosen = rng.random(shape) > np.cumsum(
+        [np.broadcast_to(p.weight, shape) for p in parts], axis=0
+    )
+    sd = np.choose(chosen.sum(axis=0), [np.sqrt(p.variance) for p in parts], mode="clip")
+    has_effect = rng.random(shape) < model.effect_share(draws, studies)
+    theta = rng.normal(parts[0].mean, sd) * has_effect
+    kept = rng.normal(theta, se) / se > stats.norm.isf(0.0005)
+    share = model.repeats(draws, studies, np.zeros(1), np.zeros(1))[0].share
+    is_real = has_effect & (rng.random(shape) < share)
+    exact = rng.normal(theta * is_real, se) / se > 1.96
+    found = replicast.forecast(p="<.001", n=100, field="social", calibration=name).predictions
+    for estimates, events in ((found.real, is_real), (found.replicates_exact, exact)):
+        counted = ((events & kept).sum(axis=0) / kept.sum(axis=0).clip(1))[kept.any(axis=0)]
+        assert estimates.value[0] == pytest.approx(counted.mean(), abs=0.01)
+
+
+def test_a_bound_is_not_read_as_equality(cli):
+    assert chances(p="<.001", n=100)[0, 1] > chances(p=0.001, n=100)[0, 1] + 0.05
+    assert chances(p="ns", n=100)[0, 1] < chances(p=0.05, n=100)[0, 1]
+    assert "only a bound" in cli("forecast", "--p", "<.001", "--n", 100).words
+
+
+@given(
+    st.sampled_from(SHIPPED),
+    st.sampled_from(["social", "cognitive", "geology"]),
+    st.floats(1.7, 35),
+    st.floats(1, 7),
+    st.floats(-1, 2),
+)
+def test_forecasts_rise_smoothly_with_z_and_the_repeats_n(calibration, field, z, log_n, log_ratio):
+    n, size = 10**log_n, 4 + 10 ** (log_n + log_ratio)
+    table = {"z": [z, z + 0.01, z], "n": [n] * 3, "replication_n": [size, size, size * 1.01]}
+    found = chances(table, field=field, calibration=calibration)
+    steps = found[1:, 1] - found[0, 1]
+    assert ((steps > -1e-9) & (steps < 0.01)).all()
+    assert (found[:, 3] <= found[:, 0]).all()
+
+
+def test_a_huge_z_is_no_certainty_and_an_unknown_field_is_vaguer():
+    assert chances(z=35, n=1e6)[0, 0] < 0.99
+    known, unknown = (
+        replicast.forecast(p=0.01, n=100, field=field).predictions.replicates[0]
+        for field in ("cognitive", "geology")
+    )
+    assert unknown.high - unknown.low > 1.5 * (known.high - known.low)
+
+
+def test_a_large_table_matches_its_rows_one_by_one():
+    rng = np.random.default_rng(5)
+    table = pd.DataFrame(
+        {"p": 10 ** -rng.uniform(1, 12, 30_000), "n": rng.integers(10, 9000, 30_000)}
+    )
+    table["replication_n"] = table.n * rng.uniform(0.5, 8, len(table))
+    table["truncated"] = rng.random(len(table)) < 0.3
+    table.loc[table.truncated, ["p", "replication_n"]] = 0.001, np.nan
+    whole = replicast.forecast(table).to_frame().loc[:, "real":]
+    few = replicast.forecast(table[-25:]).to_frame().loc[:, "real":]
+    assert np.abs(whole[-25:].to_numpy() - few.to_numpy()).max() < 0.005
+
+
+def test_other_outcomes():
+    significant, same_sign, inside = (
+        chances(p=0.02, n=60, replication_n=300, outcome=outcome)[0, 1]
+        for outcome in ("significant", "same-sign", "inside-interval")
+    )
+    assert significant < same_sign
+    assert 0.2 < inside < 0.8
+
+
+@pytest.mark.parametrize(
+    ("flags", "phrase"),
+    [
+        (["--p", 0.03], "No n was given"),
+        (["--p", 0.3, "--n", 50], "is not significant"),
+        (["--p", 0.03, "--n", 9e4, "--calibration", "rpp2015"], "n is beyond"),
+        (["--p", 0.03, "--n", 50, "--field", "[red]geology"], "does not know"),
+    ],
+)
+def test_it_says_what_it_assumed_and_where_it_is_out_of_its_depth(cli, flags, phrase):
+    assert phrase in cli("forecast", *flags).words
+
+
+@pytest.mark.parametrize(
+    ("flags", "phrase"),
+    [
+        (["--p", 1.2, "--n", 50], "--p is 1.2"),
+        (["--p", 0], "'<.001'"),
+        (["--p", 0.01, "--n", 3], "--n is 3"),
+        (["--estimate", 1, "--se", 0], "--se is 0"),
+        (["--t", 2], "--t needs --df"),
+        (["--r", 1, "--n", 30], "--r is 1"),
+        (["--p", 0.01, "--replication-n", 1], "--replication-n is 1"),
+        (["--p", 0.01, "--level", 95], "--level is 95"),
+        (["--p", 0.01, "--outcome", "famous"], "has not learned"),
+        (["--p", 0.01, "--calibration", "nope"], "no file nope"),
+        (["--n", "many"], "--n"),
+        (["my results.csv"], "no such file"),
+        (["t(20) = 2.2", "--p", 0.01], "not both"),
+        ([], "Give a finding"),
+    ],
+)
+def test_bad_input_gets_one_message(cli, flags, phrase):
+    status, out, err = cli("forecast", *flags)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert phrase in err
+
+
+def test_a_bad_row_is_named():
+    with pytest.raises(InputError, match="row 2: n must be 4 or more"):
+        replicast.forecast({"p": [0.01, 0.02], "n": [40, 2]})
+
+
+def test_level_moves_only_the_intervals():
+    wide, narrow = (replicast.forecast(p=0.01, n=80, level=x).predictions for x in (0.99, 0.5))
+    for outer, inner in zip(wide, narrow, strict=True):
+        assert outer.value == inner.value
+        assert outer.low < inner.low
+
+
+def test_a_forecast_imports_nothing_heavy():
+    heavy = "pandas", "pyarrow", "scipy.stats", "scipy.optimize", "matplotlib", "lxml", "chardet"
+    script = (
+        "import sys; from replicast.cli import main; main(['forecast', 't(98) = 2.10']);"
+        f"assert not set({heavy}) & set(sys.modules), set({heavy}) & set(sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_correlation_with_its_interval_implies_n():
+    (n,) = replicast.forecast("r = .30, 95% CI [.17, .42]").to_frame().n
+    assert n == pytest.approx(200, rel=0.1)
