@@ -9,6 +9,7 @@ from scipy import stats
 
 import replicast
 from replicast import InputError
+from replicast.documents.inputs import read_sentence
 from replicast.replication.calibrations import SHIPPED, load_calibration
 
 CHANCES = ["real", "replicates", "replicates_exact", "right_sign"]
@@ -50,8 +51,8 @@ def test_p_is_printed_as_people_write_it(p, printed):
     assert f"(p = {printed}, n = 80)" in repr(replicast.forecast(p=p, n=80))
 
 
-def test_an_unused_scale_is_reported():
-    assert "--scale was not used" in repr(replicast.forecast(p=0.01, n=80, scale="d"))
+def test_an_unused_scale_is_refused(cli):
+    assert "--scale cannot apply" in cli("forecast", "--p", 0.01, "--scale", "d").err
 
 
 def test_every_way_of_giving_a_finding_agrees():
@@ -88,7 +89,7 @@ def test_forecasts_match_simulated_studies(name):
     share = model.repeats(draws, studies, np.zeros(1), np.zeros(1))[0].share
     is_real = has_effect & (rng.random(shape) < share)
     exact = rng.normal(theta * is_real, se) / se > 1.96
-    found = replicast.forecast(p="<.001", n=100, field="social", calibration=name).predictions
+    found = replicast.forecast(p="<.001", n=100, field="social", calibration=name)
     for estimates, events in ((found.real, is_real), (found.replicates_exact, exact)):
         counted = ((events & kept).sum(axis=0) / kept.sum(axis=0).clip(1))[kept.any(axis=0)]
         assert estimates.value[0] == pytest.approx(counted.mean(), abs=0.01)
@@ -119,7 +120,7 @@ def test_forecasts_rise_smoothly_with_z_and_the_repeats_n(calibration, field, z,
 def test_a_huge_z_is_no_certainty_and_an_unknown_field_is_vaguer():
     assert chances(z=35, n=1e6)[0, 0] < 0.99
     known, unknown = (
-        replicast.forecast(p=0.01, n=100, field=field).predictions.replicates[0]
+        replicast.forecast(p=0.01, n=100, field=field).replicates[0]
         for field in ("cognitive", "geology")
     )
     assert unknown.high - unknown.low > 1.5 * (known.high - known.low)
@@ -175,7 +176,7 @@ def test_it_says_what_it_assumed_and_where_it_is_out_of_its_depth(cli, flags, ph
         (["--p", 0.01, "--calibration", "nope"], "no file nope"),
         (["--n", "many"], "--n"),
         (["my results.csv"], "no such file"),
-        (["t(20) = 2.2", "--p", 0.01], "not both"),
+        (["t(20) = 2.2", "--p", 0.01], "--p cannot apply"),
         ([], "Give a finding"),
     ],
 )
@@ -191,8 +192,9 @@ def test_a_bad_row_is_named():
 
 
 def test_level_moves_only_the_intervals():
-    wide, narrow = (replicast.forecast(p=0.01, n=80, level=x).predictions for x in (0.99, 0.5))
-    for outer, inner in zip(wide, narrow, strict=True):
+    wide, narrow = (replicast.forecast(p=0.01, n=80, level=x) for x in (0.99, 0.5))
+    for name in (*CHANCES, "effect"):
+        outer, inner = getattr(wide, name), getattr(narrow, name)
         assert outer.value == inner.value
         assert outer.low < inner.low
 
@@ -210,3 +212,17 @@ def test_a_forecast_imports_nothing_heavy():
 def test_a_correlation_with_its_interval_implies_n():
     (n,) = replicast.forecast("r = .30, 95% CI [.17, .42]").to_frame().n
     assert n == pytest.approx(200, rel=0.1)
+
+
+def test_arrays_work_where_a_number_does():
+    many = replicast.forecast(p=[0.03, "<.001"], n=np.array([80, 200]), replication_n=300)
+    one = replicast.forecast(p="<.001", n=200, replication_n=300)
+    assert many.replicates[1] == pytest.approx(one.replicates[0])
+    assert len(replicast.forecast(p=0.01, n=80, replication_n=[80, 160, 320]).real) == 3
+    with pytest.raises(InputError, match="n= has 2 values"):
+        replicast.forecast(p=[0.01, 0.02, 0.03], n=[80, 90])
+
+
+def test_findings_that_are_already_read():
+    findings = read_sentence("t(98) = 2.50, p = .014")
+    assert chances(findings) == pytest.approx(chances(t=2.5, df=98))

@@ -118,7 +118,7 @@ def test_a_users_own_outcome(table, tmp_path):
     saved = tmp_path / "own.json"
     replicast.fit(table, model="mixture", outcome="convinced", save=saved)
     convinced, significant = (
-        replicast.forecast(p=0.001, n=90, calibration=saved, outcome=name).predictions.replicates
+        replicast.forecast(p=0.001, n=90, calibration=saved, outcome=name).replicates
         for name in ("convinced", "significant")
     )
     assert convinced.value / significant.value == pytest.approx([0.5], abs=0.12)

@@ -9,8 +9,7 @@ def test_the_size_is_the_smallest_that_is_enough(p):
     finding = {"p": p, "n": 100, "field": "cognitive"}
     size = replicast.plan(**finding, power=0.85).replication_n
     short, enough = (
-        replicast.forecast(**finding, replication_n=n).predictions.replicates.value[0]
-        for n in (size - 1, size)
+        replicast.forecast(**finding, replication_n=n).replicates.value[0] for n in (size - 1, size)
     )
     assert short < 0.85 <= enough
 
@@ -27,14 +26,17 @@ def test_out_of_reach(cli):
 def test_the_naive_size_is_the_textbook_one():
     # Hulley et al., Designing Clinical Research: r = .3 needs 85 for 80% power.
     plan = replicast.plan(estimate=0.3, se=0.12, scale="r")
-    assert plan.naive_n == 85
-    assert plan.at_naive_n.value < 0.6
+    assert plan.naive_replication_n == 85
+    assert plan.replicates_at_naive_n.value < 0.6
 
 
 def test_a_named_scale_keeps_the_design_and_its_head_count():
     # Repeated measures: 60 people give the precision of two groups of 400.
     finding = {"estimate": 0.5, "se": 0.1, "n": 60, "field": "social"}
-    assert replicast.plan(**finding, scale="d").naive_n == replicast.plan(**finding).naive_n
+    assert (
+        replicast.plan(**finding, scale="d").naive_replication_n
+        == replicast.plan(**finding).naive_replication_n
+    )
     same, double = (
         replicast.forecast(**finding, scale="d", replication_n=n).to_frame().iloc[0]
         for n in (60, 117)

@@ -1,51 +1,215 @@
-from typing import Unpack
+"""Would this finding replicate?"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
 
 from replicast.core.atomic import PathLike
-from replicast.core.options import CommonWithFiles, Options, Source
+from replicast.core.estimates import Columns, Estimates, Records
+from replicast.core.findings import Findings
+from replicast.core.options import CommonWithFiles, Numbers, Options, Source
+from replicast.errors import InputError
+from replicast.numerics.arrays import Column, Floats
+from replicast.numerics.tails import fisher_se, z_from_p
+from replicast.render.result import Figures
+from replicast.render.summary import Summary
+from replicast.replication.calibrated import CalibratedResult
 from replicast.replication.calibrations import load_calibration
-from replicast.replication.flags import Statistics
-from replicast.replication.forecast_result import Forecast, forecast_findings
-from replicast.replication.given import given_findings
+from replicast.replication.given import PValues, given_findings
+from replicast.replication.models.calibration import Calibration
+from replicast.replication.models.forecast_inputs import ForecastInputs, Scale
+from replicast.replication.models.outcomes import BUILT_IN, Outcome
+from replicast.replication.models.predict import Predictions, Questions, predict
+from replicast.spelling import spelled
 from replicast.verbs.analysis import analysis
+
+_CONTEXT = ("row", "document", "paper", "text", "field", "p", "p_relation")
+LADDER_P = (0.049, 0.01, 0.001, 0.0001)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Forecast(CalibratedResult):
+    """Whether findings are real and would replicate. Each attribute has an entry for each finding.
+
+    Attributes
+    ----------
+    real
+        The chance that the effect is real.
+    right_sign
+        The chance that it is real and has the reported direction.
+    replicates
+        The chance that a realistic repeat succeeds.
+    replicates_exact
+        The same for a repeat that differs in nothing from the original.
+    effect
+        What the repeat will measure, as Fisher z in the finding's direction.
+    n, replication_n
+        The sizes of the original and the repeat, whether given or assumed.
+    """
+
+    real: Estimates
+    replicates: Estimates
+    replicates_exact: Estimates
+    right_sign: Estimates
+    effect: Estimates
+
+    @property
+    def replication_n(self) -> Floats:
+        return self._inputs.replication_n
+
+    @property
+    def _reported_effect(self) -> Floats:
+        """Fisher z, or NaN for a bound."""
+        predictors = self._inputs.predictors
+        return np.where(self.used.is_bound, np.nan, predictors.z_low * predictors.se)
+
+    def _ladder(self, field: str, n: float) -> Predictions:
+        """The same forecast at each of `LADDER_P`, for comparison."""
+        z, each = z_from_p(LADDER_P), np.ones(len(LADDER_P), dtype=np.intp)
+        se, code = fisher_se(n * each), self._calibration.model.field_code(field)
+        predictors = Questions(z, z, se, se, code * each, each == 0)
+        return predict(self._calibration, predictors, self._outcome, self.level)
+
+    def _context(self) -> dict[str, Column]:
+        inputs, columns = self._inputs, self._inputs.findings.columns
+        outside = np.full(len(inputs.n), "", dtype=object)
+        for name, rows in inputs.outside.items():
+            outside[rows] = [f"{others} {name}".lstrip() for others in outside[rows]]
+        return {
+            **{name: columns[name] for name in _CONTEXT if name in columns},
+            "z": inputs.findings.z,
+            "n": inputs.n,
+            "replication_n": inputs.replication_n,
+            "outside": outside,
+        }
+
+    def _answer(self) -> Mapping[str, Any]:
+        estimates = {name: getattr(self, name) for name in Predictions._fields}
+        return {**self._grounds(), "findings": Records(self._context() | estimates)}
+
+    def _table(self) -> Columns:
+        columns = self._context()
+        for name in Predictions._fields:
+            columns |= getattr(self, name).columns("effect_fisher_z" if name == "effect" else name)
+        return columns
+
+    def _summary(self) -> Summary:
+        from replicast.replication.words.forecast import describe
+
+        return describe(self)
+
+    def _figures(self) -> Figures:
+        from replicast.replication.figures.forecast import figures
+
+        return figures(self)
+
+
+def _known_outcome(calibration: Calibration, name: str) -> Outcome:
+    outcome = calibration.outcome(name)
+    if outcome.is_own and not outcome.counts:
+        raise InputError(
+            f"is {name!r}, which the calibration {calibration.name} has not learned. "
+            f"Choose from {', '.join(calibration.rules or BUILT_IN)}, or learn it from your own "
+            f"pairs: fit takes {spelled('outcome')} and {spelled('save')}.",
+            option="outcome",
+        )
+    return outcome
 
 
 @analysis
 def forecast(
-    finding: Source | None = None,
+    finding: Source | Findings | None = None,
     *,
     sentence: str | None = None,
-    p: float | str | None = None,
-    n: float | None = None,
-    z: float | None = None,
-    t: float | None = None,
-    df: float | None = None,
-    r: float | None = None,
-    estimate: float | None = None,
-    se: float | None = None,
-    scale: str | None = None,
+    p: PValues | None = None,
+    n: Numbers | None = None,
+    z: Numbers | None = None,
+    t: Numbers | None = None,
+    df: Numbers | None = None,
+    r: Numbers | None = None,
+    estimate: Numbers | None = None,
+    se: Numbers | None = None,
+    scale: Scale | None = None,
     field: str | None = None,
     secondary_data: bool = False,
-    replication_n: float | None = None,
+    replication_n: Numbers | None = None,
     outcome: str = "significant",
     calibration: PathLike = "default",
     **common: Unpack[CommonWithFiles],
 ) -> Forecast:
-    """Forecast whether findings are real and whether they would replicate.
+    """Would this finding replicate?
 
-    `finding` is a sentence, a paper, a table or a frame. Without it, give `sentence` (which is
-    never taken for a file name); `p` (a number, or a bound such as "<.001") and `n`; `z`; `t` and
-    `df`; `r` and `n`; or `estimate` and `se`.
-    `outcome` is "significant", "same-sign", "inside-interval", or a column that the calibration
-    has learned. The repeat is as large as the original unless `replication_n` says otherwise.
+    Give a sentence, a paper, a table, or the numbers themselves.
+
+    Example: replicast forecast --p 0.03 --n 80 --field social
+
+    Parameters
+    ----------
+    finding
+        A sentence such as "t(98) = 2.10, p = .038", a paper, or a table of findings.
+    sentence
+        Text that holds the result, and is never taken for a file name.
+    p
+        Two-sided p-value, or a bound such as <.001.
+    n
+        Total sample size.
+    z
+        z-statistic.
+    t
+        t-statistic, with its df.
+    df
+        Degrees of freedom.
+    r
+        Correlation, with its n.
+    estimate
+        Estimate in any units, with its se.
+    se
+        Standard error.
+    scale
+        The estimate's units, where they are one of these.
+    field
+        Field of research, such as social, cognitive or economics.
+    secondary_data
+        The repeat uses existing data, as in most observational research.
+    replication_n
+        Sample size of the repeat. By default, the original's.
+    outcome
+        What counts as success: significant, same-sign, inside-interval, or a column that the
+        calibration has learned.
+    calibration
+        default, rpp2015, or a file that `fit` saved.
+
+    Returns
+    -------
+    Forecast
+
+    Examples
+    --------
+    >>> weak, strong = replicast.forecast(p=[0.04, 0.0001], n=80, field="social").replicates
+    >>> weak.value < 0.5 < strong.high
+    True
     """
     options = Options(**common)
     findings = given_findings(
         finding,
-        Statistics(p=p, n=n, z=z, t=t, df=df, r=r, estimate=estimate, se=se),
+        sentence,
+        {"p": p, "z": z, "t": t, "df": df, "r": r, "estimate": estimate, "se": se},
         options,
-        sentence=sentence,
         field=field,
-        replication_n=replication_n,
         secondary_data=secondary_data,
+        n=n,
+        replication_n=replication_n,
     )
-    return forecast_findings(findings, load_calibration(calibration), options.level, outcome, scale)
+    fitted = load_calibration(calibration)
+    inputs = ForecastInputs.of(findings, fitted, scale)
+    wanted = _known_outcome(fitted, outcome)
+    return Forecast(
+        _inputs=inputs,
+        _calibration=fitted,
+        _outcome=wanted,
+        account=inputs.findings.account,
+        level=options.level,
+        **predict(fitted, inputs.predictors, wanted, options.level)._asdict(),
+    )

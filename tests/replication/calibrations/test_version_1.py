@@ -20,9 +20,9 @@ STORED = Path(__file__).with_name("version_1")
 def test_calibrations(model, real, convinced):
     finding = {"p": 0.01, "n": 100, "field": "social", "outcome": "convinced"}
     result = replicast.forecast(**finding, calibration=STORED / f"{model}.json")
-    assert result.predictions.real.value == pytest.approx([real], abs=1e-6)
+    assert result.real.value == pytest.approx([real], abs=1e-6)
     # The link to a user's own outcome is drawn at random, here only 16 times.
-    assert result.predictions.replicates.value == pytest.approx([convinced], abs=0.02)
+    assert result.replicates.value == pytest.approx([convinced], abs=0.02)
     assert result.record.pairs == 120
 
 

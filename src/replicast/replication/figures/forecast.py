@@ -13,7 +13,7 @@ from replicast.render.phrases import counted, in_100, interval_name, span
 from replicast.replication.figures.ladder import readers_table, risk_ladder
 from replicast.replication.figures.record import track_record
 from replicast.replication.figures.shelves import shelves
-from replicast.replication.forecast_result import Forecast
+from replicast.replication.forecast import Forecast
 from replicast.replication.words.calibrated import confidence, finding_in_words
 from replicast.replication.words.forecast import named_chances, repeat_size
 from replicast.replication.words.pair_model import success_in_words
@@ -21,10 +21,10 @@ from replicast.replication.words.pair_model import success_in_words
 
 def figures(result: Forecast) -> dict[str, Callable[[], Canvas]]:
     found: dict[str, Callable[[], Canvas]] = {"chances": partial(_chances, result)}
-    if len(result.asked.n) == 1:
+    if len(result.n) == 1:
         found["words"] = partial(_words, result)
     else:
-        real, fields = result.predictions.real.value, result.asked.findings.labels("field")
+        real, fields = result.real.value, result.used.labels("field")
         found["shelves"] = partial(shelves, real, fields, "finding", "findings", "its p and n")
     found |= {"ladder": partial(risk_ladder, result), "table": partial(readers_table, result)}
     if result.record:
@@ -33,19 +33,19 @@ def figures(result: Forecast) -> dict[str, Callable[[], Canvas]]:
 
 
 def _subject(result: Forecast) -> str:
-    asked = result.asked
-    if len(asked.n) > 1:
-        return f"The average of {len(asked.n):,} findings."
+    inputs = result._inputs
+    if len(inputs.n) > 1:
+        return f"The average of {len(inputs.n):,} findings."
     return (
-        f"One finding ({shorten(finding_in_words(asked), 36, 1)}), repeated {repeat_size(result)}."
+        f"One finding ({shorten(finding_in_words(inputs), 36, 1)}), repeated {repeat_size(result)}."
     )
 
 
 def _chances(result: Forecast) -> Canvas:
-    real, replicates = result.predictions.real.mean(), result.predictions.replicates.mean()
-    success = success_in_words(result.outcome.name)
+    real, replicates = result.real.mean(), result.replicates.mean()
+    success = success_in_words(result._outcome.name)
     canvas = Canvas(
-        f"Of 100 findings like {'this one' if len(result.asked.n) == 1 else 'these'}, "
+        f"Of 100 findings like {'this one' if len(result.n) == 1 else 'these'}, "
         f"{in_100(real.value)} are real and {in_100(replicates.value)} would replicate",
         _subject(result),
         f"Two arrays of 100 icons show the plausible ranges: {span(real, never_certain)} real, and "
@@ -70,7 +70,7 @@ def _chances(result: Forecast) -> Canvas:
     grade = confidence(result).grade
     canvas.paragraph(
         f"To succeed is to {success}. Ranges are {interval_name(result.level)}s, learned from "
-        f"{counted(result.calibration.training.pairs, 'pair')} of original and repeat. Confidence "
+        f"{counted(result._calibration.training.pairs, 'pair')} of original and repeat. Confidence "
         f"in the model: {grade}."
     )
     return canvas
@@ -79,7 +79,7 @@ def _chances(result: Forecast) -> Canvas:
 def _words(result: Forecast) -> Canvas:
     strips = named_chances(result)
     canvas = Canvas(
-        f"A repeat is {in_words(result.predictions.replicates.value[0])} to succeed",
+        f"A repeat is {in_words(result.replicates.value[0])} to succeed",
         f"{_subject(result)} Lines are {interval_name(result.level)}s.",
         " ".join(f"{name}: {in_words(chance.value)}." for name, chance in strips.items()),
     )

@@ -20,7 +20,7 @@ from replicast.render.figures.style import (
     WASH,
 )
 from replicast.render.phrases import in_100, interval_name, p_number, percent
-from replicast.replication.forecast_result import LADDER_P, Forecast
+from replicast.replication.forecast import LADDER_P, Forecast
 from replicast.replication.models.predict import Predictions
 from replicast.replication.words.pair_model import success_in_words
 
@@ -32,27 +32,27 @@ _HEADS = [f"p = {p_number(p)}" for p in LADDER_P]
 class _Rung(NamedTuple):
     name: str
     chances: Predictions
-    is_asked: bool
+    is_own: bool
 
 
 def _rungs(result: Forecast) -> tuple[float, list[_Rung]]:
     """The n, and a row a field. The first is the reader's own, and the title speaks of it."""
-    calibration, n = result.calibration, float(np.median(result.asked.n))
+    calibration, n = result._calibration, float(np.median(result.n))
     fields, sizes = calibration.model.fields, calibration.training.fields
-    codes = np.unique(result.asked.questions.field)
+    codes = np.unique(result._inputs.predictors.field)
     own = fields[codes[0]] if len(codes) == 1 and 0 <= codes[0] < len(fields) else ""
     others = sorted(set(fields) - {own}, key=lambda field: (-sizes.get(field, 0), field))
-    rungs = [_Rung(f, result.ladder(f, n), False) for f in others[:_MOST_FIELDS]]
+    rungs = [_Rung(f, result._ladder(f, n), False) for f in others[:_MOST_FIELDS]]
     rungs.sort(key=lambda rung: -rung.chances.replicates.value.sum())
-    return n, [_Rung(own or _NO_FIELD, result.ladder(own, n), True), *rungs]
+    return n, [_Rung(own or _NO_FIELD, result._ladder(own, n), True), *rungs]
 
 
 def _setting(result: Forecast, n: float, rungs: list[_Rung]) -> str:
-    known = len(result.calibration.model.fields)
+    known = len(result._calibration.model.fields)
     where = "" if rungs[0].name == _NO_FIELD else f" in the field “{brief(rungs[0].name)}”"
     return (
         f"That is for n = {n:,.0f}{where}, and a repeat of the same size. To replicate is to "
-        f"{success_in_words(result.outcome.name)}."
+        f"{success_in_words(result._outcome.name)}."
         + f" Shown are the largest of {known:,} fields."
         * (len(rungs) < known)
     )
@@ -75,15 +75,15 @@ def risk_ladder(result: Forecast) -> Canvas:
     for column, head in enumerate(_HEADS):
         canvas.text(MARGIN + column * step, canvas.y + 5, head, 10, bold=True)
     canvas.y += 14
-    for name, chances, is_asked in rungs:
+    for name, chances, is_own in rungs:
         canvas.line([MARGIN, RIGHT], [canvas.y] * 2, FAINT)
-        canvas.text(MARGIN, canvas.y + 9, name, bold=is_asked, room=RIGHT - MARGIN)
+        canvas.text(MARGIN, canvas.y + 9, name, bold=is_own, room=RIGHT - MARGIN)
         canvas.y += 16
         for column in range(len(_HEADS)):
             chance, x = chances.replicates[column], MARGIN + column * step
             icons.add(x, canvas.y, chance)
             counts = "{:.0f} ({:.0f} to {:.0f})".format(*np.multiply(chance, 100))
-            canvas.text(x, canvas.y + icons.height + 7, counts, SMALL, INK if is_asked else MUTED)
+            canvas.text(x, canvas.y + icons.height + 7, counts, SMALL, INK if is_own else MUTED)
         canvas.y += icons.height + 16
     icons.draw()
     canvas.paragraph(f"Numbers are out of 100, with {interval_name(result.level)}s.")
@@ -100,15 +100,15 @@ def readers_table(result: Forecast) -> Canvas:
         f"A table by field and p-value. {_in_sentences(rungs, ('real', 'replicates'))}",
     )
     canvas.legend(Key("Real (upper bar)", BLUE), Key("Replicates (lower bar)", GREEN))
-    names = min(max(width_of(rung.name, BODY, rung.is_asked) for rung in rungs), 100) + 0.1
+    names = min(max(width_of(rung.name, BODY, rung.is_own) for rung in rungs), 100) + 0.1
     left = MARGIN + names + 12
     step = (RIGHT - left + 8) / len(_HEADS)
     for column, head in enumerate(_HEADS):
         canvas.text(left + column * step, canvas.y + 5, head, bold=True)
     canvas.y += 14
-    for name, chances, is_asked in rungs:
+    for name, chances, is_own in rungs:
         canvas.line([MARGIN, RIGHT], [canvas.y] * 2, FAINT)
-        canvas.text(MARGIN, canvas.y + 15, name, bold=is_asked, room=names)
+        canvas.text(MARGIN, canvas.y + 15, name, bold=is_own, room=names)
         for y, colour, values in (
             (canvas.y + 9.5, BLUE, chances.real.value),
             (canvas.y + 20.5, GREEN, chances.replicates.value),

@@ -9,7 +9,7 @@ from replicast.render.figures.panel import DASHES, Panel
 from replicast.render.figures.scales import logarithmic, shares
 from replicast.render.figures.style import BLUE, ORANGE, PALE_BLUE
 from replicast.render.phrases import interval_name, percent
-from replicast.replication.plan_result import Plan
+from replicast.replication.plan import Plan
 from replicast.replication.words.calibrated import confidence, finding_in_words
 
 
@@ -19,7 +19,11 @@ def figures(result: Plan) -> dict[str, Callable[[], Canvas]]:
 
 def _sample_size(result: Plan) -> Canvas:
     target, ceiling = f"{result.power * 100:g}%", percent(result.ceiling.value)
-    needed, naive, at_naive = result.replication_n, result.naive_n, result.at_naive_n
+    needed, naive, at_naive = (
+        result.replication_n,
+        result.naive_replication_n,
+        result.replicates_at_naive_n,
+    )
     usual = ""
     if at_naive is not None:
         usual = (
@@ -30,7 +34,7 @@ def _sample_size(result: Plan) -> Canvas:
         f"No repeat is large enough for a chance of {target}: the limit is {ceiling}"
         if needed is None
         else f"The repeat needs n = {needed:,} for a chance of {target}",
-        f"For one finding ({shorten(finding_in_words(result.asked), 36, 1)}).{usual}",
+        f"For one finding ({shorten(finding_in_words(result._inputs), 36, 1)}).{usual}",
         "A curve shows the chance of a significant repeat as its size grows, from "
         f"{percent(result.curve.value[0])} at n = {result.sizes[0]:,.0f} towards {ceiling}.",
     )
@@ -44,7 +48,7 @@ def _sample_size(result: Plan) -> Canvas:
     panel = Panel(canvas, sizes, chances)
     panel.level(result.power)
     panel.curve(
-        result.sizes, result.naive_curve, ORANGE, linewidth=1.4, linestyle=DASHES, clip_on=False
+        result.sizes, result._naive_curve, ORANGE, linewidth=1.4, linestyle=DASHES, clip_on=False
     )
     panel.band(result.sizes, result.curve)
     marks = [(needed, result.power, BLUE)] if needed else []

@@ -1,7 +1,7 @@
-"""Findings as questions to a calibration: what is assumed, and what lies outside its data."""
+"""Findings as a calibration takes them: what is assumed, and what lies outside its data."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -13,17 +13,18 @@ from replicast.replication.models.calibration import Calibration
 from replicast.replication.models.model import UNKNOWN
 from replicast.replication.models.pairs import SIGNIFICANT_Z
 from replicast.replication.models.predict import Questions
+from replicast.spelling import spelled
 
-SCALES = ("fisher-z", "r", "d")
+Scale = Literal["fisher-z", "r", "d"]
 FEWEST_N = 4
 _LARGEST_Z = 1000
 _SEVERAL_DF_TESTS = ("F", "chi2", "Q", "H", "G")
 
 
 @dataclass(frozen=True, eq=False)
-class Asked:
+class ForecastInputs:
     findings: Findings
-    questions: Questions
+    predictors: Questions
     n: Floats
     replication_n: Floats
     assumed: dict[str, Bools]
@@ -32,13 +33,13 @@ class Asked:
     """`field`, `n`, `z`, `not_significant`, `not_a_discovery` and `no_direction`, likewise."""
 
     @classmethod
-    def of(cls, findings: Findings, calibration: Calibration, scale: str | None = None) -> Self:
+    def of(cls, findings: Findings, calibration: Calibration, scale: Scale | None = None) -> Self:
         findings = _with_enough_n(findings)
         training, model = calibration.training, calibration.model
         n, implied = findings.numbers("n"), _implied_n(findings)
         n_on_scale = _n_from_scale(findings, scale) if scale else np.full(len(n), np.nan)
         if scale and np.isnan(n_on_scale).all():
-            findings = findings.note("--scale was not used, since no estimate comes with a z.")
+            raise InputError("cannot apply without an estimate. Leave it out.", option="scale")
         n = np.where(np.isnan(n), n_on_scale, n)
         assumed = {
             "n_from_statistic": np.isnan(n) & ~np.isnan(implied),
@@ -67,16 +68,16 @@ class Asked:
             "not_a_discovery": np.any([findings.flags(f) for f in NOT_A_DISCOVERY_CLAIM], axis=0),
             "no_direction": _has_no_direction(findings),
         }
-        questions = Questions(low, high, se, _se_at(replication_n, se, n), field, secondary)
-        return cls(findings, questions, n, replication_n, _any(assumed), _any(outside))
+        predictors = Questions(low, high, se, _se_at(replication_n, se, n), field, secondary)
+        return cls(findings, predictors, n, replication_n, _any(assumed), _any(outside))
 
     def se_at(self, sizes: Floats) -> Floats:
         """The standard error of a repeat with the original's design and these sample sizes."""
-        return _se_at(sizes, self.questions.se, self.n)
+        return _se_at(sizes, self.predictors.se, self.n)
 
     def n_at(self, se: float) -> Floats:
         """The inverse of `se_at`."""
-        return tails.n_from_fisher_se(se * (tails.fisher_se(self.n) / self.questions.se))
+        return tails.n_from_fisher_se(se * (tails.fisher_se(self.n) / self.predictors.se))
 
 
 def _se_at(sizes: Floats, se: Floats, n: Floats) -> Floats:
@@ -102,10 +103,8 @@ def _implied_n(findings: Findings) -> Floats:
     return n
 
 
-def _n_from_scale(findings: Findings, scale: str) -> Floats:
+def _n_from_scale(findings: Findings, scale: Scale) -> Floats:
     """The n at which an effect of this size has this z."""
-    if scale not in SCALES:
-        raise InputError(f"--scale is {scale!r}. Choose from {', '.join(SCALES)}.")
     size = np.abs(findings.numbers("estimate"))
     if scale == "r":
         _refuse(findings, size >= 1, "the estimate is no r, which lies between -1 and 1")
@@ -133,7 +132,7 @@ def _with_enough_n(findings: Findings) -> Findings:
         reasons = "".join(f" ({why}: {count:,})" for why, count in account.excluded.items())
         raise InputError(
             f"{account.source or 'The finding'} has no result that can be forecast{reasons}. "
-            'Give one like "t(98) = 2.10, p = .038", or use --p and --n.'
+            f'Give one like "t(98) = 2.10, p = .038", or use {spelled("p")} and {spelled("n")}.'
         )
     return findings
 

@@ -6,11 +6,12 @@ from replicast.numerics.arrays import Bools
 from replicast.numerics.tails import p_from_z
 from replicast.render.phrases import counted, listed, number, p_number, three_decimals
 from replicast.render.summary import Confidence
-from replicast.replication.forecast_result import CalibratedResult
+from replicast.replication.calibrated import CalibratedResult
 from replicast.replication.models.calibration import Calibration
-from replicast.replication.models.forecast_inputs import Asked
+from replicast.replication.models.forecast_inputs import ForecastInputs
 from replicast.replication.models.model import UNKNOWN
 from replicast.replication.words.pair_model import BEST_CASE, against_rule, describe_model, held_out
+from replicast.spelling import spelled
 
 _ENOUGH_PAIRS = 200
 _ENOUGH_IN_FIELD = 30
@@ -22,8 +23,8 @@ _OUTSIDE = {
 }
 
 
-def p_in_words(asked: Asked, row: int) -> str:
-    findings = asked.findings
+def p_in_words(inputs: ForecastInputs, row: int) -> str:
+    findings = inputs.findings
     if not findings.is_bound[row]:
         p = float(p_from_z(findings.z[row]))
         return f"p = {p_number(p)}" if p > 1e-300 else f"z = {number(findings.z[row])}"
@@ -37,11 +38,11 @@ def p_in_words(asked: Asked, row: int) -> str:
     )
 
 
-def finding_in_words(asked: Asked, row: int = 0) -> str:
+def finding_in_words(inputs: ForecastInputs, row: int = 0) -> str:
     parts = (
-        p_in_words(asked, row),
-        f"n = {asked.n[row]:,.0f}",
-        asked.findings.labels("field")[row],
+        p_in_words(inputs, row),
+        f"n = {inputs.n[row]:,.0f}",
+        inputs.findings.labels("field")[row],
     )
     return ", ".join(filter(None, parts))
 
@@ -50,7 +51,7 @@ def notes(result: CalibratedResult) -> list[str]:
     cautions = " ".join([*_outside(result), *_assumed(result)])
     return [
         *filter(None, [cautions]),
-        " ".join([_data(result.calibration), *_record(result)]),
+        " ".join([_data(result._calibration), *_record(result)]),
         "This is a forecast about findings like this one. It is no verdict on a paper or its "
         "authors.",
     ]
@@ -61,31 +62,33 @@ def _for(rows: Bools) -> str:
 
 
 def _outside(result: CalibratedResult) -> Iterator[str]:
-    training, fields = result.calibration.training, result.calibration.model.fields
+    training, fields = result._calibration.training, result._calibration.model.fields
     reasons = _OUTSIDE | {
         "field": f"the model does not know the field, and averages over {listed(fields)}",
         "n": f"n is beyond the {training.smallest_n:,.0f} to {training.largest_n:,.0f} that the "
         "model learned from",
     }
-    for name, rows in result.asked.outside.items():
+    for name, rows in result._inputs.outside.items():
         yield f"Outside the data{_for(rows)}: {reasons[name]}."
 
 
 def _assumed(result: CalibratedResult) -> Iterator[str]:
-    training, fields = result.calibration.training, result.calibration.model.fields
+    training, fields = result._calibration.training, result._calibration.model.fields
     assumptions = {
         "n_from_statistic": ("No n was stated", "it was taken from the statistic"),
         "typical_n": (
             "No n was given",
-            f"the calibration's median, {training.median_n:,.0f}, was assumed (--n sets it)",
+            f"the calibration's median, {training.median_n:,.0f}, was assumed "
+            f"({spelled('n')} sets it)",
         ),
         "no_field": (
             "No field was given",
-            f"the answer averages over fields (--field takes {listed(fields, last='or')})",
+            f"the answer averages over fields ({spelled('field')} takes "
+            f"{listed(fields, last='or')})",
         ),
         "bound": ("The p is only a bound", "the forecast is averaged over every p within it"),
     }
-    for name, rows in result.asked.assumed.items():
+    for name, rows in result._inputs.assumed.items():
         gap, remedy = assumptions[name]
         yield f"{gap}{_for(rows)}, so {remedy}."
 
@@ -114,15 +117,15 @@ def _record(result: CalibratedResult) -> Iterator[str]:
             f"{name} {three_decimals(group.brier)}" for name, group in record.by_project.items()
         ]
         yield f"By project: {listed(briers)}."
-    yield from filter(None, [BEST_CASE.get(result.calibration.model.name)])
+    yield from filter(None, [BEST_CASE.get(result._calibration.model.name)])
 
 
 def confidence(result: CalibratedResult) -> Confidence:
-    asked, record, training = result.asked, result.record, result.calibration.training
-    beyond = [rows.mean() for name, rows in asked.outside.items() if name != "field"]
+    inputs, record, training = result._inputs, result.record, result._calibration.training
+    beyond = [rows.mean() for name, rows in inputs.outside.items() if name != "field"]
     if max(beyond, default=0) >= 0.5:
         return Confidence("low", "The question lies outside the data that the model learned from.")
-    if "typical_n" in asked.assumed and result.depends_on_n:
+    if "typical_n" in inputs.assumed and result._depends_on_n:
         return Confidence("low", "The answer turns on the original's size, which was not given.")
     if record is None:
         return Confidence("low", "It has not been tested on repeats that it had not seen.")
@@ -132,13 +135,14 @@ def confidence(result: CalibratedResult) -> Confidence:
         )
     if training.pairs < _ENOUGH_PAIRS:
         return Confidence("medium", f"It rests on only {counted(training.pairs, 'pair')}.")
-    if beyond or "typical_n" in asked.assumed:
+    if beyond or "typical_n" in inputs.assumed:
         return Confidence("medium", "A sample size was assumed, or a finding is outside its data.")
-    if "no_field" in asked.assumed:
+    if "no_field" in inputs.assumed:
         return Confidence("medium", "Fields differ a good deal, and none was named.")
-    fields = result.calibration.model.fields
+    fields = result._calibration.model.fields
     in_field = [
-        0 if c == UNKNOWN else training.fields.get(fields[c], 0) for c in set(asked.questions.field)
+        0 if c == UNKNOWN else training.fields.get(fields[c], 0)
+        for c in set(inputs.predictors.field)
     ]
     if fields and min(in_field) < _ENOUGH_IN_FIELD:
         return Confidence("medium", "Fields differ, and it has few or no repeats from this one.")
@@ -153,6 +157,6 @@ def confidence(result: CalibratedResult) -> Confidence:
 
 def methods(result: CalibratedResult) -> str:
     return (
-        f"{describe_model(result.calibration.model)} {_data(result.calibration)} Each finding "
+        f"{describe_model(result._calibration.model)} {_data(result._calibration)} Each finding "
         "entered through its z and sample size, and forecasts are posterior means."
     )

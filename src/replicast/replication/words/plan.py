@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from replicast.core.estimates import Estimate
 from replicast.render.phrases import in_100, interval_name, percent, span
 from replicast.render.summary import Summary, TextTable
-from replicast.replication.plan_result import Plan
+from replicast.replication.plan import Plan
 from replicast.replication.words import calibrated
 
 _SIZES_IN_BRIEF = 6
@@ -24,7 +24,7 @@ def describe(result: Plan) -> Summary:
 
 
 def _answer(result: Plan) -> list[str]:
-    finding, power = calibrated.finding_in_words(result.asked), f"{result.power * 100:g}%"
+    finding, power = calibrated.finding_in_words(result._inputs), f"{result.power * 100:g}%"
     ceiling = f"{in_100(result.ceiling.value)} of 100 such repeats would succeed"
     if result.replication_n is None:
         sentences = [
@@ -37,11 +37,11 @@ def _answer(result: Plan) -> list[str]:
             f"chance of {power} to come out significant.",
             f"With no limit on size, {ceiling}.",
         ]
-    if result.at_naive_n is not None:
+    if result.replicates_at_naive_n is not None:
         sentences.append(
             f"The usual power calculation, which takes the reported effect at face value, asks for "
-            f"n = {result.naive_n:,}; at that size {in_100(result.at_naive_n.value)} of 100 would "
-            "succeed."
+            f"n = {result.naive_replication_n:,}; at that size "
+            f"{in_100(result.replicates_at_naive_n.value)} of 100 would succeed."
         )
     return sentences
 
@@ -53,7 +53,7 @@ def _curve(result: Plan) -> TextTable:
             f"{result.sizes[row]:,.0f}",
             percent(result.curve.value[row]),
             span(result.curve[row], percent),
-            percent(result.naive_curve[row]),
+            percent(result._naive_curve[row]),
         ]
         for row in range(0, len(result.sizes), step)
     ]
@@ -62,6 +62,9 @@ def _curve(result: Plan) -> TextTable:
 
 
 def _opening_chances(result: Plan) -> Iterator[tuple[str, Estimate | float]]:
-    if result.at_naive_n is not None:
-        yield f"A repeat with n = {result.naive_n:,} succeeds", result.at_naive_n
+    if result.replicates_at_naive_n is not None:
+        yield (
+            f"A repeat with n = {result.naive_replication_n:,} succeeds",
+            result.replicates_at_naive_n,
+        )
     yield "An endlessly large repeat succeeds", result.ceiling
