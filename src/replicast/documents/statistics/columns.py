@@ -1,15 +1,32 @@
-"""A batch of records as the columns of `Findings`."""
+"""A batch of records as the columns of `Findings`, with each p checked against its statistic.
+
+Each side of the check is a range of |z|. They agree when some unrounded pair of values would.
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Reading
-from replicast.documents.statistics import consistency, readings
-from replicast.documents.statistics.readings import Fields, choose, width
+from replicast.documents.statistics import readings
+from replicast.documents.statistics.readings import Fields, choose, read_p, width
 from replicast.documents.statistics.records import Estimate, Found, PValue, Statistic
 from replicast.numerics import tails
-from replicast.numerics.arrays import Bools, Column, Floats
+from replicast.numerics.arrays import Bools, Column, Floats, Labels
+
+ALPHA = 0.05
+# An interval and its p often come from different methods (Wald, t, score, exact, log-rank).
+_METHOD_FACTOR = 1.25
+_METHOD_MARGIN = 0.2
+_FLOAT_NOISE = 1e-9
+
+
+class _Verdict(NamedTuple):
+    """1, 0, or NaN where there is nothing to compare."""
+
+    consistent: Floats
+    decision_error: Floats
 
 
 def tabulate(found: Sequence[Found]) -> tuple[Reading, dict[str, Column]]:
@@ -67,16 +84,16 @@ def _read_and_check(
     p: Fields, statistic: Fields, estimate: Fields, flags: dict[str, Bools]
 ) -> tuple[Reading, dict[str, Column]]:
     one_tailed = flags["one_tailed"]
-    by_p = readings.read_p(p, one_tailed)
+    by_p = read_p(p, one_tailed)
     by_test, by_estimate = readings.read_statistic(statistic), readings.read_estimate(estimate)
     has_test = ~np.isnan(by_test.low)
     computed = choose(has_test, by_test, by_estimate)
-    allowed = choose(has_test, by_test, consistency.allowing_for_method(by_estimate))
+    allowed = choose(has_test, by_test, _allowing_for_method(by_estimate))
     # The p of a trend or an interaction tests something other than the estimate beside it.
     same_test = ~(flags["adjusted"] | flags["noninferiority"] | (flags["trend"] & ~has_test))
-    verdict = consistency.check(by_p, computed, allowed, one_tailed, same_test)
+    verdict = _check(by_p, computed, allowed, one_tailed, same_test)
 
-    agree = consistency.overlap(by_p, computed) & same_test
+    agree = _overlap(by_p, computed) & same_test
     p_is_sharper = agree & (width(by_p) < width(computed) / np.where(has_test, 2, 1))
     # An interval only approximates its test, so it may sharpen a p but never overrule it.
     low, high = np.maximum(computed.low, by_p.low), np.minimum(computed.high, by_p.high)
@@ -88,7 +105,7 @@ def _read_and_check(
         reading = choose(unread, readings.read_t_as_z(statistic), reading)
     return reading, {
         **verdict._asdict(),
-        "discrepancy": consistency.explain(verdict, p, by_test, one_tailed),
+        "discrepancy": _explain(verdict, p, by_test, one_tailed),
         "p_computed": tails.p_from_z(computed.z) / np.where(one_tailed, 2, 1),
     }
 
@@ -97,3 +114,47 @@ def _sign(statistic: Fields, estimate: Fields) -> Floats:
     signed = np.isin(statistic["test"], ("t", "z", "tau", *readings.CORRELATIONS))
     direction = np.where(signed, statistic["value"], readings.effect(estimate))
     return np.where(direction == 0, np.nan, np.sign(direction))
+
+
+def _overlap(one: Reading, other: Reading) -> Bools:
+    return (one.low <= other.high + _FLOAT_NOISE) & (other.low <= one.high + _FLOAT_NOISE)
+
+
+def _allowing_for_method(reading: Reading) -> Reading:
+    low = np.maximum(reading.low / _METHOD_FACTOR - _METHOD_MARGIN, 0)
+    return Reading(reading.z, low, reading.high * _METHOD_FACTOR + _METHOD_MARGIN)
+
+
+def _check(
+    reported: Reading, computed: Reading, allowed: Reading, one_tailed: Bools, checkable: Bools
+) -> _Verdict:
+    """Compare `reported` with `allowed`, the range around `computed` that counts as agreement.
+
+    A decision error is a disagreement that puts the two on opposite sides of .05, however the
+    statistic was rounded. `p = .05` counts as a claim of significance.
+    """
+    checkable = checkable & ~np.isnan(reported.low + computed.low)
+    consistent = _overlap(reported, allowed)
+    critical = np.where(one_tailed, tails.critical_z(2 * ALPHA), tails.critical_z(ALPHA))
+    claimed = np.where(np.isnan(reported.z), reported.low, reported.z) >= critical - _FLOAT_NOISE
+    denied = np.where(np.isnan(reported.z), reported.high <= critical + _FLOAT_NOISE, ~claimed)
+    flips = (claimed & (computed.high < critical)) | (denied & (computed.low > critical))
+    return _Verdict(
+        np.where(checkable, consistent, np.nan), np.where(checkable, flips & ~consistent, np.nan)
+    )
+
+
+def _explain(verdict: _Verdict, p: Fields, by_test: Reading, one_tailed: Bools) -> Labels:
+    """The harmless habit, if any, under which an inconsistent p would agree with its statistic."""
+    habits = np.full(len(one_tailed), "", dtype=object)
+    rows = verdict.consistent == 0
+    if not rows.any():
+        return habits
+    halved = read_p(p, np.ones_like(one_tailed))
+    habits[rows & ~one_tailed & _overlap(halved, by_test)] = "agrees if p is one-tailed"
+    with np.errstate(invalid="ignore"):
+        log_p_before_cut = np.logaddexp(p["log_p"], -tails.LOG_2 - p["decimals"] * np.log(10))
+    uncut = read_p({**p, "log_p": log_p_before_cut}, one_tailed)
+    is_cut = rows & (p["relation"] == "=") & _overlap(uncut, by_test)
+    habits[is_cut] = "agrees if p was cut off, not rounded"
+    return habits

@@ -5,9 +5,8 @@ import re
 from functools import lru_cache
 
 from replicast.documents.statistics.records import Doubt, Mention, PValue
-from replicast.documents.statistics.relations import SIGN, WORDS, relation_of
 from replicast.documents.statistics.search import compiled, matches_at, places
-from replicast.documents.statistics.typography import SPACE
+from replicast.documents.statistics.typography import SIGN, SPACE, WORDS, relation_of
 
 NOT_SIGNIFICANT = r"(?:ns|NS|[nN]\. ?[sS]\.?|(?:not |non-?)significant)(?![\w-])"
 

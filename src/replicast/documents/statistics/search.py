@@ -1,4 +1,4 @@
-"""Try large patterns only where small ones point.
+"""Find places in a text, and the sentences around them, in linear time.
 
 `re` skips to a fixed first character some twenty times as fast as it tries a pattern everywhere.
 So each anchor opens with one, and the grammar proper sees a small share of the text.
@@ -12,6 +12,19 @@ _LONGEST_MATCH = 80
 
 compiled = cache(re.compile)
 """Compiles on first use: one sentence needs few of the patterns, and a command must start fast."""
+
+LONGEST_REACH = 600
+"""A sentence is cut this many characters from its finding, so that time stays linear."""
+
+# Abstracts lose the space between their sections, so none is required after the stop.
+_FULL_STOP = (
+    r"""\.(?=[)"”]?\s{0,9}+["“]?[A-Z](?![.=<>(]| [=<>]))"""
+    r"(?<!vs\.)(?<!\bal\.)(?<!Fig\.)(?<!\.[A-Za-z]\.)(?<!\bSt\.)"
+    r"""[)"”]?"""
+)
+_NEXT_STOP = re.compile(_FULL_STOP)
+_LAST_STOP = re.compile(rf"(?s:.*){_FULL_STOP}")
+_BLANK_LINES = ("\n\n", "\n\r\n")
 
 
 def places(text: str, *anchors: re.Pattern[str]) -> list[int]:
@@ -40,3 +53,22 @@ def matches_before(
                 break
             done = match.end()
             yield match
+
+
+def sentence_start(text: str, place: int, earliest: int = 0) -> int:
+    start = max(place - LONGEST_REACH, earliest)
+    if stop := _LAST_STOP.match(text, start, place + 1):
+        start = stop.end()
+    if text.find("\n", start, place) >= 0:
+        start = max(start, *(text.rfind(blank, start, place) for blank in _BLANK_LINES))
+    return start
+
+
+def sentence_end(text: str, place: int) -> int:
+    stop = _NEXT_STOP.search(text, place, place + LONGEST_REACH)
+    end = stop.end() if stop else place + LONGEST_REACH
+    if text.find("\n", place, end) >= 0:
+        for blank in _BLANK_LINES:
+            if (found := text.find(blank, place, end)) >= 0:
+                end = found
+    return end

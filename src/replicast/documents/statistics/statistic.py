@@ -1,14 +1,21 @@
-"""Test statistics: a symbol, its degrees of freedom, a relation and a value."""
+"""Test statistics: a symbol, its degrees of freedom and sample size, a relation and a value."""
 
 import re
-from math import isnan
+from functools import lru_cache
+from math import isnan, nan
+from typing import NamedTuple
 
-from replicast.documents.statistics.degrees import DF, counts_beside, read_counts
 from replicast.documents.statistics.records import Doubt, Mention, Statistic
-from replicast.documents.statistics.relations import relation_of
 from replicast.documents.statistics.search import compiled, matches_at, matches_before, places
-from replicast.documents.statistics.typography import NUMBER, SPACE, has_decimal_comma, number
+from replicast.documents.statistics.typography import (
+    NUMBER,
+    SPACE,
+    has_decimal_comma,
+    number,
+    relation_of,
+)
 
+_DF = r"\d{1,9}(?:[.,]\d{1,6}){0,3}"
 _SQUARED = r"\s?(?:\^?[2²]|\^?[({]2[)}])"
 # Each branch opens with a plain letter and then looks behind it, so that `re` can skip ahead.
 _SYMBOL = (
@@ -35,7 +42,7 @@ _LONGEST_HEAD = 60
 _STATISTIC = (
     rf"(?P<symbol>{_SYMBOL})[*$]?"
     rf"(?:_?{SPACE}[(\[{{] ?(?P<bracketed>{_IN_BRACKETS})[)\]}}]"
-    rf"|[\s_]?(?P<subscript>{DF}(?:, {DF})?))?"
+    rf"|[\s_]?(?P<subscript>{_DF}(?:, {_DF})?))?"
     rf"[\x00- ]{{0,5}}?(?P<sign>{_SIGN})(?P<minus>[\x00- ?\ufffd+-]{{0,7}}+)(?P<value>{NUMBER})?"
 )
 # What is left of a chi-square when a converter drops or swaps the Greek letter.
@@ -63,6 +70,35 @@ _WITHOUT_SUBSCRIPT = ("z", "Z", "U", "W", "Q", "T", "G")
 _OFTEN_NO_TEST = ("T", "R", "H", "G", "Q", "U", "W", "ρ", "τ")
 _STATA_P = ("Prob > ", "Prob>")
 _COORDINATE = r"\b[yY] ?=[^=]{1,12}$"
+
+_AFTER = (
+    r"\s?[,;(\[]?\s?(?:with |on )?(?:(?:(?P<df>d\.?\s?f\.?|DF|D\.F\.)|[nN])\s?[=:]?\s?"
+    rf"(?P<count>{_DF}(?:(?:, | and |/){_DF}(?![\d.]*\s?%))?)"
+    rf"|(?P<leading>{_DF}(?:(?:, | and ){_DF})?) (?:d\.?f\b\.?|DF|degrees? of freedom))"
+)
+_BEFORE = rf"\b(?:(?P<df>d\.?f\.?)|[nN]) ?= ?(?P<count>{_DF}(?:, {_DF})?)[,;] $"
+_WITHOUT_DF = ("z", "U", "W", "tau")
+
+
+class _Counts(NamedTuple):
+    listed: tuple[float, ...] = ()
+    n: float = nan
+
+    def for_test(self, test: str) -> tuple[float, float, float] | None:
+        """df1, df2 and n, or None if the test cannot have such degrees of freedom."""
+        listed, n = self.listed, self.n if self.n > 2 else nan
+        if not listed or test in _WITHOUT_DF:
+            return nan, nan, n
+        if 0 in listed or len(listed) > 2:
+            return None
+        if test == "F":
+            return (listed[0], listed[1], n) if len(listed) == 2 else None
+        if len(listed) == 1:
+            return listed[0], nan, n
+        if test == "chi2":
+            return listed[0], nan, listed[1]
+        # Some write a t test's degrees of freedom as they would an F test's.
+        return (listed[1], nan, n) if listed[0] == 1 else None
 
 
 def find_statistics(text: str, doubts: list[Doubt]) -> list[Mention]:
@@ -115,11 +151,11 @@ def _read(text: str, match: re.Match[str], symbol: str, df_text: str) -> Mention
     decimal_comma = "," in printed and (has_decimal_comma(printed) or " 0," in text[end : end + 20])
     size, decimals = number(printed, decimal_comma)
     value = -size if _is_negative(match["minus"]) else size
-    counts = read_counts(df_text, test, decimal_comma)
+    counts = _read_counts(df_text, test, decimal_comma)
     if not is_bracketed:
         if compiled(_RANGE).match(text, end):
             return None
-        start, end, counts = counts_beside(text, start, end, counts, test, decimal_comma)
+        start, end, counts = _counts_beside(text, start, end, counts, test, decimal_comma)
         is_a_test = bool(counts.listed) and not df_text and symbol not in _OFTEN_NO_TEST
     if not (sizes := counts.for_test(test)):
         return doubt("the degrees of freedom do not fit the test")
@@ -164,3 +200,49 @@ def _is_possible(test: str, value: float) -> bool:
     if test in ("r", "rho", "tau"):
         return abs(value) <= 1
     return value >= 0 or test in ("t", "z", "W")
+
+
+@lru_cache(maxsize=1024)
+def _read_counts(printed: str, test: str, decimal_comma: bool) -> _Counts:
+    """A comma may list two numbers, group thousands or mark decimals; the test says which."""
+    df_text, *sample = compiled(r"[Nn]\s?[=p¼]").split(printed.replace("l", "1").replace("I", "1"))
+    if test != "F":
+        df_text = compiled(r"(?<=\d) (?=\d{3}\b)").sub("", df_text)
+    items = compiled(_DF).findall(df_text)
+    if len(items) == 1 and "," in items[0]:
+        is_thousands = test != "chi2" and not has_decimal_comma(items[0])
+        if test == "F" or not (is_thousands or decimal_comma):
+            items = items[0].split(",", 1)
+    if any(item.count(".") > 1 or "," in item.partition(".")[2] for item in items):
+        return _Counts((0.0,))
+    return _Counts(tuple(number(item)[0] for item in items), _first_number("".join(sample)))
+
+
+def _counts_beside(
+    text: str, start: int, end: int, counts: _Counts, test: str, decimal_comma: bool
+) -> tuple[int, int, _Counts]:
+    """Add what is listed around a statistic, and widen its span to match."""
+    listed, n = counts
+    while detail := compiled(_AFTER).match(text, end):
+        is_df = detail["df"] or detail["leading"]
+        if is_df and not listed:
+            listed = _read_counts(detail["count"] or detail["leading"], test, decimal_comma).listed
+        elif not is_df and isnan(n):
+            n = _first_number(detail["count"])
+        else:
+            break
+        end = detail.end()
+    if not listed and (detail := compiled(_BEFORE).search(text, max(start - 20, 0), start)):
+        if detail["df"]:
+            start, listed = (
+                detail.start(),
+                _read_counts(detail["count"], test, decimal_comma).listed,
+            )
+        elif test in ("r", "rho") and isnan(n):
+            start, n = detail.start(), _first_number(detail["count"])
+    return start, end, _Counts(listed, n)
+
+
+def _first_number(printed: str) -> float:
+    first = compiled(NUMBER).search(printed)
+    return number(first[0])[0] if first else nan

@@ -37,6 +37,17 @@ _REPLACEMENTS = [(odd, usual) for usual, odds in _LOOKALIKES.items() for odd in 
 _SPLIT_NUMBER = re.compile(r"\.(?<=\d\.)\s(?=\d{1,4}(?:[%;,)\]-]| to | [(\[]9| [a-zA-Z]{1,2}\)))")
 _WHOLE_PART = r"[\s(\[=<,-](\d\d?)$"
 
+SIGN = (
+    rf"(?:[<>]{SPACE}(?:or|/){SPACE}=|={SPACE}(?:or|/)?{SPACE}[<>≤]|<bc>|[<>]{SPACE}=|<<|[=<>≤≥¼~]"
+    r"|&[lg][te];|\\[lg]eq?\b)"
+)
+WORDS = (
+    r"(?:(?:less|smaller|lower|greater|larger|higher|more)\sthan(?:\sor\sequal\sto)?"
+    r"|below|under|above|equals?(?:\sto)?)"
+)
+# What some publishers' fonts turn the signs into.
+_DAMAGED = {"b": "<", "!": "<", "\\": "<", "N": ">", "p": "=", "<bc>": "="}
+
 
 def plain(text: str) -> str:
     """`text` with one form of each sign, and every character in its place."""
@@ -72,3 +83,18 @@ def has_decimal_comma(printed: str) -> bool:
     """Whether the comma of a number cannot be separating thousands."""
     whole, comma, last = printed.rpartition(",")
     return bool(comma) and "." not in last and (len(last) != 3 or whole == "0")
+
+
+@lru_cache(maxsize=256)
+def relation_of(sign: str) -> str:
+    """One of =, <, <=, > and >= for any way of writing it."""
+    sign = sign.strip()
+    if sign in _DAMAGED:
+        return _DAMAGED[sign]
+    # "p = <.001" fills in a form; it does not mean "at most".
+    or_equal = any(mark in sign for mark in ("=", "≤", "≥", "equal", "e;", "\\")) and sign != "= <"
+    if any(mark in sign for mark in ("<", "≤", "&l", "\\l", "less", "small", "low", "under")):
+        return "<=" if or_equal else "<"
+    if any(mark in sign for mark in (">", "≥", "&g", "\\g", "than", "above")):
+        return ">=" if or_equal else ">"
+    return "="

@@ -1,21 +1,20 @@
-"""Confidence intervals with their estimates, each read in the light of those before it."""
+"""Estimates with an interval, each read in the light of those before it, or a standard error."""
 
+import re
 from dataclasses import dataclass
-from math import isnan
+from math import isnan, nan
 
-from replicast.documents.statistics.brackets import (
+from replicast.documents.statistics.limits import (
     Bracket,
+    Limits,
     find_brackets,
     level_in_header,
     limits_of,
 )
-from replicast.documents.statistics.limits import Limits
 from replicast.documents.statistics.records import Doubt, Estimate, Mention
-from replicast.documents.statistics.scales import CHANGE_NEXT, Context
-from replicast.documents.statistics.search import compiled
-from replicast.documents.statistics.sentences import sentence_start
-from replicast.documents.statistics.subjects import Subject, subject_of
-from replicast.documents.statistics.typography import NUMBER, number
+from replicast.documents.statistics.scales import CHANGE_NEXT, Context, Subject, subject_of
+from replicast.documents.statistics.search import compiled, matches_before, places, sentence_start
+from replicast.documents.statistics.typography import NUMBER, SPACE, number
 
 _USUAL_LEVEL = 0.95
 _REACH_OF_LEVEL = 3000
@@ -30,6 +29,36 @@ _AGAINST_LAST = (
     r"(?: [A-Za-z/]{1,6})?[ ,;(\[]{0,3}$"
 )
 _AGAINST_NEXT = r"[^,.()\[\]]{0,12}[)\];]{0,2}(?: [a-z/]{1,9})? (?:vs?\.?|versus) -?\d"
+
+_DIFFERENCE = (
+    r"ab(?<!\w..)|b(?<!\w.)(?:eta)?|B(?<!\w.)(?:eta)?|β(?: ?\d)?|γ(?: ?\d\d?)?"
+    r"|d(?<!\w.)(?:[ _]?(?:z|av|rm))?|g(?<![\w/].)"
+    r"|(?:estimate|coefficient|slope|elasticity|effect|difference(?<!for the difference))"
+    r"(?: (?:on|of|for)(?: [A-Za-z-]{1,15}){1,5}(?= (?:is|was) ))?"
+    r"|[cC]oeff?\.?|Estimate|by(?<!\w..)"
+)
+_ERROR = (
+    r"(?:SE(?:[ _]?[bB]|\([bB]\))?|se|[sS]\.[eE]\.|(?:robust )?standard error|std\. err(?:or|\.))"
+)
+_COEFFICIENT_ANCHORS = [
+    re.compile(
+        r"=(?:(?<=[bBβγdgaetzvmf.] .)|(?<=[bBβγdgaetzvmf.].)"
+        r"|(?<=[βγ]\d.)|(?<=[βγ]\d .)|(?<=[βγ] \d .))"
+    ),
+    re.compile(r"R(?<=[HOR].)[ =:,]{1,3}[\d.]{1,9}[,; ][ (][pP]"),
+    re.compile(r"S(?<!\w.)\.?E[bB]?\b"),
+    re.compile(r"\.(?:e\.(?<=\bs...)| err(?<=std\. err))"),
+    re.compile("d error(?<=standard error)"),
+]
+_LONGEST_HEAD = 60
+_COEFFICIENT = (
+    rf"(?P<name>{_DIFFERENCE}|OR|HR|RR)(?P<declared> ?(?:±|\+/-) ?{_ERROR})?"
+    rf"(?:{SPACE}[=:¼]|,? (?:of |is |was )?){SPACE}"
+    rf"(?P<minus>-{SPACE})?(?P<value>{NUMBER})(?! \d|[eE]-|\s?[x×]\s?10)"
+    rf"(?:%?(?: [a-z]{{2,12}}){{0,2}}(?:\s?[,;(\[]\s?|,? with an? )"
+    rf"{_ERROR}\s?(?:[=:¼,]|of)?\s?(?P<se>{NUMBER})"
+    rf"|\s?(?:±|\+/-)\s?(?P<spread>{NUMBER})(?P<named> \(?{_ERROR}\b)?)?"
+)
 
 
 @dataclass(slots=True)
@@ -54,12 +83,14 @@ def find_intervals(text: str, doubts: list[Doubt]) -> list[Mention]:
             series.level, series.level_holds_until = stated, start + _REACH_OF_LEVEL
         elif start >= series.level_holds_until:
             series.level = _USUAL_LEVEL
-        if mention := _read(text, bracket, series, doubts):
+        if mention := _read_interval(text, bracket, series, doubts):
             mentions.append(mention)
     return mentions
 
 
-def _read(text: str, bracket: Bracket, series: _Series, doubts: list[Doubt]) -> Mention | None:
+def _read_interval(
+    text: str, bracket: Bracket, series: _Series, doubts: list[Doubt]
+) -> Mention | None:
     start, match, _, is_named = bracket
     limits, end = limits_of(match), match.end()
     if not is_named and not _follows_its_estimate(text, series.end, start, limits):
@@ -132,3 +163,27 @@ def _is_confidence_interval(text: str, bracket: Bracket, subject: Subject, serie
     if not subject.scale or not (has_level or subject.is_named or subject.scale == "ratio"):
         return False
     return not compiled(_SPREAD).search(text, max(subject.start - 60, series.end), bracket.start)
+
+
+def find_coefficients(text: str) -> list[Mention]:
+    mentions = []
+    for match in matches_before(
+        _COEFFICIENT, text, places(text, *_COEFFICIENT_ANCHORS), _LONGEST_HEAD
+    ):
+        name, declared, minus, printed, error, spread, named = match.groups()
+        # A plain ± may be a standard deviation.
+        error = error or ((declared or named) and spread)
+        scale = "ratio" if name in ("OR", "HR", "RR") else "difference"
+        # "Group B 12" and "5 g of 10" name no coefficient.
+        is_mere_letter = (
+            name in ("ab", "b", "B", "d", "g") and "=" not in match[0] and "¼" not in match[0]
+        )
+        if is_mere_letter or (name == "by" and not error) or (scale == "ratio" and minus):
+            continue
+        size, decimals = number(printed)
+        se, se_decimals = number(error) if error else (nan, nan)
+        estimate = Estimate(
+            scale, -size if minus else size, decimals, se=se, se_decimals=se_decimals
+        )
+        mentions.append(Mention(*match.span(), estimate, firm=bool(error)))
+    return mentions
