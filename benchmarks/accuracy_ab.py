@@ -94,14 +94,14 @@ def one_run(name, n, winners_only, seed):
         return None
     truth = lift[won].mean()
     return (
-        result.claimed_mean,
+        result.winners.claimed,
         truth,
         forecast.value,
         forecast.low <= truth <= forecast.high,
         np.mean(((result.lift.low <= lift) & (lift <= result.lift.high))[won]),
-        result.score.expected_confirmed / won.sum(),
-        result.score.confirmed / won.sum(),
-        result.basis == "detected-winners",
+        result.holdout_score.expected_confirmed / won.sum(),
+        result.holdout_score.confirmed / won.sum(),
+        result.to_dict()["prior"]["basis"] == "detected-winners",
     )
 
 

@@ -53,9 +53,9 @@ def test_known_lifts_are_recovered(world, winners_only):
     for _ in range(3):
         lift = scale * rng.laplace(-0.2, 0.8, 4000)
         result = replicast.ab(make(rng, lift), winners_only=winners_only, level=0.99)
-        won, truth, score = result.winner, lift[result.winner].mean(), result.score
-        assert result.basis == ("winners" if winners_only else "archive")
-        assert result.forecast.high < result.claimed_mean
+        won, truth, score = result.winner, lift[result.winner].mean(), result.holdout_score
+        assert result.to_dict()["prior"]["basis"] == ("winners" if winners_only else "archive")
+        assert result.forecast.high < result.winners.claimed
         missed += not result.forecast.low < truth < result.forecast.high
         assert score.forecast_rmse < score.claimed_rmse
         covered.append(np.mean(((result.lift.low < lift) & (lift < result.lift.high))[won]))
@@ -71,7 +71,7 @@ def test_known_lifts_are_recovered(world, winners_only):
 def test_winners_among_nulls_are_called_luck(winners_only):
     table = counts(np.random.default_rng(2), np.zeros(3000), 0.05, 4000, 4000)
     result = replicast.ab(table, winners_only=winners_only)
-    assert result.forecast.low <= 0 < result.forecast.value < 0.15 * result.claimed_mean
+    assert result.forecast.low <= 0 < result.forecast.value < 0.15 * result.winners.claimed
     assert "no more than luck" in " ".join(repr(result).split())
 
 
@@ -81,7 +81,7 @@ def test_the_interval_of_small_archives_allows_for_the_unknown_prior():
         rng = np.random.default_rng(seed)
         lift = rng.laplace(0, 1, 80)
         result = replicast.ab(estimates(rng, lift))
-        if result.winners:
+        if result.winners.count:
             covered.append(result.forecast.low < lift[result.winner].mean() < result.forecast.high)
     assert np.mean(covered) >= 0.85
 
@@ -93,7 +93,7 @@ def test_an_archive_of_winners_is_never_fitted_as_complete(bar):
     table = estimates(rng, lift)
     shipped = (table.estimate / table.se > bar).to_numpy()
     result = replicast.ab(table[shipped])
-    assert result.basis == "detected-winners"
+    assert result.to_dict()["prior"]["basis"] == "detected-winners"
     assert result.forecast.value == pytest.approx(lift[shipped][result.winner].mean(), abs=0.15)
     assert "winners alone" in " ".join(repr(result).split())
 
@@ -196,9 +196,9 @@ def test_impossible_counts_name_their_cell(cli, example, tmp_path, column, value
     [
         ({"estimate": [1, 2], "se": [1, 0]}, {}, "must be above zero"),
         ({"estimate": [1, 2], "variance": [1, -1]}, {}, "must be above zero"),
-        ({"estimate": [1, 2], "se": [1, 1]}, {}, "Too few tests .*: 2.*--prior"),
+        ({"estimate": [1, 2], "se": [1, 1]}, {}, "Too few tests .*: 2.*prior="),
         ({"estimate": range(-9, 4), "se": [1] * 13}, {"winners_only": True}, "Too few winners"),
-        ({"estimate": [1], "se": [1]}, {"holdout_n": 100}, "--holdout-ratio"),
+        ({"estimate": [1], "se": [1]}, {"holdout_n": 100}, "holdout_ratio="),
         ({"estimate": [1], "se": [1], "holdout_se": [1]}, {}, "holdout_estimate"),
         ({"estimate": [1], "se": [1]}, {"absolute": True}, "is for means"),
         ({"control_n": [1]}, {}, "needs control_n, control_successes"),
@@ -221,7 +221,7 @@ def test_gaps_are_counted_and_tests_without_successes_are_kept(example):
     assert result.lift.value[0] == pytest.approx(
         result.prior.weights @ result.prior.means, abs=1e-4
     )
-    assert result.score.winners == result.winners - 1
+    assert result.holdout_score.winners == result.winners.count - 1
     assert list(result.to_frame().test) == list(example.test[1:])
 
 

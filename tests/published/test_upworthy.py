@@ -18,17 +18,17 @@ def complete(archive):
 
 def test_the_complete_archive_forecasts_its_holdouts(complete):
     winners = complete.to_dict()["winners"]
-    assert complete.basis == "archive"
+    assert complete.to_dict()["prior"]["basis"] == "archive"
     assert winners["count"] == 617
     assert (winners["claimed"], winners["holdout"]) == pytest.approx((0.921, 0.478), abs=5e-4)
     assert winners["forecast"]["value"] == pytest.approx(0.478, abs=0.04)
-    assert complete.score.claimed_rmse == pytest.approx(0.703, abs=5e-4)
-    assert complete.score.forecast_rmse <= 0.48
+    assert complete.holdout_score.claimed_rmse == pytest.approx(0.703, abs=5e-4)
+    assert complete.holdout_score.forecast_rmse <= 0.48
 
 
 @pytest.mark.parametrize("flag", [True, False])
 def test_the_winners_alone_do_too_with_or_without_the_flag(archive, complete, flag):
     result = replicast.ab(archive[complete.winner], winners_only=flag)
-    assert result.basis == ("winners" if flag else "detected-winners")
+    assert result.to_dict()["prior"]["basis"] == ("winners" if flag else "detected-winners")
     assert result.forecast.value == pytest.approx(0.478, abs=0.08)
     assert result.forecast.low < 0.478 < result.forecast.high

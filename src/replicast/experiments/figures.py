@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replicast.core.estimates import Estimate
-from replicast.experiments.result import AbResult
+from replicast.experiments.ab import AbResult
 from replicast.experiments.words import lift_form
 from replicast.numerics.arrays import Floats
 from replicast.numerics.tails import with_limits
@@ -24,11 +24,11 @@ _LARGEST_LOG_RATIO = 20
 
 def figures(result: AbResult) -> dict[str, Callable[[], Canvas]]:
     found: dict[str, Callable[[], Canvas]] = {}
-    if result.winners or len(result.rows) == 1:
+    if result.winners.count or len(result.lift) == 1:
         found["claimed"] = partial(_claimed, result)
-    if len(result.rows) > 1:
+    if len(result.lift) > 1:
         found["tests"] = partial(_tests, result)
-    if result.winners > 1:
+    if result.winners.count > 1:
         found["winners"] = partial(_winners, result)
     return found
 
@@ -50,10 +50,10 @@ def _mark(result: AbResult, lift: Estimate, colour: str, marker: str) -> Mark:
 
 
 def _claimed(result: AbResult) -> Canvas:
-    form, count, score = lift_form(result), result.winners, result.score
-    claimed, forecast = result.claimed_mean, result.forecast
+    form, count, score = lift_form(result), result.winners.count, result.holdout_score
+    claimed, forecast = result.winners.claimed, result.forecast
     who = f"{count:,} winners claim" if count > 1 else "The winner claims"
-    if len(result.rows) == 1:
+    if len(result.lift) == 1:
         who, claimed, forecast = "This test claims", float(result.claimed[0]), result.lift[0]
     bars = [("Claimed", point(claimed), ORANGE), ("Corrected for luck", forecast, SKY)]
     checked = ""
@@ -83,11 +83,10 @@ def _claimed(result: AbResult) -> Canvas:
 
 def _tests(result: AbResult) -> Canvas:
     claimed, lift, won = result.claimed, result.lift.value, result.winner
-    gains = result.prob_positive[won].sum()
+    count, gains = result.winners.count, result.winners.expected_positive
     canvas = Canvas(
-        f"{result.winners:,} of {len(won):,} tests won, and about {gains:,.0f} of those are truly "
-        "gains"
-        if result.winners
+        f"{count:,} of {len(won):,} tests won, and about {gains:,.0f} of those are truly gains"
+        if count
         else f"None of these {len(won):,} tests won",
         "The noisier a test, the further its claim is pulled towards what is usual.",
         "A scatter plot shows each test's corrected lift against its claimed lift.",
@@ -106,9 +105,8 @@ def _tests(result: AbResult) -> Canvas:
         panel.cloud(across[rows], up[rows], key.colour, int(rows.sum()), key.mark)
     corner = 0.92 * min(x.high, y.high)
     panel.label(corner, corner, "If claims were true")
-    if beyond := int(
-        ((across != across.clip(x.low, x.high)) | (up != up.clip(y.low, y.high))).sum()
-    ):
+    outside = (across != across.clip(x.low, x.high)) | (up != up.clip(y.low, y.high))
+    if beyond := int(outside.sum()):
         canvas.footnote(f"Beyond the axes: {counted(beyond, 'test')}.")
     canvas.caution(result._summary().confidence)
     return canvas
@@ -126,17 +124,11 @@ def _winners(result: AbResult) -> Canvas:
         f"{form(result.claimed[shown[0]])}, corrected to {form(lift.value[shown[0]])}.",
     )
     canvas.legend(Key("Claimed", ORANGE, "^"), Key("Corrected", BLUE, "o"))
-    rows = [
-        Row(
-            (result.names is not None and str(result.names[at])) or f"row {result.rows[at]}",
-            [
-                _mark(result, point(result.claimed[at]), ORANGE, "^"),
-                _mark(result, lift[at], BLUE, "o"),
-            ],
-            with_interval(lift[at], form),
-        )
-        for at in shown
-    ]
+    rows = []
+    for at in shown:
+        claim = _mark(result, point(result.claimed[at]), ORANGE, "^")
+        marks = [claim, _mark(result, lift[at], BLUE, "o")]
+        rows.append(Row(result._data.name(at), marks, with_interval(lift[at], form)))
     scale = _scale(result, "Lift", result.claimed[shown], lift.low[shown], lift.high[shown])
     draw_rows(canvas, scale, rows, height=19, reference=0)
     canvas.caution(result._summary().confidence)

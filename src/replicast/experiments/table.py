@@ -1,20 +1,18 @@
 """A table with a row for each A/B test: counts, means or estimates, and perhaps holdouts."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from replicast.core.account import Account
 from replicast.core.options import Layout, Source
 from replicast.errors import InputError
+from replicast.experiments.models.archive import Kind
 from replicast.numerics.arrays import Floats, Ints, Labels
 from replicast.tables.estimates import standard_errors
 from replicast.tables.findings import ESTIMATE_ROLES, sample_sizes
 from replicast.tables.roles import Roles
 from replicast.tables.table import Table, read_table
-
-Kind = Literal["counts", "means", "estimates"]
 
 MOST_TESTS = 1_000_000
 HOLDOUT = "holdout_"
@@ -68,6 +66,9 @@ class AbTable:
     rows: Ints
     names: Labels | None
     account: Account
+
+    def name(self, at: int) -> str:
+        return (self.names is not None and str(self.names[at])) or f"row {self.rows[at]}"
 
 
 def read_ab_table(source: Source, layout: Layout | None = None) -> AbTable:

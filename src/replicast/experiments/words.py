@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from replicast.core.estimates import Estimate
-from replicast.experiments.result import AbResult, HoldoutScore
+from replicast.experiments.ab import AbResult
+from replicast.experiments.models.archive import HoldoutScore
 from replicast.render.phrases import (
     counted,
     fixed,
@@ -25,19 +26,19 @@ _LIKELIHOODS = {
         "Lifts were log risk ratios, and each test entered through the binomial likelihood of its "
         "counts with the control's rate profiled out."
     ),
-    "means": "Lifts were {}, with normal likelihoods.",
+    "means": "Lifts were {} of means, with normal likelihoods.",
     "estimates": "Each test entered as a normal estimate with its standard error.",
 }
 
 
 def describe(result: AbResult) -> Summary:
     tables = [_tests(result)]
-    if result.winners > 1:
+    if result.winners.count > 1:
         tables.insert(0, _portfolio(result))
     return Summary(
         chances=list(_opening_chances(result)),
         title="Corrected lifts of A/B tests",
-        answer=list(_one_test(result) if len(result.rows) == 1 else _archive(result)),
+        answer=list(_one_test(result) if len(result.lift) == 1 else _archive(result)),
         tables=tables,
         notes=list(_notes(result)),
         confidence=_confidence(result),
@@ -73,19 +74,19 @@ def _one_test(result: AbResult) -> Iterator[str]:
 
 
 def _archive(result: AbResult) -> Iterator[str]:
-    form, count, tests = lift_form(result), result.winners, len(result.rows)
+    form, count, tests = lift_form(result), result.winners.count, len(result.lift)
     if not count:
         yield f"None of these {tests:,} tests won, so no gain is claimed."
         return
     who = f"All {tests:,} tests" if count == tests else f"{count:,} of {tests:,} tests"
     yield (
         f"{who} won, and {'it claims a' if count == 1 else 'they claim an average'} lift of "
-        f"{form(result.claimed_mean)}. Expect {form(result.forecast.value)} "
+        f"{form(result.winners.claimed)}. Expect {form(result.forecast.value)} "
         f"({interval_name(result.level)} {span(result.forecast, form)})."
     )
     if count > 1 and result.forecast.low <= 0:
         yield "The winners may be no more than luck."
-    if score := result.score:
+    if score := result.holdout_score:
         whose = "Their holdouts" if count > 1 else "Its holdout"
         if score.winners < count:
             whose = f"The {counted(score.winners, 'holdout')} among them"
@@ -93,15 +94,15 @@ def _archive(result: AbResult) -> Iterator[str]:
 
 
 def _portfolio(result: AbResult) -> TextTable:
-    form, count, won = lift_form(result), result.winners, result.winner
+    form, count, won = lift_form(result), result.winners.count, result.winner
     rows = [
-        ("Average lift", form(result.claimed_mean), with_interval(result.forecast, form)),
+        ("Average lift", form(result.winners.claimed), with_interval(result.forecast, form)),
         ("Truly gains", f"{count:,}", _expected(result.prob_positive[won].sum())),
         (f"Would win {_holdout_size(result)}", "", _expected(result.prob_confirmed[won].sum())),
     ]
     if result.prior.scale != "log-ratio":
         total = with_interval(result.forecast, lambda mean: number(mean * count))
-        rows.insert(1, ("Sum of the lifts", number(result.claimed_mean * count), total))
+        rows.insert(1, ("Sum of the lifts", number(result.winners.claimed * count), total))
     return TextTable(f"The {count:,} winners", ("", "Claimed", "Expected"), rows)
 
 
@@ -114,9 +115,8 @@ def _tests(result: AbResult) -> TextTable:
     form, holdout = lift_form(result), result.holdout
 
     def row(at: int) -> list[str]:
-        name = "" if result.names is None else result.names[at]
         cells = [
-            name or f"row {result.rows[at]}",
+            result._data.name(at),
             "yes" if result.winner[at] else "no",
             form(result.claimed[at]),
             with_interval(result.lift[at], form),
@@ -134,11 +134,11 @@ def _tests(result: AbResult) -> TextTable:
 
 
 def _holdout_size(result: AbResult) -> str:
-    if result.holdout_n is not None:
-        return f"a holdout of {result.holdout_n:,} in each arm"
-    if result.holdout_ratio == 1:
+    if result._holdout_n is not None:
+        return f"a holdout of {result._holdout_n:,} in each arm"
+    if result._holdout_ratio == 1:
         return "a holdout of the same size"
-    return f"a holdout of {result.holdout_ratio:g} times the size"
+    return f"a holdout of {result._holdout_ratio:g} times the size"
 
 
 def _learned_from(result: AbResult) -> str:
@@ -149,17 +149,17 @@ def _learned_from(result: AbResult) -> str:
 
 
 def _notes(result: AbResult) -> Iterator[str]:
-    if result.basis == "detected-winners":
+    if result._basis == "detected-winners":
         yield (
             "This archive has too few losing or inconclusive tests to be complete, so the prior "
             "was learned from its winners alone, through the filter that selected them."
         )
     if result.prior.threshold is not None and not result.winner.all():
         yield "Winners say nothing about losses, so the prior takes losses to mirror the gains."
-    if score := result.score:
+    if score := result.holdout_score:
         yield _score_in_words(score, result.prior.scale == "log-ratio")
     yield (
-        f"A test wins when its lift is positive with p below {result.alpha:g}. The correction "
+        f"A test wins when its lift is positive with p below {result._alpha:g}. The correction "
         "removes luck only. It assumes that each test ran to its planned size on one metric, that "
         "it is like those behind the prior, and that its lift does not fade."
     )
@@ -175,22 +175,18 @@ def _score_in_words(score: HoldoutScore, is_in_logs: bool) -> str:
 
 
 def _confidence(result: AbResult) -> Confidence:
-    prior, score = result.prior, result.score
+    prior, score = result.prior, result.holdout_score
     if score and score.winners > 1:
         # The root mean square error holds both the holdouts' noise and the doubt about each lift.
         error = score.forecast_rmse / math.sqrt(score.winners)
         if abs(score.forecast - score.holdout) > 3 * max(error, score.se):
-            return Confidence(
-                "low", "The holdouts miss the forecast by far more than chance allows."
-            )
+            return Confidence("low", "The holdouts miss the forecast by more than chance allows.")
     if prior.tests < _FEW_TESTS:
         return Confidence("low", f"The correction rests on only {counted(prior.tests, 'test')}.")
     if prior.threshold is not None:
         return Confidence("medium", "The correction was learned without the tests that lost.")
     if prior.tests < _MANY_TESTS:
-        return Confidence(
-            "medium", f"With {prior.tests:,} tests, little is known about very large lifts."
-        )
+        return Confidence("medium", f"{prior.tests:,} tests say little about very large lifts.")
     if score is None:
         return Confidence("medium", "The archive is large, but no holdout checks these forecasts.")
     return Confidence("high", "The archive is large, and its holdouts agree with the forecast.")
@@ -199,19 +195,19 @@ def _confidence(result: AbResult) -> Confidence:
 def _methods(result: AbResult) -> str:
     of_means = "log ratios" if result.prior.scale == "log-ratio" else "differences"
     return (
-        f"We corrected {counted(len(result.rows), 'A/B test')} for the winner's curse by empirical "
-        f"Bayes. {_LIKELIHOODS[result.data].format(f'{of_means} of means')} The distribution of "
+        f"We corrected {counted(len(result.lift), 'A/B test')} for the winner's curse by empirical "
+        f"Bayes. {_LIKELIHOODS[result._data.kind].format(of_means)} The distribution of "
         "true lifts was a mixture of normals over a wide range of scales, whose weights were "
         f"learned by maximum likelihood from {_learned_from(result)}. We averaged over "
         f"{len(result.prior.replicates)} Bayesian bootstrap replicates of these weights, so that "
         f"the {interval_name(result.level)}s allow for the prior's own uncertainty. A winner had "
-        f"a positive lift with a two-sided p below {result.alpha:g}."
+        f"a positive lift with a two-sided p below {result._alpha:g}."
     )
 
 
 def _opening_chances(result: AbResult) -> Iterator[tuple[str, Estimate | float]]:
-    if result.winners:
+    if result.winners.count:
         won = result.winner
         yield "A winner is truly better", float(result.prob_positive[won].mean())
-        if result.holdout_n is None and result.holdout_ratio == 1:
+        if result._holdout_n is None and result._holdout_ratio == 1:
             yield "A repeat of the same size confirms it", float(result.prob_confirmed[won].mean())

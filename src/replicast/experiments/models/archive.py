@@ -2,26 +2,50 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy import special
 
 from replicast.errors import InputError
 from replicast.experiments.models.correction import correct
 from replicast.experiments.models.prior import LiftPrior, Scale, learn_prior
-from replicast.experiments.models.selection import looks_selected, shipping_threshold
 from replicast.experiments.models.trials import CountTrials, NormalTrials, Sizes, Trials
-from replicast.experiments.result import Basis, HoldoutScore, score_holdouts
 from replicast.numerics.arrays import Floats
+from replicast.numerics.tails import critical_z
+from replicast.spelling import spelled
+
+Kind = Literal["counts", "means", "estimates"]
+Basis = Literal["archive", "winners", "detected-winners", "saved"]
+"""Where the prior came from. `detected-winners`: the archive turned out to lack its losers."""
 
 _FEWEST_TESTS = 10
 _MEANS, _SDS = [1, 4], [2, 5]
+# Where teams draw the line: any gain, or 90% and 95% one-sided confidence, or 99% two-sided.
+_USUAL_CUTS = (0.0, critical_z(0.2), critical_z(0.1), critical_z(0.01))
+_FALSE_ALARM = 1e-4
+_NEARLY_ALL = 0.9
+
+
+class HoldoutScore(NamedTuple):
+    """The forecasts of the winners that have a holdout, against what those holdouts showed."""
+
+    winners: int
+    holdout: float
+    se: float
+    """The sampling error of `holdout`."""
+    claimed: float
+    forecast: float
+    claimed_rmse: float
+    forecast_rmse: float
+    confirmed: int
+    expected_confirmed: float
 
 
 @dataclass(frozen=True, eq=False)
 class Archive:
     source: str
-    kind: Literal["counts", "means", "estimates"]
+    kind: Kind
     tests: Floats
     """As (columns, tests): an estimate and its se; or for the control and then the treatment,
     its n and either its successes or its mean and sd."""
@@ -56,9 +80,8 @@ class Archive:
         if arm_n is None:
             return np.full(len(self.trials), ratio), np.full(len(self.trials), ratio)
         if self.kind == "estimates":
-            raise InputError(
-                "Estimates have no n to compare --holdout-n with. Use --holdout-ratio."
-            )
+            remedy = f"cannot apply to estimates, which have no n. Use {spelled('holdout_ratio')}."
+            raise InputError(remedy, option="holdout_n")
         control, treatment = arm_n / _arm_sizes(self.tests)
         return control, treatment
 
@@ -66,7 +89,7 @@ class Archive:
         z = self.trials.z
         remedy = (
             f"It takes {_FEWEST_TESTS} to learn a prior. Add more, or give a saved one with "
-            "--prior."
+            f"{spelled('prior')}."
         )
         if len(z) < _FEWEST_TESTS:
             raise InputError(f"Too few tests in {self.source}: {len(z)}. {remedy}")
@@ -98,9 +121,50 @@ class Archive:
             control = treatment = np.square(claimed_se / se[scored])
         else:
             control, treatment = (_arm_sizes(self.holdouts) / _arm_sizes(self.tests))[:, scored]
-        forecast = correct(winners, prior, scored[scored], (control, treatment), critical, level)
-        return lift, score_holdouts(claimed, forecast, (lift[scored], se[scored]), critical)
+        fit = correct(winners, prior, scored[scored], (control, treatment), critical, level)
+        held, se = lift[scored], se[scored]
+        return lift, HoldoutScore(
+            winners=len(held),
+            holdout=float(held.mean()),
+            se=float(np.linalg.norm(se)) / len(held),
+            claimed=float(claimed.mean()),
+            forecast=fit.forecast.value,
+            claimed_rmse=float(np.sqrt(np.mean(np.square(claimed - held)))),
+            forecast_rmse=float(np.sqrt(np.mean(np.square(fit.lift.value - held)))),
+            confirmed=int(np.count_nonzero(held / se > critical)),
+            expected_confirmed=float(fit.prob_confirmed.sum()),
+        )
 
 
 def _arm_sizes(columns: Floats) -> Floats:
     return columns[[0, len(columns) // 2]]
+
+
+def looks_selected(z: Floats, critical: float) -> bool:
+    """Whether losers are absent, or the z-statistics fall off a cliff that noise cannot make."""
+    if np.mean(z > critical) >= _NEARLY_ALL or z.min() > 1:
+        return True
+    if np.abs(z).min() > critical and np.count_nonzero(np.abs(z) < critical + 1) >= 5:
+        return True
+    return any(_has_cliff(z, cut) for cut in (critical, *_USUAL_CUTS))
+
+
+def _has_cliff(z: Floats, cut: float) -> bool:
+    """Noise smooths any distribution of lifts, so the counts above a cut bound the one below.
+
+    In bins one wide, below ≥ 0.4 · above² / next. The ratio used here is more lenient, because
+    small counts have a z that is not quite normal.
+    """
+    below, above, further = np.diff([np.count_nonzero(z <= cut + k) for k in range(-1, 3)])
+    ratio = min(0.6, 0.3 * above / (further + np.sqrt(further) + 1))
+    return bool(special.bdtr(below, below + above, ratio / (1 + ratio)) < _FALSE_ALARM)
+
+
+def shipping_threshold(winning_z: Floats, critical: float) -> float:
+    """`critical`, unless the weakest winners show that the real bar was higher."""
+    weakest = np.sort(winning_z)[:9]
+    spacing = (weakest[-1] - weakest[0]) / (len(weakest) - 1)
+    # Past the strictest usual bar, a gap more likely means large lifts than a filter.
+    highest = max(critical, critical_z(0.001))
+    is_higher = weakest[0] - critical > max(8 * spacing, 0.1)
+    return min(float(weakest[0] - max(spacing, 1e-6)), highest) if is_higher else critical

@@ -13,13 +13,13 @@ from replicast.numerics.normal_mixture import NormalMixture
 from replicast.numerics.weighted import normalise
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Correction:
     lift: Estimates
     prob_positive: Floats
     prob_confirmed: Floats
     """That a repeat of the given size is significant in the treatment's favour."""
-    winners: Estimate
+    forecast: Estimate
     """The winners' mean true lift. NaN where there are none."""
 
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, strategies as st
 from scipy import interpolate, optimize, special, stats
 
-from replicast.experiments.models.selection import looks_selected, shipping_threshold
+from replicast.experiments.models.archive import looks_selected, shipping_threshold
 from replicast.experiments.models.trials import CountTrials
 from replicast.numerics.normal_mixture import NormalMixture
 
