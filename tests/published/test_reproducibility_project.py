@@ -25,7 +25,7 @@ def test_master_file_gives_the_prepared_pairs(shared, path, cli, monkeypatch):
     monkeypatch.setenv("REPLICAST_DATA", str(shared / "data"))
     fit = cli("fit", "rpp", "--model", "mixture", "--json").json
     found, expected = pd.DataFrame(fit["studies"]), pd.read_csv(path, dtype={"study": str})
-    pd.testing.assert_frame_equal(found.drop(columns="real"), expected[found.columns[:-1]])
+    pd.testing.assert_frame_equal(found.iloc[:, 1:-1], expected[found.columns[1:-1]])
     # 168 rows hold 97 pairs, 79 of them with one df, and 76 that claim an effect.
     assert (168 - np.cumsum(list(fit["counts"]["excluded"].values()))).tolist() == [97, 79, 76]
     assert "37, 104, 129" in fit["input"]["notes"][0]

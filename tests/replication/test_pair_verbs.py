@@ -21,7 +21,7 @@ def table():
 @pytest.mark.parametrize("count", [1, 5])
 def test_any_model_fits_a_handful_of_pairs(table, model, count):
     fit = replicast.fit(table[:count], model=model)
-    assert fit.posterior.diagnostics.is_reliable
+    assert fit.diagnostics.is_reliable
     assert "low" in repr(fit).split("Confidence in the model:")[1][:5]
 
 
@@ -41,10 +41,10 @@ def test_priors_and_steps_can_be_set(cli):
 @pytest.mark.parametrize(
     ("options", "phrase"),
     [
-        ({"model": "best"}, "Choose from default"),
+        ({"model": "best"}, "Choose 'default'"),
         ({"prior": {"tau": "half-normal(1)"}}, "no parameter 'tau'"),
         ({"prior": {"effect_sd": "normal(0, 1)"}}, "reaches outside"),
-        ({"steps": [5]}, "--steps"),
+        ({"steps": [5]}, "steps="),
         ({"save": "fit.pickle"}, ".json"),
     ],
 )
@@ -95,7 +95,7 @@ def test_a_forecast_never_sees_its_own_repeat(table):
     held = (table.project == "simulated-b").to_numpy()
     table.loc[held, "z_r"] = -3
     after = replicast.track_record(table, model="mixture", by="project")
-    assert after.refits > 0
+    assert after.to_dict()["refits"] > 0
     assert after.probability[held] == pytest.approx(before[held], abs=0.01)
 
 
@@ -164,7 +164,7 @@ def test_an_outcome_cannot_be_learned_without_repeats(table, tmp_path):
 
 
 def test_a_calibration_keeps_its_own_steps(table):
-    with pytest.raises(InputError, match="--steps"):
+    with pytest.raises(InputError, match="steps="):
         replicast.track_record(table, calibration="default", steps=[0.01])
 
 

@@ -21,7 +21,7 @@ from replicast.replication.given import PValues, given_findings
 from replicast.replication.models.calibration import Calibration
 from replicast.replication.models.forecast_inputs import ForecastInputs, Scale
 from replicast.replication.models.outcomes import BUILT_IN, Outcome
-from replicast.replication.models.predict import Predictions, Questions, predict
+from replicast.replication.models.predict import Predictions, Predictors, predict
 from replicast.spelling import spelled
 from replicast.verbs.analysis import analysis
 
@@ -69,7 +69,7 @@ class Forecast(CalibratedResult):
         """The same forecast at each of `LADDER_P`, for comparison."""
         z, each = z_from_p(LADDER_P), np.ones(len(LADDER_P), dtype=np.intp)
         se, code = fisher_se(n * each), self._calibration.model.field_code(field)
-        predictors = Questions(z, z, se, se, code * each, each == 0)
+        predictors = Predictors(z, z, se, se, code * each, each == 0)
         return predict(self._calibration, predictors, self._outcome, self.level)
 
     def _context(self) -> dict[str, Column]:

@@ -1,9 +1,9 @@
 """The pairs and the model that `fit`, `track_record` and `check` start from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from replicast.core.datasets import resolve
-from replicast.core.options import Options, Source, parse_settings
+from replicast.core.options import Options, Settings, Source, parse_settings
 from replicast.numerics.priors import parse_prior
 from replicast.replication.models.choice import set_up
 from replicast.replication.models.model import PairModel
@@ -11,15 +11,13 @@ from replicast.replication.models.outcomes import Outcome
 from replicast.replication.models.pairs import Pairs
 from replicast.replication.pair_table import read_pairs
 
-Priors = Mapping[str, str] | Sequence[str]
-
 
 def model_and_pairs(
     source: Source,
     options: Options,
     model: str,
     steps: Sequence[float],
-    prior: Priors,
+    prior: Settings,
     outcome: str = "significant",
 ) -> tuple[PairModel, Pairs]:
     priors = {name: parse_prior(text) for name, text in parse_settings("prior", prior).items()}

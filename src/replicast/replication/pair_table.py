@@ -9,6 +9,7 @@ from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Floats
 from replicast.replication import rpp
 from replicast.replication.models.pairs import JUST_SIGNIFICANT_P, SIGNIFICANT_Z, Pairs
+from replicast.spelling import spelled
 from replicast.tables.findings import CONTEXT_ROLES, STATISTIC_ROLES, has_statistic, read_statistics
 from replicast.tables.roles import Roles
 from replicast.tables.table import Table, read_table
@@ -51,7 +52,7 @@ def read_pairs(source: Source, layout: Layout | None = None, outcome: str | None
     roles = {**PAIR_ROLES, **rpp.ROLES, "outcome": [outcome] if outcome else []}
     table = read_table(source, roles, layout)
     if outcome and not table.has("outcome"):
-        raise table.lacks(f"the yes/no column {outcome!r} that --outcome names")
+        raise table.lacks(f"the yes/no column {outcome!r} that {spelled('outcome')} names")
     if table.has(*rpp.ROLES):
         return rpp.prepare(table)
     if not _has_arm(table, "_o") or not (outcome or _has_arm(table, "_r")):

@@ -21,7 +21,7 @@ from replicast.replication.given import PValues, given_findings
 from replicast.replication.models.forecast_inputs import FEWEST_N, ForecastInputs, Scale
 from replicast.replication.models.outcomes import Outcome
 from replicast.replication.models.pairs import SIGNIFICANT_Z
-from replicast.replication.models.predict import Questions, predict
+from replicast.replication.models.predict import Predictors, predict
 from replicast.spelling import spelled
 from replicast.verbs.analysis import analysis
 
@@ -176,7 +176,7 @@ def plan(
         )
 
     def chance(sizes: Floats) -> Estimates:
-        same = Questions._make(np.repeat(column, len(sizes)) for column in inputs.predictors)
+        same = Predictors._make(np.repeat(column, len(sizes)) for column in inputs.predictors)
         repeats = same._replace(se_r=inputs.se_at(sizes))
         return predict(fitted, repeats, Outcome(), options.level).replicates
 

@@ -17,8 +17,9 @@ def load_calibration(name: PathLike) -> Calibration:
         return _shipped(name)
     if not Path(name).exists():
         raise InputError(
-            f"--calibration: there is no file {name}. Name a file from `fit --save`, "
-            f"or one of {', '.join(SHIPPED)}."
+            f"cannot be read: there is no file {name}. Name a file that `fit` saved, "
+            f"or one of {', '.join(SHIPPED)}.",
+            option="calibration",
         )
     return read_calibration(name)
 

@@ -15,8 +15,7 @@ from replicast.replication.models.calibration import Calibration, Training
 from replicast.replication.models.choice import MODELS
 from replicast.replication.models.model import PairModel
 from replicast.replication.models.outcomes import Outcome
-from replicast.replication.models.record import Bin, Difference, Group, Record, Scores
-from replicast.replication.models.rules import Rules
+from replicast.replication.models.record import Bin, Difference, GroupScores, Record, Rules, Scores
 
 _KIND = "calibration"
 _VERSION = 1
@@ -114,8 +113,12 @@ def _record(stored: Mapping[str, Any]) -> Record:
         pairs=int(stored["pairs"]),
         scores=scores,
         differences=differences,
-        by_field={name: Group(**_numbers(group)) for name, group in stored["by_field"].items()},
-        by_project={name: Group(**_numbers(group)) for name, group in stored["by_project"].items()},
+        by_field={
+            name: GroupScores(**_numbers(group)) for name, group in stored["by_field"].items()
+        },
+        by_project={
+            name: GroupScores(**_numbers(group)) for name, group in stored["by_project"].items()
+        },
         bins={name: [Bin(**_numbers(b)) for b in bins] for name, bins in stored["bins"].items()},
     )
 

@@ -3,30 +3,31 @@
 import numpy as np
 
 from replicast.errors import InputError
+from replicast.numerics.posterior import Posterior
 from replicast.numerics.weighted import representative
-from replicast.replication.checks.held_out import Folds, hold_out
-from replicast.replication.fit_result import PairFit
+from replicast.replication.checks.held_out import Folds, hold_out, record_of
 from replicast.replication.models.calibration import Calibration, Training
 from replicast.replication.models.choice import set_up
-from replicast.replication.models.likelihood import papers_with_repeats
+from replicast.replication.models.likelihood import Likelihood, papers_with_repeats
 from replicast.replication.models.outcomes import BUILT_IN, Outcome
-from replicast.replication.models.record import Record
-from replicast.replication.models.rules import Rules
-from replicast.replication.track_record_result import record_of
+from replicast.replication.models.record import Record, Rules
+from replicast.spelling import spelled
 
 _DRAWS = 1024
 _FEWEST_PROJECTS = 3
 _FEWEST_PAPERS = 10
 
 
-def calibrate(fit: PairFit, name: str, about: str, own: str | None, seed: int) -> Calibration:
-    posterior, pairs = fit.posterior, fit.pairs
+def calibrate(
+    fit: Likelihood, posterior: Posterior, name: str, about: str, own: str | None, seed: int
+) -> Calibration:
+    pairs = fit.pairs
     outcomes = [Outcome(outcome) for outcome in (*BUILT_IN, *filter(None, [own]))]
     learned = outcomes[-1].learned_from(pairs) if own else None
     if learned and not any(learned.counts):
         raise InputError(
             f"{pairs.account.source} has no pair with both a repeat and a value of {own}, so that "
-            "outcome cannot be learned. Fill in the repeats, or leave out --outcome."
+            f"outcome cannot be learned. Fill in the repeats, or leave out {spelled('outcome')}."
         )
     kept = representative(np.array(list(posterior.draws.values())), posterior.weights, _DRAWS, seed)
     return Calibration(
@@ -37,17 +38,19 @@ def calibrate(fit: PairFit, name: str, about: str, own: str | None, seed: int) -
         training=Training.of(pairs, about),
         own_outcome=learned,
         rules={outcome.name: Rules.learn(pairs, outcome.happened(pairs)) for outcome in outcomes},
-        records=_records(fit, outcomes, seed),
+        records=_records(fit, posterior, outcomes, seed),
     )
 
 
-def _records(fit: PairFit, outcomes: list[Outcome], seed: int) -> dict[str, Record]:
+def _records(
+    fit: Likelihood, posterior: Posterior, outcomes: list[Outcome], seed: int
+) -> dict[str, Record]:
     pairs = fit.pairs
-    by = "project" if len(set(pairs.project[pairs.has_repeat])) >= _FEWEST_PROJECTS else None
+    has_projects = len(set(pairs.project[pairs.has_repeat])) >= _FEWEST_PROJECTS
     if papers_with_repeats(pairs) < _FEWEST_PAPERS:
         return {}
-    folds = Folds.of(pairs, None, by, seed)
-    held = hold_out(fit.model, pairs, folds, outcomes, seed, fit.posterior)
+    folds = Folds.of(pairs, None, "project" if has_projects else None, seed)
+    held = hold_out(fit.model, pairs, folds, outcomes, seed, posterior)
     naive = hold_out(*set_up("naive", pairs, fit.model.steps), folds, outcomes, seed)
     records = {}
     for outcome, own, unfiltered in zip(outcomes, held.probability, naive.probability, strict=True):

@@ -1,8 +1,9 @@
 """Forecasts of repeats that the model has not seen. A fold hides its repeats, not its originals."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -15,8 +16,10 @@ from replicast.replication.models.likelihood import Likelihood, paper_codes
 from replicast.replication.models.model import PairModel
 from replicast.replication.models.outcomes import Outcome
 from replicast.replication.models.pairs import Pairs
+from replicast.replication.models.record import Record, Rules
+from replicast.spelling import spelled
 
-GROUPINGS = ("project", "field", "paper")
+Grouping = Literal["project", "field", "paper"]
 REFIT_DRAWS = 4096
 _DRAWS_FOR_LOO = 4096
 _DRAWS_FOR_MISSES = 256
@@ -28,12 +31,10 @@ class Folds(NamedTuple):
     codes: Ints
 
     @classmethod
-    def of(cls, pairs: Pairs, count: int | None, by: str | None, seed: int) -> Self:
+    def of(cls, pairs: Pairs, count: int | None, by: Grouping | None, seed: int) -> Self:
         """By a column, by the table's own `fold`, or at random with each paper kept together."""
         source = pairs.account.source
         if by is not None:
-            if by not in GROUPINGS:
-                raise InputError(f"--by is {by!r}. Choose from {', '.join(GROUPINGS)}.")
             codes = paper_codes(pairs) if by == "paper" else group(getattr(pairs, by))[0]
         elif any(pairs.fold) and count in (None, len(set(pairs.fold))):
             if not all(pairs.fold):
@@ -41,7 +42,7 @@ class Folds(NamedTuple):
                 raise InputError(f"{source}, row {row}: the fold is empty. Fill it in.")
             codes = group(pairs.fold)[0]
         elif count is not None and count < 2:
-            raise InputError(f"--folds is {count}. Give 2 or more.")
+            raise InputError(f"is {count}. Give 2 or more.", option="folds")
         else:
             papers = paper_codes(pairs)
             codes = np.random.default_rng(seed).permutation(papers.max() + 1)[papers] % (
@@ -50,7 +51,7 @@ class Folds(NamedTuple):
         if len(np.unique(codes[pairs.has_repeat])) < 2:
             raise InputError(
                 f"{source} needs repeats in two or more groups of {by or 'paper'} to hold any out. "
-                "Add them, or score a saved fit with --calibration."
+                f"Add them, or score a saved fit with {spelled('calibration')}."
             )
         return cls(by or "folds", codes)
 
@@ -136,3 +137,26 @@ def standardised_misses(model: PairModel, draws: Draws, pairs: Pairs) -> Floats:
         mean[rows], square[rows] = (moment.mean(axis=1) for moment in moments)
     misses: Floats = (pairs.estimate_r - mean) / np.sqrt(square - mean**2 + pairs.se_r**2)
     return misses
+
+
+def record_of(pairs: Pairs, folds: Folds, outcome: Outcome, probability: Floats) -> Record:
+    """Score held-out forecasts beside the rules, which are trained on the same folds."""
+    success = outcome.happened(pairs)
+    scored = ~np.isnan(success + probability)
+    require_some(pairs, outcome, int(scored.sum()))
+    forecasts = defaultdict(lambda: np.full(len(pairs), np.nan), model=probability)
+    for fold in np.unique(folds.codes):
+        inside = folds.codes == fold
+        rules = Rules.learn(pairs, np.where(inside, np.nan, success))
+        for name, values in rules.forecasts(pairs.take(inside)).items():
+            forecasts[name][inside] = values
+    made = {name: values[scored] for name, values in forecasts.items()}
+    return Record.of(folds.scheme, outcome.name, pairs.take(scored), made, success[scored])
+
+
+def require_some(pairs: Pairs, outcome: Outcome, count: int) -> None:
+    if count == 0:
+        raise InputError(
+            f"{pairs.account.source} has no pair whose outcome ({outcome.name}) is known. "
+            "Fill in the repeats."
+        )

@@ -9,12 +9,11 @@ import numpy as np
 from replicast.core.estimates import Estimate
 from replicast.numerics.priors import Beta, HalfNormal, Normal, Prior
 from replicast.numerics.tails import critical_z
-from replicast.replication.checks.held_out import Folds, hold_out
-from replicast.replication.fit_result import fit_pairs
+from replicast.replication.checks.held_out import Folds, hold_out, record_of
+from replicast.replication.models.likelihood import Likelihood
 from replicast.replication.models.model import PairModel
 from replicast.replication.models.outcomes import Outcome
 from replicast.replication.models.pairs import SIGNIFICANT_Z, Pairs
-from replicast.replication.track_record_result import record_of
 
 BASELINE = "as fitted"
 # Each model takes those of these priors for which it has a parameter.
@@ -59,9 +58,12 @@ def sensitivity(
 ) -> dict[str, Variant]:
     found = {}
     for name, variant, data in variants(model, pairs):
-        fit = fit_pairs(variant, data, level, seed)
-        (held,) = hold_out(variant, data, folds, [Outcome()], seed, fit.posterior).probability
+        likelihood = Likelihood(variant, data)
+        posterior = likelihood.posterior(seed)
+        (share,) = likelihood.real_among_published(posterior.draws)
+        (held,) = hold_out(variant, data, folds, [Outcome()], seed, posterior).probability
         brier = record_of(data, folds, Outcome(), held).scores["model"].brier
-        found[name] = Variant(fit.real_among_published["all"], fit.most_are_real["all"], brier)
+        real = Estimate.from_draws(share, level, posterior.weights)
+        found[name] = Variant(real, posterior.chance(share > 0.5), brier)
         tick()
     return found

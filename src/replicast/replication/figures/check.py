@@ -9,9 +9,9 @@ from replicast.render.figures.rows import Mark, Row, draw_rows, point
 from replicast.render.figures.scales import shares
 from replicast.render.figures.style import BLUE, INK, ORANGE
 from replicast.render.phrases import interval_name, listed, percent, with_interval
-from replicast.replication.check_result import Check
-from replicast.replication.checks.recovery import SHARE
+from replicast.replication.check import Check
 from replicast.replication.checks.sensitivity import BASELINE
+from replicast.replication.checks.worlds import SHARE
 
 _GUTTERS = (136.0, 92.0)
 
@@ -34,7 +34,7 @@ def _checks(result: Check) -> Canvas:
     verdicts = [f"{question} {'Yes' if passed else 'Not fully'}." for question, passed, _ in parts]
     canvas = Canvas(
         f"The model passes {sum(passed for _, passed, _ in parts)} of 3 checks",
-        f"For the model “{result.model.name}”. A cross marks each weakness.",
+        f"For the model “{result._model.name}”. A cross marks each weakness.",
         " ".join(verdicts),
     )
     for verdict, (_, _, draw) in zip(verdicts, parts, strict=True):

@@ -4,22 +4,34 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from replicast.render.figures.canvas import Canvas
+import numpy as np
+
+from replicast.render.figures.canvas import Canvas, Key
 from replicast.render.figures.lettering import brief
+from replicast.render.figures.panel import Panel
 from replicast.render.figures.rows import MOST_ROWS, Mark, Row, draw_rows, point
-from replicast.render.figures.scales import shares
+from replicast.render.figures.scales import linear, shares
 from replicast.render.figures.strips import word_strips
+from replicast.render.figures.style import BLUE, GHOST, ORANGE
 from replicast.render.likelihood import in_words
-from replicast.render.phrases import in_100, interval_name, percent, span, with_interval
-from replicast.replication.figures.repeats import original_against_repeat
+from replicast.render.phrases import (
+    counted,
+    fixed,
+    in_100,
+    interval_name,
+    percent,
+    span,
+    with_interval,
+)
 from replicast.replication.figures.shelves import shelves
-from replicast.replication.fit_result import PairFit
+from replicast.replication.fit import PairFit
+from replicast.replication.models.pairs import SIGNIFICANT_Z, Pairs
 
 _MOST_STRIPS = 12
 
 
 def figures(result: PairFit) -> dict[str, Callable[[], Canvas]]:
-    pairs = result.pairs
+    pairs = result._pairs
     found: dict[str, Callable[[], Canvas]] = {
         "shelves": partial(_shelves, result),
         "fields": partial(_fields, result),
@@ -34,9 +46,9 @@ def figures(result: PairFit) -> dict[str, Callable[[], Canvas]]:
 
 
 def _shelves(result: PairFit) -> Canvas:
-    given = "the original and its repeat" + ", if it has one" * (not result.pairs.has_repeat.all())
-    canvas = shelves(result.real, result.pairs.field, "study", "studies", given)
-    canvas.caution(result._summary().confidence)
+    given = "the original and its repeat" + ", if it has one" * (not result._pairs.has_repeat.all())
+    canvas = shelves(result.real, result._pairs.field, "study", "studies", given)
+    canvas.caution(result.confidence)
     return canvas
 
 
@@ -49,7 +61,9 @@ def _fields_differ(result: PairFit) -> bool:
 def _largest_fields(result: PairFit, most: int) -> list[str]:
     """From the highest share of real findings to the lowest."""
     share = result.real_among_published
-    sizes = Counter(name for name in result.pairs.field.tolist() if name in share and name != "all")
+    sizes = Counter(
+        name for name in result._pairs.field.tolist() if name in share and name != "all"
+    )
     return sorted((name for name, _ in sizes.most_common(most)), key=lambda f: -share[f].value)
 
 
@@ -72,7 +86,7 @@ def _fields(result: PairFit) -> Canvas:
     rows.append(Row("All fields", [Mark(whole, marker="D")], with_interval(whole, percent), True))
     draw_rows(canvas, shares("Real among published findings"), rows, reference=whole.value)
     _left_out(canvas, result, len(names))
-    canvas.caution(result._summary().confidence)
+    canvas.caution(result.confidence)
     return canvas
 
 
@@ -88,5 +102,34 @@ def _words(result: PairFit) -> Canvas:
     word_strips(canvas, {name: point(chance) for name, chance in strips.items()})
     if names:
         _left_out(canvas, result, len(names))
-    canvas.caution(result._summary().confidence)
+    canvas.caution(result.confidence)
+    return canvas
+
+
+def original_against_repeat(pairs: Pairs) -> Canvas:
+    pairs = pairs.take(pairs.has_repeat)
+    original, repeat = np.tanh(pairs.estimate_o), np.tanh(pairs.estimate_r)
+    again = pairs.estimate_r > SIGNIFICANT_Z * pairs.se_r
+    canvas = Canvas(
+        f"{(repeat < original).sum():,} of {counted(len(pairs), 'repeat')} found a smaller effect "
+        "than the original",
+        f"The median correlation was {fixed(np.median(original))} in the originals and "
+        f"{fixed(np.median(repeat))} in the repeats.",
+        f"A scatter plot has a point for each pair; {again.sum():,} repeats were significant in "
+        "the same direction.",
+    )
+    keys = (
+        Key(f"Significant again ({again.sum():,})", BLUE, "o"),
+        Key(f"Not significant, or reversed ({(~again).sum():,})", ORANGE, "X"),
+    )
+    canvas.legend(*keys)
+    x = linear("Effect in the original, as a correlation", 0, original)
+    y = linear("Effect in the repeat", -0.05, original, repeat)
+    panel = Panel(canvas, x, y, height=270)
+    panel.diagonal()
+    panel.curve([x.low, x.high], [0, 0], GHOST, linewidth=0.9)
+    for key, rows in zip(keys, (again, ~again), strict=True):
+        panel.cloud(original[rows], repeat[rows], key.colour, len(pairs), key.mark)
+    panel.label(0.95 * x.high, 0.95 * x.high, "Same effect in both")
+    panel.label(x.high, 0, "No effect in the repeat")
     return canvas

@@ -13,9 +13,9 @@ from replicast.render.figures.scales import shares, unmarked
 from replicast.render.figures.style import BLUE, GHOST, GREEN, PALE_BLUE
 from replicast.render.phrases import counted, fixed, interval_name, span, three_decimals
 from replicast.replication.figures import record
-from replicast.replication.figures.repeats import original_against_repeat
+from replicast.replication.figures.fit import original_against_repeat
 from replicast.replication.models.record import Bin
-from replicast.replication.track_record_result import TrackRecord
+from replicast.replication.track_record import TrackRecord
 
 _MOST_GROUPS, _FEWEST_IN_A_GROUP = 10, 12
 
@@ -25,13 +25,13 @@ def figures(result: TrackRecord) -> dict[str, Callable[[], Canvas]]:
         "track-record": partial(_track_record, result),
         "reliability": partial(_reliability, result),
     }
-    if result.pairs.has_repeat.any():
-        found["repeats"] = partial(original_against_repeat, result.pairs)
+    if result._pairs.has_repeat.any():
+        found["repeats"] = partial(original_against_repeat, result._pairs)
     return found
 
 
 def _track_record(result: TrackRecord) -> Canvas:
-    no_filter = result.no_filter_bins if result.model.is_filtered else None
+    no_filter = result._no_filter_bins if result._model.is_filtered else None
     return record.track_record(result.record, result.level, no_filter)
 
 

@@ -13,8 +13,7 @@ from replicast.numerics.tails import n_from_fisher_se
 from replicast.replication.models.model import PairModel
 from replicast.replication.models.outcomes import Outcome
 from replicast.replication.models.pairs import Pairs
-from replicast.replication.models.record import Record
-from replicast.replication.models.rules import Rules
+from replicast.replication.models.record import Record, Rules
 
 
 class Training(NamedTuple):

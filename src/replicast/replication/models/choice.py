@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from replicast.errors import InputError
 from replicast.numerics.arrays import Labels
@@ -11,6 +12,7 @@ from replicast.replication.models.general import GeneralModel
 from replicast.replication.models.model import STEPS, PairModel
 from replicast.replication.models.pairs import Pairs
 
+ModelName = Literal["default", "naive", "filter", "mixture"]
 MODELS: Mapping[str, type[PairModel]] = {
     "default": GeneralModel,
     "naive": ClassicModel,
@@ -29,11 +31,11 @@ def set_up(
     priors: Mapping[str, Prior] | None = None,
 ) -> tuple[PairModel, Pairs]:
     """The model for these pairs, and the pairs that its filter can have published."""
-    if name not in MODELS:
-        raise InputError(f"--model is {name!r}. Choose from {', '.join(MODELS)}.")
     steps = tuple(sorted(set(map(float, steps))))
     if not 0 < len(steps) <= _MOST_STEPS or not all(0 < step <= 1 for step in steps):
-        raise InputError(f"--steps takes up to {_MOST_STEPS} two-sided p-values, like 0.05 0.1.")
+        raise InputError(
+            f"takes up to {_MOST_STEPS} two-sided p-values, like 0.05.", option="steps"
+        )
     model = MODELS[name](name=name, steps=steps, chosen_priors=priors or {})
     unpublishable = model.bands(pairs.z_o) == len(steps)
     pairs = pairs.exclude(unpublishable, f"the original claims no effect (p > {steps[-1]:g})")

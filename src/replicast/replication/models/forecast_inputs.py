@@ -12,7 +12,7 @@ from replicast.numerics.arrays import Bools, Floats
 from replicast.replication.models.calibration import Calibration
 from replicast.replication.models.model import UNKNOWN
 from replicast.replication.models.pairs import SIGNIFICANT_Z
-from replicast.replication.models.predict import Questions
+from replicast.replication.models.predict import Predictors
 from replicast.spelling import spelled
 
 Scale = Literal["fisher-z", "r", "d"]
@@ -24,7 +24,7 @@ _SEVERAL_DF_TESTS = ("F", "chi2", "Q", "H", "G")
 @dataclass(frozen=True, eq=False)
 class ForecastInputs:
     findings: Findings
-    predictors: Questions
+    predictors: Predictors
     n: Floats
     replication_n: Floats
     assumed: dict[str, Bools]
@@ -68,7 +68,7 @@ class ForecastInputs:
             "not_a_discovery": np.any([findings.flags(f) for f in NOT_A_DISCOVERY_CLAIM], axis=0),
             "no_direction": _has_no_direction(findings),
         }
-        predictors = Questions(low, high, se, _se_at(replication_n, se, n), field, secondary)
+        predictors = Predictors(low, high, se, _se_at(replication_n, se, n), field, secondary)
         return cls(findings, predictors, n, replication_n, _any(assumed), _any(outside))
 
     def se_at(self, sizes: Floats) -> Floats:

@@ -83,9 +83,10 @@ class Likelihood:
                 total[columns] += self.weights[rows] @ density
         return total
 
-    def real_among_published(self, draws: Draws, groups: Floats) -> Floats:
+    def real_among_published(self, draws: Draws, groups: Floats | None = None) -> Floats:
         """The share real, for each draw, averaged over each row of (groups, pairs) weights."""
         model, draws = self.model, self.model.prepare(draws)
+        groups = np.ones((1, len(self.pairs))) if groups is None else groups
         shares = np.zeros((len(groups), draws["band_weights"].shape[1]))
         for columns, some in draw_blocks(draws):
             null, on_grid = model.null_passes(some), model.effect_passes(some, self._se_grid[0])

@@ -113,14 +113,16 @@ class PairModel(ABC):
             names = [name for name in priors if chosen in (name, name.partition("[")[0])]
             if not names:
                 raise InputError(
-                    f"--prior: the model {self.name} has no parameter {chosen!r}. "
-                    f"It has {', '.join(priors)}."
+                    f"cannot apply: the model {self.name} has no parameter {chosen!r}. "
+                    f"It has {', '.join(priors)}.",
+                    option="prior",
                 )
             low, high = priors[names[0]].support
             if prior.support[0] < low or prior.support[1] > high:
                 raise InputError(
-                    f"--prior: {chosen} lies between {low} and {high}, but {prior} reaches "
-                    f"outside that. Choose a prior like {priors[names[0]]}."
+                    f"cannot apply: {chosen} lies between {low} and {high}, but {prior} reaches "
+                    f"outside that. Choose a prior like {priors[names[0]]}.",
+                    option="prior",
                 )
             priors |= dict.fromkeys(names, prior)
         return priors

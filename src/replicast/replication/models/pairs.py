@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from replicast.core.account import Account
-from replicast.numerics.arrays import Bools, Floats, Ints, Labels
+from replicast.numerics.arrays import Bools, Column, Floats, Ints, Labels
 from replicast.numerics.tails import critical_z
 
 SIGNIFICANT_Z = critical_z(0.05)
@@ -46,6 +46,14 @@ class Pairs:
     @property
     def has_repeat(self) -> Bools:
         return ~np.isnan(self.estimate_r)
+
+    def columns(self, name_scale: bool = False) -> dict[str, Column]:
+        labels = [name for name in ("field", "project", "paper") if any(getattr(self, name))]
+        effects = ("estimate_o", "se_o", "estimate_r", "se_r")
+        return {
+            **{name: getattr(self, name) for name in ("row", "study", *labels)},
+            **{name + "_fisher_z" * name_scale: getattr(self, name) for name in effects},
+        }
 
     def take(self, rows: Ints | Bools) -> Self:
         names = (column.name for column in fields(self) if column.name != "account")

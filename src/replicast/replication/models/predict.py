@@ -25,7 +25,7 @@ _NODES_PER_UNIT = (10, 10, 1.5, 2)
 _EXACT, _BETWEEN, _ABOVE = range(3)
 
 
-class Questions(NamedTuple):
+class Predictors(NamedTuple):
     """Findings to forecast. A z that is known has `z_low == z_high`."""
 
     z_low: Floats
@@ -47,11 +47,11 @@ class Predictions(NamedTuple):
 
 
 def predict(
-    calibration: Calibration, questions: Questions, outcome: Outcome, level: float
+    calibration: Calibration, predictors: Predictors, outcome: Outcome, level: float
 ) -> Predictions:
     """Findings of one kind, field and sort of data lie on one smooth surface, which a large
     table interpolates."""
-    low, high, se, se_r, field, secondary = questions
+    low, high, se, se_r, field, secondary = predictors
     kind = np.select([high == low, np.isfinite(high)], [_EXACT, _BETWEEN], _ABOVE)
     width = np.where(kind == _BETWEEN, high - low, 0)
     points = np.array([np.log1p(low), np.log1p(width), np.log(se), np.log(se_r / se)])

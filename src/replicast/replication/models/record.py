@@ -1,4 +1,4 @@
-"""How well forecasts did on repeats that the model had not seen."""
+"""How well forecasts did on repeats that the model had not seen, beside simple rules."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,10 +8,12 @@ import numpy as np
 
 from replicast.numerics import scoring
 from replicast.numerics.arrays import Floats, Labels
+from replicast.numerics.tails import critical_z
 from replicast.replication.models.likelihood import paper_codes
 from replicast.replication.models.pairs import Pairs
 
 _BINS = 5
+_P005_Z = critical_z(0.005)
 
 
 class Scores(NamedTuple):
@@ -66,7 +68,7 @@ class Difference(NamedTuple):
         return self.brier > 2 * self.brier_se
 
 
-class Group(NamedTuple):
+class GroupScores(NamedTuple):
     pairs: float
     expected: float
     observed: float
@@ -91,8 +93,8 @@ class Record(NamedTuple):
     scores: Mapping[str, Scores]
     """Of `model` and of each rule."""
     differences: Mapping[str, Difference]
-    by_field: Mapping[str, Group]
-    by_project: Mapping[str, Group]
+    by_field: Mapping[str, GroupScores]
+    by_project: Mapping[str, GroupScores]
     bins: Mapping[str, Sequence[Bin]]
     """Of `model`, `p005_rule` and, in a calibration, `no_filter`."""
 
@@ -116,9 +118,9 @@ class Record(NamedTuple):
         brier = {name: scoring.brier_scores(p, success) for name, p in forecasts.items()}
         log = {name: scoring.log_scores(p, success) for name, p in forecasts.items()}
 
-        def by(labels: Labels) -> dict[str, Group]:
+        def by(labels: Labels) -> dict[str, GroupScores]:
             return {
-                name: Group(
+                name: GroupScores(
                     int((rows := labels == name).sum()),
                     float(forecasts["model"][rows].sum()),
                     int(success[rows].sum()),
@@ -146,3 +148,39 @@ def binned(probability: Floats, success: Floats) -> list[Bin]:
     places = np.minimum(probability * _BINS, _BINS - 1).astype(int)
     members = (places == place for place in np.unique(places))
     return [Bin(int(m.sum()), int(success[m].sum()), float(probability[m].mean())) for m in members]
+
+
+class Rules(NamedTuple):
+    """Rates of success in the training pairs."""
+
+    base_rate: float
+    field_rates: Mapping[str, float]
+    below_p005: float
+    above_p005: float
+
+    @classmethod
+    def learn(cls, pairs: Pairs, success: Floats) -> Self:
+        """`success` is NaN where it is unknown or hidden."""
+        known, strong = ~np.isnan(success), pairs.z_o >= _P005_Z
+        base = _rate(success[known], 0.5)
+        fields = {
+            name.casefold(): _rate(success[known & (pairs.field == name)], base)
+            for name in sorted(set(pairs.field))
+        }
+        return cls(
+            base, fields, *(_rate(success[known & side], base) for side in (strong, ~strong))
+        )
+
+    def forecasts(self, pairs: Pairs) -> dict[str, Floats]:
+        by_field = [self.field_rates.get(name.casefold(), self.base_rate) for name in pairs.field]
+        return {
+            "base_rate": np.full(len(pairs), self.base_rate),
+            "field_rate": np.array(by_field),
+            "p005_rule": np.where(pairs.z_o >= _P005_Z, self.below_p005, self.above_p005),
+        }
+
+
+def _rate(success: Floats, otherwise: float) -> float:
+    """Half a case away from 0 and 1, so that no rule claims certainty."""
+    count = len(success)
+    return min(max(float(success.sum()), 0.5), count - 0.5) / count if count else otherwise

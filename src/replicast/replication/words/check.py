@@ -8,7 +8,7 @@ from replicast.render.phrases import (
     with_interval,
 )
 from replicast.render.summary import Confidence, Summary, TextTable
-from replicast.replication.check_result import Check
+from replicast.replication.check import Check
 from replicast.replication.words.pair_model import describe_model
 
 
@@ -19,7 +19,7 @@ def describe(result: Check) -> Summary:
         tables=[_prior_predictive(result), _recovery(result), _sensitivity(result)],
         notes=[_on_sceptical_worlds(result)],
         confidence=_confidence(result),
-        methods=f"{describe_model(result.model)} We compared the data with worlds simulated from "
+        methods=f"{describe_model(result._model)} We compared the data with worlds simulated from "
         f"the priors; refitted {result.recovery.worlds} worlds simulated at the posterior means, "
         f"and as many in which {percent(result.recovery.sceptical.truth)} of published findings "
         f"are real; and refitted and cross-validated {len(result.sensitivity) - 1} variants of "

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from replicast.core.estimates import Estimate
 from replicast.render.phrases import counted, in_100, interval_name, number, percent, span
 from replicast.render.summary import Confidence, Summary, TextTable
-from replicast.replication.fit_result import PairFit
+from replicast.replication.fit import PairFit
 from replicast.replication.models.likelihood import papers_with_repeats
 from replicast.replication.words.pair_model import describe_draws, describe_model
 
@@ -46,21 +46,21 @@ def describe(result: PairFit) -> Summary:
             "`track-record` shows how well this model forecasts, and `check` tests its assumptions."
         ],
         confidence=_confidence(result),
-        diagnostics=[describe_draws(result.posterior.diagnostics)],
-        methods=f"{describe_model(result.model)} It was fitted to "
+        diagnostics=[describe_draws(result.diagnostics)],
+        methods=f"{describe_model(result._model)} It was fitted to "
         f"{counted(len(real), 'original')}, "
-        f"{result.pairs.has_repeat.sum():,} of them with a repeat. "
-        f"{describe_draws(result.posterior.diagnostics)}",
+        f"{result._pairs.has_repeat.sum():,} of them with a repeat. "
+        f"{describe_draws(result.diagnostics)}",
     )
 
 
 def _confidence(result: PairFit) -> Confidence:
-    repeats = int(result.pairs.has_repeat.sum())
-    if not result.model.is_filtered:
+    repeats = int(result._pairs.has_repeat.sum())
+    if not result._model.is_filtered:
         return Confidence("low", "It ignores that only significant results get published.")
     if repeats < _FEW_REPEATS:
         return Confidence("low", f"With {counted(repeats, 'repeat')}, assumptions weigh heavily.")
-    if (papers := papers_with_repeats(result.pairs)) < _FEW_REPEATS:
+    if (papers := papers_with_repeats(result._pairs)) < _FEW_REPEATS:
         return Confidence("low", f"Its repeats come from only {counted(papers, 'paper')}.")
     if repeats < _MANY_REPEATS:
         return Confidence("medium", f"It rests on only {counted(repeats, 'repeat')}.")
@@ -89,7 +89,7 @@ def _parameters(result: PairFit) -> list[TextTable]:
             name,
             number(estimate.value),
             span(estimate),
-            str(result.model.priors[name]),
+            str(result._model.priors[name]),
             _MEANINGS[family],
         ]
         (groups if family == "field" else own).append(row)
@@ -98,7 +98,7 @@ def _parameters(result: PairFit) -> list[TextTable]:
 
 
 def _studies(result: PairFit) -> TextTable:
-    pairs = result.pairs
+    pairs = result._pairs
     rows = (
         [
             pairs.study[i],

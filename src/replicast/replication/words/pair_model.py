@@ -75,7 +75,7 @@ def against_rule(record: Record) -> str:
 
 
 def spread_in_words(record: Record) -> str:
-    """By a fixed rule, which `--level` does not move."""
+    """By a fixed rule, which the level does not move."""
     scores = record.scores["model"]
     gap = (scores.slope - 1) / scores.slope_se
     if math.isnan(gap):

@@ -3,8 +3,8 @@ from collections.abc import Iterator, Mapping
 from replicast.numerics.psis import RELIABLE_K
 from replicast.render.phrases import counted, fixed, percent, three_decimals, with_interval
 from replicast.render.summary import Confidence, Summary, TextTable
-from replicast.replication.models.record import Difference, Group
-from replicast.replication.track_record_result import TrackRecord
+from replicast.replication.models.record import Difference, GroupScores
+from replicast.replication.track_record import TrackRecord
 from replicast.replication.words.pair_model import (
     BEST_CASE,
     FORECASTERS,
@@ -25,7 +25,7 @@ def describe(result: TrackRecord) -> Summary:
     return Summary(
         title="How well does this model forecast?",
         answer=[
-            f"Of {counted(record.pairs, 'repeat')}, the model '{result.model.name}' expected "
+            f"Of {counted(record.pairs, 'repeat')}, the model '{result._model.name}' expected "
             f"{model.expected:,.1f} to {success_in_words(record.outcome)}, and "
             f"{model.observed:,.0f} did: {model.verdict}.",
             against_rule(record),
@@ -39,7 +39,7 @@ def describe(result: TrackRecord) -> Summary:
         notes=list(_notes(result)),
         confidence=_confidence(result),
         diagnostics=list(_diagnostics(result)),
-        methods=f"{describe_model(result.model)} Forecasts were scored with {held_out(record)}. "
+        methods=f"{describe_model(result._model)} Forecasts were scored with {held_out(record)}. "
         "A model was said to beat a rule when the paired gain in Brier score exceeded two "
         "standard errors, clustered by paper.",
     )
@@ -66,7 +66,7 @@ def _scores(result: TrackRecord) -> TextTable:
     return TextTable("", header, rows)
 
 
-def _groups(name: str, groups: Mapping[str, Group]) -> TextTable:
+def _groups(name: str, groups: Mapping[str, GroupScores]) -> TextTable:
     rows = [
         [
             label,
@@ -82,7 +82,7 @@ def _groups(name: str, groups: Mapping[str, Group]) -> TextTable:
 
 
 def _each(result: TrackRecord) -> TextTable:
-    pairs = result.pairs
+    pairs = result._pairs
     rows = (
         [study, field, percent(chance), "yes" if success else "no", fixed(miss)]
         for study, field, chance, success, miss in zip(
@@ -94,21 +94,21 @@ def _each(result: TrackRecord) -> TextTable:
 
 
 def _is_in_sample(result: TrackRecord) -> bool:
-    saved = result.calibration
+    saved = result._calibration
     return saved is not None and saved.training.sha256 == result.account.sha256
 
 
 def _notes(result: TrackRecord) -> Iterator[str]:
     if _is_in_sample(result):
         yield "The calibration was fitted to these very pairs, so these scores flatter it."
-    elif result.calibration is not None:
-        training = result.calibration.training
+    elif result._calibration is not None:
+        training = result._calibration.training
         yield (
             f"The calibration was fitted to {training.about or training.source}. If any of these "
             "pairs come from there, the scores flatter it."
         )
-    elif result.model.name in BEST_CASE:
-        yield BEST_CASE[result.model.name]
+    elif result._model.name in BEST_CASE:
+        yield BEST_CASE[result._model.name]
 
 
 def _confidence(result: TrackRecord) -> Confidence:
@@ -125,8 +125,8 @@ def _confidence(result: TrackRecord) -> Confidence:
 
 
 def _diagnostics(result: TrackRecord) -> Iterator[str]:
-    mean, sd = result.miss_mean_and_sd
-    yield f"Scored with {held_out(result.record)}; {counted(result.refits, 'fold')} refitted."
+    mean, sd = result._miss_mean_and_sd
+    yield f"Scored with {held_out(result.record)}; {counted(result._refits, 'fold')} refitted."
     yield (
         f"Calibration slope {with_interval(result.slope, fixed)}, intercept "
         f"{fixed(result.record.scores['model'].intercept)}; ideally 1 and 0."
@@ -135,7 +135,7 @@ def _diagnostics(result: TrackRecord) -> Iterator[str]:
         f"Standardised misses of the repeats' effects: mean {fixed(mean)}, sd {fixed(sd)}; "
         "ideally 0 and 1."
     )
-    if check := result.cross_check:
+    if check := result._cross_check:
         doubt = " Above 0.7, trust the folds instead." * (check.largest_k > RELIABLE_K)
         yield (
             f"Cross-check by PSIS leave-one-out: Brier {three_decimals(check.brier)}, "
