@@ -1,15 +1,14 @@
 """How often the z-curves' 95% intervals hold the true ERR and EDR, as a Markdown table.
 
-`python -m benchmarks.coverage_zcurve [RUNS [WORKERS]]`; 500 runs take about 15 minutes of one core.
+`python -m benchmarks.coverage_zcurve [RUNS]`; 500 runs take about 15 minutes of one core.
 """
 
 import sys
 
 import numpy as np
 
-from replicast.core.parallel import all_cores
+from replicast.literature.models.recovery import METHODS, RATES, Score, audit_run
 from replicast.literature.models.worlds import World
-from replicast.literature.simulated_audits import METHODS, RATES, simulate_literature
 
 WORLDS = {
     "one power, z = 1.3": World(null_share=0, mean=1.3, sd=0),
@@ -29,7 +28,7 @@ SIZES = (50, 300, 3000)
 SEED = 1
 
 
-def main(runs: int = 500, workers: int | None = None) -> None:
+def main(runs: int = 500) -> None:
     quantities = ("truth", "coverage", "width", "RMSE")
     header = ["World", "n", *(f"{rate.upper()} {name}" for rate in RATES for name in quantities)]
     print(f"Each cell: {' / '.join(METHODS)}\n")
@@ -38,8 +37,8 @@ def main(runs: int = 500, workers: int | None = None) -> None:
     table = []
     for name, world in WORLDS.items():
         for n in SIZES:
-            done = simulate_literature(world, n, runs, seed=SEED, workers=workers or all_cores())
-            scores = [[done.scores[method][rate] for method in METHODS] for rate in RATES]
+            done = np.array([audit_run(world, n, 0.95, SEED, run) for run in range(runs)])
+            scores = [[Score.of(done[:, m, r], world.truth[r]) for m in (0, 1)] for r in (0, 1)]
             table.append([[(s.coverage, s.width, s.rmse) for s in pair] for pair in scores])
             print_row([name, f"{n:,}", *cells([f"{x:.2f}" for x in world.truth[:2]], table[-1])])
     print_row(["**mean**", "", *cells(["", ""], np.mean(table, axis=0))])

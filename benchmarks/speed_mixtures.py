@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.timing import DATA, REPLICAST, best_time, report, run_process, run_r
 from replicast.core.options import Options
 from replicast.documents.inputs import read_findings
-from replicast.literature.models.p_mixtures import METHODS
+from replicast.literature.models.p_mixtures.methods import METHODS
 
 JAGER_LEEK = DATA / "literature" / "jager_leek2014.csv"
 SWFDR = """

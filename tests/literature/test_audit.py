@@ -30,6 +30,9 @@ def test_all_methods_side_by_side():
     methods = json.loads(json.dumps(result.to_dict(), allow_nan=False))["methods"]
     for method, keys in KEYS.items():
         assert all(methods[method][key].keys() == {"value", "low", "high"} for key in keys)
+        assert all(
+            getattr(result.methods[method], key).low == methods[method][key]["low"] for key in keys
+        )
     summary = result._summary()
     assert all(any(note.startswith(f"{method}: ") for note in summary.notes) for method in KEYS)
     assert set(result.to_frame()["method"]) == set(KEYS)
@@ -38,7 +41,7 @@ def test_all_methods_side_by_side():
 def test_a_method_that_cannot_apply_is_skipped_among_all_and_an_error_alone():
     significant = {"z": np.random.default_rng(0).uniform(2, 5, 100)}
     result = replicast.audit(significant, method="all")
-    assert "zcurve" in result.fits
+    assert "zcurve" in result.methods
     assert "filter was left out" in " ".join(result._summary().notes)
     with pytest.raises(InputError):
         replicast.audit(significant, method=["zcurve", "filter"])
@@ -98,7 +101,7 @@ def test_each_finding_has_a_chance_whose_mean_is_the_err(frame):
 
 def test_the_calibrated_forecast_is_the_mean_of_the_findings_forecasts(frame):
     result = replicast.audit(frame, each_finding=True)
-    each = replicast.forecast(frame[result.to_frame()["significant"]]).predictions.replicates
+    each = replicast.forecast(frame[result.to_frame()["significant"]]).replicates
     assert result.forecast.replicates.value == pytest.approx(each.value.mean(), abs=0.01)
     assert replicast.audit(frame.drop(columns="n")).forecast is None
 
@@ -122,8 +125,9 @@ def test_raw_records_with_every_exclusion_counted(cli, shared):
     [
         ({"z": np.linspace(0.001, 0.9, 50)}, {}, "look like p-values"),
         ({"z": [2.5, 3.1, 0.4]}, {}, "of 3, 2 are significant"),
-        (EXAMPLE, {"method": "pcurve"}, "Choose from zcurve"),
-        (EXAMPLE, {"alpha": 5}, "--alpha is 5"),
+        (EXAMPLE, {"method": "pcurve"}, "Choose 'zcurve'"),
+        (EXAMPLE, {"alpha": 5}, "alpha= is 5"),
+        (EXAMPLE, {"method": "bum", "risk": 0.1}, "risk= cannot apply"),
         (EXAMPLE, {"only": "journal=Nature"}, "There are 'Careful Letters'"),
         (EXAMPLE, {"by": "paper"}, "limit is 200"),
         (EXAMPLE, {"by": "decade"}, "decade"),
@@ -141,5 +145,5 @@ def test_every_method_takes_papers_beside_a_table(tmp_path):
     paper = tmp_path / "paper.txt"
     paper.write_text(" ".join(f"Recall rose, t(58) = {value:.2f}." for value in t[:80]))
     audit = replicast.audit(paper, {"z": t[80:]}, method="all")
-    assert len(audit.fits) == 7
-    assert audit.fits["jager-leek"].account.places["not significant"][0] == str(paper)
+    assert len(audit.methods) == 7
+    assert audit.methods["jager-leek"].account.places["not significant"][0] == str(paper)

@@ -8,9 +8,8 @@ from replicast.core.estimates import plain
 from replicast.core.options import Options
 from replicast.core.rounding import fitting_window
 from replicast.documents.inputs import read_findings
-from replicast.literature.models.p_mixtures import METHODS
-from replicast.literature.models.p_mixtures.cells import all_cells, significant_cells
-from replicast.literature.models.p_mixtures.filtered import chances
+from replicast.literature.models.p_mixtures.methods import METHODS, chances
+from replicast.literature.models.p_mixtures.reports import all_cells, significant_cells
 from replicast.literature.words import p_mixtures as words
 from replicast.numerics.tails import critical_z, p_from_z
 

@@ -52,11 +52,12 @@ def test_the_filter_inflates_as_the_truncated_normal_says():
 @pytest.mark.parametrize(
     ("kind", "options", "message"),
     [
-        ("galaxy", {}, "Choose from literature"),
-        ("filter", {"rounded": 0.5}, "--rounded does not apply"),
-        ("literature", {"null_share": 30}, "--null-share is 30"),
-        ("literature", {"n": 10**7, "publication": 1}, "Lower --n or --publication"),
-        ("literature", {"n": 3}, "--n is 3"),
+        ("galaxy", {}, "Choose 'literature'"),
+        ("filter", {"rounded": 0.5}, "rounded= cannot apply"),
+        ("literature", {"null_share": 30}, "null_share= is 30"),
+        ("literature", {"n": 10**7, "publication": 1}, "Lower n= or publication="),
+        ("literature", {"n": 3}, "n= is 3"),
+        ("literature", {"correlation": 0.2}, "correlation= cannot apply"),
     ],
 )
 def test_bad_options(kind, options, message):

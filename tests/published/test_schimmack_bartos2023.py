@@ -8,7 +8,7 @@ import replicast
 def test_abstracts(shared):
     """With one p an abstract: ODR .76, ERR .75, and EDR about .37, or .6 if p = .05 is dropped."""
     file = shared / "data" / "literature" / "schimmack_bartos2023.csv"
-    default, classic = replicast.audit(file, method=["zcurve", "zcurve-classic"]).fits.values()
+    default, classic = replicast.audit(file, method=["zcurve", "zcurve-classic"]).methods.values()
     assert default.odr.value == pytest.approx(0.76, abs=0.015)
     assert default.edr.value == pytest.approx(0.37, abs=0.02)
     assert default.err.low < 0.75 < default.err.high

@@ -9,7 +9,7 @@ import pytest
 
 from replicast.core.options import Options
 from replicast.documents.inputs import read_findings
-from replicast.literature.models.p_mixtures import METHODS
+from replicast.literature.models.p_mixtures.methods import METHODS
 
 
 @pytest.fixture(scope="module")

@@ -85,6 +85,12 @@ def is_significant(findings: Findings, alpha: float) -> Bools:
     return (z >= threshold) | ((z >= threshold - SLACK) & (findings.z_low < findings.z_high))
 
 
+def may_be_either(findings: Findings, alpha: float) -> Bools:
+    """Reports such as `p = .05` and `p < .10`, whose range lies on both sides of the threshold."""
+    threshold = tails.critical_z(alpha)
+    return (findings.z_low < threshold - SLACK) & (findings.z_high > threshold + SLACK)
+
+
 def fitting_window(findings: Findings, alpha: float) -> float:
     """The |z| from which no rounded report leaves its significance in doubt.
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from replicast.literature.audit_result import Audit
+from replicast.literature.audit import Audit
 from replicast.literature.figures.zcurve import risk_against_alpha, z_curve
 from replicast.literature.models.zcurve.curve import ZCurve
 from replicast.render.figures.canvas import Canvas, Key
@@ -18,7 +18,7 @@ from replicast.render.figures.style import BLUE, FAINT, GHOST, GREEN, INK, ORANG
 from replicast.render.phrases import counted, in_100, interval_name, percent, span, with_interval
 
 if TYPE_CHECKING:
-    from replicast.literature.models.p_mixtures import MixtureFit
+    from replicast.literature.models.p_mixtures.mixture import MixtureFit
 
 _MEANINGS = {
     "err": "The chance that an exact repeat is significant",
@@ -30,10 +30,10 @@ _FALSE_SHARES = ("false_discovery_risk", "false_discovery_rate")
 
 def figures(result: Audit) -> dict[str, Callable[[], Canvas]]:
     found: dict[str, Callable[[], Canvas]] = {}
-    method = next(iter(result.fits))
-    if sum(method in group.fits for group in result.groups) > 1:
+    method = next(iter(result.methods))
+    if sum(method in group.methods for group in result.groups) > 1:
         found["groups"] = partial(_groups, result, method)
-    for name, fit in result.fits.items():
+    for name, fit in result.methods.items():
         if isinstance(fit, ZCurve):
             found[name] = partial(z_curve, result, fit)
             found.setdefault("risk", partial(risk_against_alpha, result, fit))
@@ -45,8 +45,10 @@ def figures(result: Audit) -> dict[str, Callable[[], Canvas]]:
 
 
 def _groups(result: Audit, method: str) -> Canvas:
-    key = next(iter(result.fits[method].estimates))
-    fitted = {g.name: g.fits[method].estimates[key] for g in result.groups if method in g.fits}
+    key = next(iter(result.methods[method].estimates))
+    fitted = {
+        g.group: g.methods[method].estimates[key] for g in result.groups if method in g.methods
+    }
     lowest, *_, highest = sorted(fitted, key=lambda name: fitted[name].value)
     gaps = [d.difference for d in result.differences if (d.method, d.quantity) == (method, key)]
     clear = sum(gap.low > 0 or gap.high < 0 for gap in gaps)
@@ -65,16 +67,16 @@ def _groups(result: Audit, method: str) -> Canvas:
             Key("Tests run that were significant (EDR)", GREEN, "s", hollow=True),
         )
     rows = []
-    for group in (*(result.groups[at] for at in evenly(len(result.groups))), result.whole):
-        is_whole = group is result.whole
-        label = "All" if is_whole else group.name
-        if fit := group.fits.get(method):
+    shown = [(g.group, g.methods) for at in evenly(len(result.groups)) for g in [result.groups[at]]]
+    for label, fits in (*shown, ("All", result.methods)):
+        is_whole = fits is result.methods
+        if fit := fits.get(method):
             marks = [Mark(fit.estimates[key])]
             marks += [Mark(fit.estimates["edr"], GREEN, "s", True)] if has_edr else []
             rows.append(Row(label, marks, with_interval(marks[0].estimate, percent), is_whole))
         else:
             rows.append(Row(label, note="no estimate"))
-    whole = result.fits[method].estimates[key].value
+    whole = result.methods[method].estimates[key].value
     scale = shares(f"Estimate by {method}, with {interval_name(result.level)}")
     draw_rows(canvas, scale, rows, height=22 if has_edr else 16, reference=whole)
     note_thinning(canvas, len(result.groups), "groups")
@@ -126,7 +128,7 @@ def _false_shares(result: Audit) -> list[Row]:
             [Mark(share, marker="<" if key == "false_discovery_risk" else "o")],
             with_interval(share, percent),
         )
-        for method, fit in result.fits.items()
+        for method, fit in result.methods.items()
         for key, share in fit.estimates.items()
         if key in _FALSE_SHARES
     ]

@@ -6,8 +6,9 @@ from dataclasses import astuple
 import numpy as np
 
 from replicast.core.estimates import Estimates
-from replicast.literature.audit_result import Audit
+from replicast.literature.audit import Audit
 from replicast.literature.models.zcurve.curve import ZCurve
+from replicast.literature.models.zcurve.histogram import histogram
 from replicast.literature.words.zcurve import confidence
 from replicast.render.figures.canvas import Canvas, Key
 from replicast.render.figures.panel import DASHES, Panel
@@ -20,14 +21,14 @@ _TALLEST_CURVE = 2.6
 
 
 def z_curve(result: Audit, fit: ZCurve) -> Canvas:
-    bars, threshold = result.histogram(fit), fit.components.threshold
+    bars, threshold = histogram(result._findings, fit), fit.components.threshold
     canvas = Canvas(
         f"Of 100 significant results, {in_100(fit.err.value)} would be significant again in an "
         "exact repeat",
         f"That is plausibly {span(fit.err, percent)}. The curve implies that "
         f"{percent(fit.edr.value)} of all tests run were significant ({span(fit.edr, percent)}); "
         f"of those given here, {percent(fit.odr.value)} are.",
-        f"A histogram of {len(result.findings):,} results by strength of evidence, with the fitted "
+        f"A histogram of {len(result._findings):,} results by strength of evidence, with the fitted "
         "curve extended over the non-significant range.",
     )
     canvas.legend(

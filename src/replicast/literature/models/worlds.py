@@ -13,6 +13,7 @@ from replicast.errors import InputError
 from replicast.literature.models.zcurve.components import folded_t_tail, folded_tail, t_of
 from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Column, Floats, Ints
+from replicast.spelling import spelled
 
 ALPHA = 0.05
 _THRESHOLD = tails.critical_z(ALPHA)
@@ -63,10 +64,8 @@ class World:
         for name, (least, most) in _LIMITS.items():
             value = getattr(self, name)
             if value is not None and not least <= value <= most:
-                raise InputError(
-                    f"--{name.replace('_', '-')} is {value:g}. Give a number from {least:g} to "
-                    f"{most:g}."
-                )
+                remedy = f"Give a number from {least:g} to {most:g}."
+                raise InputError(f"is {value:g}. {remedy}", option=name)
 
     @cached_property
     def kinds(self) -> tuple[Floats, Floats]:
@@ -109,7 +108,7 @@ class World:
         if n * (1 + (1 / self.truth.edr - 1) * self.publication) > _MOST_PUBLISHED:
             raise InputError(
                 f"This world would publish over {_MOST_PUBLISHED:,} results. "
-                "Lower --n or --publication."
+                f"Lower {spelled('n')} or {spelled('publication')}."
             )
         effects, shares = self.kinds
         sizes = 1 + rng.poisson(self.per_paper - 1, n)

@@ -6,7 +6,7 @@ from types import ModuleType
 import numpy as np
 
 from replicast.core.estimates import Estimate, Estimates
-from replicast.literature.audit_result import Audit, Fit
+from replicast.literature.audit import Audit, Fit
 from replicast.literature.models.zcurve.curve import ZCurve
 from replicast.literature.words import zcurve
 from replicast.render.phrases import (
@@ -34,7 +34,7 @@ _FINDINGS_AT_ONCE = 5000
 
 
 def describe(result: Audit) -> Summary:
-    fits, level = list(result.fits.values()), result.level
+    fits, level = list(result.methods.values()), result.level
     first = fits[0]
     if isinstance(first, ZCurve):
         answer, confidence = zcurve.answer(first, level), zcurve.confidence(first)
@@ -58,7 +58,7 @@ def describe(result: Audit) -> Summary:
             f"{percent(forecast.replicates.value)} would replicate at that size "
             f"({interval_name(level)} {span(forecast.replicates, percent)}).",
         )
-    notes += [f"{method} was left out. {why}" for method, why in result.whole.skipped.items()]
+    notes += [f"{method} was left out. {why}" for method, why in result.skipped.items()]
     paragraphs = [
         zcurve.methods(fit, level) if isinstance(fit, ZCurve) else _mixtures().methods(fit)
         for fit in fits
@@ -89,7 +89,7 @@ def _words(fit: Fit) -> ModuleType:
 def _side_by_side(result: Audit) -> TextTable:
     rows = [
         (method if index == 0 else "", words.LABELS[key], with_interval(found, words.form(key)))
-        for method, fit in result.fits.items()
+        for method, fit in result.methods.items()
         for words in [_words(fit)]
         for index, (key, found) in enumerate(fit.estimates.items())
         if not isinstance(fit, ZCurve) or key in ("err", "edr", "false_discovery_risk")
@@ -115,12 +115,12 @@ def _group_tables(result: Audit, first: Fit) -> list[TextTable]:
     labels = [SHORT_LABELS[key] for key in keys]
     rows = [
         (
-            group.name,
-            f"{group.count:,}",
+            group.group,
+            f"{group.size:,}",
             *(with_interval(fit.estimates[key], percent) if fit else MISSING for key in keys),
         )
         for group in result.groups
-        for fit in [group.fits.get(first.method)]
+        for fit in [group.methods.get(first.method)]
     ]
     pairs: dict[str, list[str]] = {}
     for one, other, method, _, difference in result.differences:
@@ -150,8 +150,8 @@ def _group_notes(result: Audit, first: Fit) -> Iterator[str]:
         yield f"{SHORT_LABELS[key]} does not clearly differ by {result.by}."
     if unfitted := [group for group in result.groups if first.method in group.skipped]:
         yield (
-            f"No estimate for {listed([group.name for group in unfitted])}. "
-            f"{unfitted[0].name}: {unfitted[0].skipped[first.method]}"
+            f"No estimate for {listed([group.group for group in unfitted])}. "
+            f"{unfitted[0].group}: {unfitted[0].skipped[first.method]}"
         )
 
 
@@ -161,15 +161,15 @@ def _excludes_zero(estimate: Estimate) -> bool:
 
 def _findings_table(result: Audit) -> TextTable:
     header = ["Where", "Result", "|z|", "Chance in an exact repeat"]
-    header += ["Sentence"] if "sentence" in result.findings.columns else []
-    count = len(result.findings)
-    return TextTable("Findings", header, _finding_rows(result), count, not result.each_finding)
+    header += ["Sentence"] if "sentence" in result._findings.columns else []
+    count = len(result._findings)
+    return TextTable("Findings", header, _finding_rows(result), count, not result._each_finding)
 
 
 def _finding_rows(result: Audit) -> Iterator[tuple[str, ...]]:
-    findings = result.findings
+    findings = result._findings
     for start in range(0, len(findings), _FINDINGS_AT_ONCE):
-        chances = result.finding_columns(slice(start, start + _FINDINGS_AT_ONCE)).get(
+        chances = result._finding_columns(slice(start, start + _FINDINGS_AT_ONCE)).get(
             "replicates_exact"
         )
         for row in range(start, min(start + _FINDINGS_AT_ONCE, len(findings))):
@@ -190,7 +190,7 @@ def _finding_rows(result: Audit) -> Iterator[tuple[str, ...]]:
 
 
 def _opening_chances(result: Audit) -> Iterator[tuple[str, Estimate | float]]:
-    estimates = next(iter(result.fits.values())).estimates
+    estimates = next(iter(result.methods.values())).estimates
     for key, label in (
         ("err", "An exact repeat succeeds"),
         ("false_discovery_rate", "A significant result is a false alarm"),

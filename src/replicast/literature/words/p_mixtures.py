@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from replicast.literature.models.p_mixtures.fit import MixtureFit
+from replicast.literature.models.p_mixtures.mixture import MixtureFit
 from replicast.render.phrases import (
     counted,
     fixed,

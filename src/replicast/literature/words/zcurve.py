@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from replicast.literature.models.papers import FEWEST_PAPERS
 from replicast.literature.models.zcurve.classic import REPLICATES
 from replicast.literature.models.zcurve.curve import ZCurve
-from replicast.literature.models.zcurve.papers import FEWEST_PAPERS
 from replicast.numerics.tails import p_from_z
 from replicast.render.phrases import (
     counted,

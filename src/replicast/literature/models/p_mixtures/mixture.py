@@ -1,20 +1,23 @@
-"""What the two-class models share: the likelihood of a cell, and the two ways of fitting it."""
+"""What the two-class models share: the likelihood, two ways of fitting it, and the fit."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import product
+from typing import Any, Literal
 
 import numpy as np
 from scipy import optimize
 
+from replicast.core.account import Account
 from replicast.core.estimates import Estimate
 from replicast.errors import ConvergenceError
-from replicast.literature.models.p_mixtures.cells import Cells
+from replicast.literature.models.p_mixtures.reports import PooledReports
 from replicast.numerics.arrays import Floats, Ints, blocks
 from replicast.numerics.posterior import Draws, Posterior, sample_posterior
 from replicast.numerics.priors import Prior
-from replicast.numerics.tails import critical_z
+from replicast.numerics.tails import critical_z, z_from_p
 
 Classes = tuple[Floats, Floats]
 """The nulls' part and the real effects' part, in logs, each with its share multiplied in."""
@@ -45,7 +48,7 @@ class Mixture(ABC):
             null, real = (big + np.log(-np.expm1(np.fmin(small - big, 0))) for big, small in ends)
         return null, real
 
-    def log_likelihoods(self, draws: Draws, cells: Cells) -> Floats:
+    def log_likelihoods(self, draws: Draws, cells: PooledReports) -> Floats:
         """As (draws, cells)."""
         at = {name: values[:, None] for name, values in draws.items()}
         is_point = cells.low == cells.high
@@ -57,7 +60,7 @@ class Mixture(ABC):
         return each
 
 
-def design_effect(model: Mixture, cells: Cells, at: Mapping[str, float]) -> float:
+def design_effect(model: Mixture, cells: PooledReports, at: Mapping[str, float]) -> float:
     """How many times the variance of the share grows because one paper's results are alike."""
     if cells.paper_of_row is None:
         return 1.0
@@ -75,7 +78,7 @@ def design_effect(model: Mixture, cells: Cells, at: Mapping[str, float]) -> floa
 
 
 def fit_posterior(
-    model: Mixture, cells: Cells, priors: Mapping[str, Prior], seed: int
+    model: Mixture, cells: PooledReports, priors: Mapping[str, Prior], seed: int
 ) -> tuple[Posterior, float]:
     """The posterior with every count divided by the design effect, and that effect."""
 
@@ -100,7 +103,7 @@ class Profile:
     """
 
     def __init__(
-        self, model: Mixture, cells: Cells, shapes: Mapping[str, tuple[float, float]]
+        self, model: Mixture, cells: PooledReports, shapes: Mapping[str, tuple[float, float]]
     ) -> None:
         self._model, self._cells, self._names = model, cells, ["share", *shapes]
         self._limits = np.array([(0.0, 1.0), *np.log(list(shapes.values()))])
@@ -184,3 +187,90 @@ class Profile:
         if not (found.success or slope < 1e-4):
             raise ConvergenceError("The mixture's likelihood has no maximum that could be found.")
         return found.x, -float(found.fun)
+
+
+Axis = Literal["p", "z"]
+_POINTS_IN_A_BIN = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A histogram and the fitted curves, all as densities along `axis`."""
+
+    axis: Axis
+    edges: Floats
+    observed: Floats
+    """One a bin. A report that spans several bins is shared among them as the fit expects."""
+    located: Floats
+    """The part of `observed` from reports that lie within one bin."""
+    x: Floats
+    null: Floats
+    real: Floats
+    """The two classes' curves at `x`. Their sum is the fit."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MixtureFit:
+    """A two-class model's fit. Each of its `estimates`, such as `null_share`, is an attribute."""
+
+    method: str
+    alpha: float
+    level: float
+    estimates: Mapping[str, Estimate]
+    account: Account
+    """The findings' account, with this method's own exclusions added."""
+    diagnostics: Mapping[str, Any]
+    picture: Picture
+    details: Mapping[str, float] = field(default_factory=dict)
+    """Further numbers, without intervals."""
+
+    def __getattr__(self, name: str) -> Estimate:
+        if name not in vars(self).get("estimates", ()):
+            raise AttributeError(f"This fit has no {name!r}.")
+        return self.estimates[name]
+
+    def answer(self) -> dict[str, Any]:
+        counts = self.account.to_dict()["counts"]
+        return {**self.estimates, **self.details, "counts": counts, "diagnostics": self.diagnostics}
+
+
+def draw(
+    model: Mixture, cells: PooledReports, values: Mapping[str, float], axis: Axis, edges: Floats
+) -> Picture:
+    at = {name: np.array([[value]]) for name, value in values.items()}
+    window = np.logaddexp(*model.log_tail(at, np.array([cells.edge])))
+
+    def bins(ends: Floats) -> tuple[Floats, Floats]:
+        z = z_from_p(ends) if axis == "p" else ends
+        return np.minimum(z[:-1], z[1:]), np.maximum(z[:-1], z[1:])
+
+    low, high = bins(edges)
+    is_point = cells.low == cells.high
+    located = cells.count[is_point] @ (
+        (low <= cells.low[is_point, None]) & (cells.low[is_point, None] < high)
+    )
+    starts, ends = cells.low[~is_point, None], cells.high[~is_point, None]
+    # The first column is the whole report, and the others are its parts in each bin.
+    starts, ends = (np.hstack([z, np.clip(z, low, high)]) for z in (starts, ends))
+    masses = np.logaddexp(*model.log_mass(at, starts.ravel(), ends.ravel())).reshape(starts.shape)
+    parts = np.exp(masses[:, 1:] - masses[:, :1])
+    observed = located + cells.count[~is_point] @ parts
+    located += cells.count[~is_point] @ np.where(parts > 0.999, parts, 0)
+    area = np.diff(edges) * cells.count.sum()
+
+    fine = np.linspace(edges[0], edges[-1], (len(edges) - 1) * _POINTS_IN_A_BIN + 1)
+    null, real = (np.exp(m - window)[0] / np.diff(fine) for m in model.log_mass(at, *bins(fine)))
+    x = (fine[:-1] + fine[1:]) / 2
+    return Picture(axis, edges, observed / area, located / area, x, null, real)
+
+
+def summarise_posterior(
+    model: Mixture, cells: PooledReports, priors: Mapping[str, Prior], level: float, seed: int
+) -> tuple[Posterior, dict[str, Estimate], dict[str, Any]]:
+    """The posterior, an estimate of each parameter, and the diagnostics."""
+    posterior, effect = fit_posterior(model, cells, priors, seed)
+    estimates = {
+        name: Estimate.from_draws(draws, level, posterior.weights)
+        for name, draws in posterior.draws.items()
+    }
+    return posterior, estimates, {**posterior.diagnostics._asdict(), "design_effect": effect}

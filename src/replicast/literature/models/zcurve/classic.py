@@ -9,11 +9,16 @@ from replicast.core.estimates import Estimate
 from replicast.core.findings import Findings
 from replicast.core.rounding import SLACK, is_significant
 from replicast.errors import InputError
+from replicast.literature.models.papers import Papers
 from replicast.literature.models.zcurve.cells import distinct_ranges
 from replicast.literature.models.zcurve.components import Components, folded_tail
-from replicast.literature.models.zcurve.curve import ROOTS, ZCurve, check_enough, observed_rate
-from replicast.literature.models.zcurve.excess import excess_near_threshold
-from replicast.literature.models.zcurve.papers import Papers
+from replicast.literature.models.zcurve.curve import (
+    ROOTS,
+    ZCurve,
+    check_enough,
+    excess_near_threshold,
+    observed_rate,
+)
 from replicast.numerics import tails
 from replicast.numerics.arrays import Floats, Ints
 from replicast.numerics.simplex import fit_weights

@@ -12,13 +12,44 @@ from scipy import special
 from replicast.core.estimates import Estimate, Estimates
 from replicast.core.findings import Findings
 from replicast.errors import InputError
+from replicast.literature.models.papers import Papers
 from replicast.literature.models.zcurve.bounds import RUNGS, SAME_RUNG
 from replicast.literature.models.zcurve.cells import degrees_of_freedom
 from replicast.literature.models.zcurve.components import Components, certain_from, folded_tail
-from replicast.literature.models.zcurve.excess import Excess
-from replicast.literature.models.zcurve.papers import Papers
 from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Floats
+from replicast.numerics.simplex import fit_weights
+
+_HEAP_WIDTH = 0.28
+"""In z: from p = .05 to .025."""
+
+
+class Excess(NamedTuple):
+    share: float
+    """Of the fitted results, those that a heap just above the threshold accounts for."""
+    p_value: float
+
+
+def excess_near_threshold(
+    components: Components,
+    likelihood: Floats,
+    counts: Floats,
+    ranges: tuple[Floats, Floats],
+    variance_ratio: float,
+) -> Excess:
+    """A likelihood-ratio test of one more component, spread evenly over the heap.
+
+    The rows of `likelihood` are the chances of the `ranges` of |z|.
+    """
+    low, high = ranges
+    end = max(components.threshold + _HEAP_WIDTH, components.window + _HEAP_WIDTH / 2)
+    heap = np.maximum(np.minimum(high, end) - low, 0) / (end - components.window)
+    wider = fit_weights(np.column_stack([likelihood, heap]), counts)
+    gain = float(wider.log_likelihood - fit_weights(likelihood, counts).log_likelihood)
+    # Halving p, as is usual for one weight at zero, fails where others are at zero too.
+    p_value = float(special.chdtrc(1, max(2 * gain, 0) / variance_ratio))
+    return Excess(round(float(wider.weights[-1]), 6), p_value)
+
 
 FEWEST_RESULTS = 10
 NEGLIGIBLE_MEAN = 1.0
@@ -38,6 +69,20 @@ class SafeAlpha(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ZCurve:
+    """A fitted z-curve.
+
+    Attributes
+    ----------
+    err, edr, odr
+        The expected replication rate, and the expected and observed discovery rates.
+    false_discovery_risk, negligible_effect_risk
+        The largest share of significant results that can have no effect, or a negligible one.
+    file_drawer_ratio
+        Non-significant tests for each significant one.
+    safe_alpha
+        The `alpha` that holds the risk under `target`, and a `cautious_alpha` that is sure to.
+    """
+
     method: str
     components: Components
     weights: Floats
@@ -72,17 +117,25 @@ class ZCurve:
         return self.check_excess()
 
     @property
+    def false_discovery_risk(self) -> Estimate:
+        return self._risk(self.alpha)
+
+    @property
+    def negligible_effect_risk(self) -> Estimate:
+        return self._risk(float(folded_tail(self.components.threshold, NEGLIGIBLE_MEAN)[0]))
+
+    @property
+    def file_drawer_ratio(self) -> Estimate:
+        return Estimate(1 / self.edr.value - 1, 1 / self.edr.high - 1, 1 / self.edr.low - 1)
+
+    def _risk(self, null_power: float) -> Estimate:
+        value, high, low = soric_bound(np.array(self.edr), null_power).tolist()
+        return Estimate(value, low, high)
+
+    @property
     def estimates(self) -> dict[str, Estimate]:
-        negligible_power = float(folded_tail(self.components.threshold, NEGLIGIBLE_MEAN)[0])
-        edr = np.array([self.edr.value, self.edr.high, self.edr.low])
-        return {
-            "err": self.err,
-            "edr": self.edr,
-            "odr": self.odr,
-            "false_discovery_risk": Estimate(*soric_bound(edr, self.alpha).tolist()),
-            "negligible_effect_risk": Estimate(*soric_bound(edr, negligible_power).tolist()),
-            "file_drawer_ratio": Estimate(*(1 / edr - 1).tolist()),
-        }
+        risks = ("false_discovery_risk", "negligible_effect_risk", "file_drawer_ratio")
+        return {name: getattr(self, name) for name in ("err", "edr", "odr", *risks)}
 
     @property
     def selection_p_value(self) -> float:

@@ -9,11 +9,16 @@ from scipy import special
 from replicast.core.estimates import Estimate
 from replicast.core.findings import Findings
 from replicast.core.rounding import is_significant
+from replicast.literature.models.papers import Papers
 from replicast.literature.models.zcurve import bounds, cells, profile
 from replicast.literature.models.zcurve.components import Components
-from replicast.literature.models.zcurve.curve import ROOTS, ZCurve, check_enough, observed_rate
-from replicast.literature.models.zcurve.excess import excess_near_threshold
-from replicast.literature.models.zcurve.papers import Papers
+from replicast.literature.models.zcurve.curve import (
+    ROOTS,
+    ZCurve,
+    check_enough,
+    excess_near_threshold,
+    observed_rate,
+)
 from replicast.numerics.arrays import Floats
 from replicast.numerics.simplex import MixtureWeights, fit_weights
 from replicast.numerics.tails import p_from_z

@@ -6,10 +6,10 @@ import numpy as np
 
 from replicast.core.findings import Findings
 from replicast.core.rounding import SLACK, is_significant
+from replicast.literature.models.papers import Papers
 from replicast.literature.models.zcurve.cells import distinct_ranges, weight_beyond
 from replicast.literature.models.zcurve.components import certain_from
 from replicast.literature.models.zcurve.curve import ZCurve
-from replicast.literature.models.zcurve.papers import Papers
 from replicast.numerics.arrays import Bools, Floats
 from replicast.numerics.tails import z_from_p
 

@@ -1,15 +1,16 @@
 """Choosing the reports that a model can use, and pooling them into a few hundred cells."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from replicast.core.account import Account
 from replicast.core.findings import Findings
-from replicast.core.rounding import SLACK
+from replicast.core.rounding import SLACK, is_significant, may_be_either
 from replicast.errors import InputError
-from replicast.numerics.arrays import Floats, Ints, Labels, clusters
+from replicast.literature.models.papers import paper_codes
+from replicast.numerics.arrays import Floats, Ints
 from replicast.numerics.tails import critical_z, p_from_z
 
 FEWEST = 10
@@ -20,7 +21,7 @@ _INFINITE_FROM = 8.0
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class PooledReports:
     """Reports of |z| above `edge`. A cell is a point where `low` equals `high`."""
 
     low: Floats
@@ -43,14 +44,14 @@ class Cells:
         return edges, places
 
 
-def significant_cells(findings: Findings, alpha: float, edge: float) -> Cells:
+def significant_cells(findings: Findings, alpha: float, edge: float) -> PooledReports:
     """The reports that lie wholly above `edge`, which is at or just above the critical z."""
     critical = critical_z(alpha)
     low, high, is_bound = findings.z_low, findings.z_high, findings.is_bound
     only_significant = is_bound & np.isinf(high) & (np.abs(low - critical) < SLACK)
     reasons = {
-        "not significant": high < critical + SLACK,
-        "may or may not be significant": low < critical - SLACK,
+        "may or may not be significant": may_be_either(findings, alpha),
+        "not significant": ~is_significant(findings, alpha),
         f"says only that p is below {alpha:g}": only_significant,
         f"above p = {p_from_z(edge):.3g}, where rounding blurs the threshold": low < edge - SLACK,
     }
@@ -63,33 +64,25 @@ def significant_cells(findings: Findings, alpha: float, edge: float) -> Cells:
             f"{account.source or 'The input'} has {used.sum():,} usable results with p below "
             f"{alpha:g}, out of {len(findings):,}. This method needs at least {FEWEST}."
         )
-    papers = findings.labels("paper")[used] if "paper" in findings.columns else None
-    return _pool(np.maximum(low[used], edge), high[used], edge, critical, papers, account)
+    return _pool(replace(findings.take(used), account=account), edge, critical)
 
 
-def all_cells(findings: Findings, alpha: float) -> Cells:
+def all_cells(findings: Findings, alpha: float) -> PooledReports:
     """Every report, for the models that need results on both sides of the threshold."""
-    critical = critical_z(alpha)
-    is_above = findings.z_low > critical - SLACK
-    above, below = is_above.sum(), (~is_above & (findings.z_high < critical + SLACK)).sum()
+    below, above = np.bincount(
+        is_significant(findings, alpha)[~may_be_either(findings, alpha)], minlength=2
+    )
     if min(below, above) < FEWEST:
         raise InputError(
             f"{findings.account.source or 'The input'} has {above:,} significant and {below:,} "
             f"non-significant results. This method needs at least {FEWEST} of each."
         )
-    papers = findings.columns.get("paper")
-    return _pool(findings.z_low, findings.z_high, 0.0, critical, papers, findings.account)
+    return _pool(findings, 0.0, critical_z(alpha))
 
 
-def _pool(
-    low: Floats,
-    high: Floats,
-    edge: float,
-    critical: float,
-    papers: Labels | None,
-    account: Account,
-) -> Cells:
+def _pool(findings: Findings, edge: float, critical: float) -> PooledReports:
     """Each cell lies at the mean of its reports, and no cell of points straddles `critical`."""
+    low, high, account = np.maximum(findings.z_low, edge), findings.z_high, findings.account
     if not np.any((low > 0) & np.isfinite(high)):
         raise InputError(
             f"{account.source or 'The input'} has only bounds, such as p < .001, which leave the "
@@ -104,11 +97,7 @@ def _pool(
     _, cell_of_row = np.unique(first * (span.max() + 1) + span, return_inverse=True)
     count = np.bincount(cell_of_row).astype(np.float64)
     low, high = (np.bincount(cell_of_row, z) / count for z in (low, high))
-    return Cells(low, high, count, edge, cell_of_row, _paper_codes(papers), account)
-
-
-def _paper_codes(papers: Labels | None) -> Ints | None:
-    if papers is None:
-        return None
-    codes = clusters(papers)
-    return codes if np.bincount(codes).max() > 1 else None
+    papers = paper_codes(findings)
+    if papers is not None and np.bincount(papers).max() == 1:
+        papers = None
+    return PooledReports(low, high, count, edge, cell_of_row, papers, account)

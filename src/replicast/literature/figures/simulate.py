@@ -1,15 +1,18 @@
-"""The publication filter: all studies pile up above, and the published ones below."""
+"""The figures of `simulate`."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
 import numpy as np
 
-from replicast.literature.toy_world import ToyWorld
+from replicast.core.estimates import Estimate
+from replicast.literature.models.recovery import METHODS, RATES, SCENARIO_METHODS, SCENARIOS
+from replicast.literature.simulate import Scenarios, SimulatedLiterature, ToyWorld
+from replicast.literature.words.simulate import NAMES
 from replicast.numerics.arrays import Floats
 from replicast.render.figures.canvas import Canvas, Key
 from replicast.render.figures.panel import DASHES, Panel
-from replicast.render.figures.scales import linear, unmarked
+from replicast.render.figures.rows import Mark, Row, draw_rows
+from replicast.render.figures.scales import linear, shares, unmarked
 from replicast.render.figures.style import (
     BLUE,
     GHOST,
@@ -18,11 +21,80 @@ from replicast.render.figures.style import (
     MUTED,
     ORANGE,
     RIGHT,
+    SKY,
     SMALL,
     WASH,
     WIDTH,
 )
-from replicast.render.phrases import counted, fixed
+from replicast.render.phrases import counted, fixed, interval_name, percent
+
+_HEADINGS = {"err": "Replication rate (ERR)", "edr": "Discovery rate (EDR)"}
+_GUTTERS = (70.0, 128.0)
+
+
+def recovery(result: SimulatedLiterature) -> Canvas:
+    truth, scores, runs = result.world.truth, result.scores, len(result._estimates)
+    found = scores[METHODS[0]]
+    canvas = Canvas(
+        f"Simulated: z-curve puts the replication rate at {percent(found['err'].mean)}, where the "
+        f"truth is {percent(truth.err)}",
+        f"The average estimate and {interval_name(result.level)} over "
+        f"{counted(runs, 'literature')} of {result.n:,} significant results. The dashed line is "
+        "the truth.",
+        f"It puts the discovery rate at {percent(found['edr'].mean)}, where the truth is "
+        f"{percent(truth.edr)}.",
+    )
+    for rate, averages in zip(
+        RATES, np.swapaxes(result._estimates.mean(axis=0), 0, 1), strict=True
+    ):
+        canvas.y += 4
+        canvas.heading(f"{_HEADINGS[rate]}: truly {percent(getattr(truth, rate))}")
+        rows = [
+            Row(
+                method,
+                [Mark(Estimate(*mean))],
+                f"holds the truth in {percent(scores[method][rate].coverage)}",
+            )
+            for method, mean in zip(METHODS, averages, strict=True)
+        ]
+        draw_rows(
+            canvas, shares(""), rows, height=20, reference=getattr(truth, rate), gutters=_GUTTERS
+        )
+    return canvas
+
+
+_MARKS = ((BLUE, "o"), (SKY, "s"), (ORANGE, "^"))
+
+
+def scenarios(result: Scenarios) -> Canvas:
+    ours, theirs = result.rmse[:, 0], result.rmse[:, -1]
+    canvas = Canvas(
+        f"Simulated: z-curve comes closer to the truth than Jager and Leek's method in "
+        f"{(ours < theirs).sum()} of {len(SCENARIOS)} scenarios",
+        "Each panel shows the estimated false discovery rate against the true one, for one way of "
+        "printing p-values. z-curve estimates a ceiling on that rate.",
+        "Their root mean square errors are, in turn, "
+        + "; ".join(
+            f"{s}: {fixed(a)} and {fixed(b)}"
+            for s, a, b in zip(SCENARIOS, ours, theirs, strict=True)
+        )
+        + ".",
+    )
+    keys = [Key(method, *mark) for method, mark in zip(SCENARIO_METHODS, _MARKS, strict=True)]
+    canvas.legend(*keys, Key("The truth", MUTED, "dashes"))
+    top = canvas.y
+    for place, scenario in enumerate(SCENARIOS):
+        canvas.y = top = top if place % 2 else canvas.y + 12
+        left, right = (WIDTH / 2 + 10, RIGHT) if place % 2 else (MARGIN, WIDTH / 2 - 10)
+        x = shares("True false discovery rate", margin=0.03)
+        y = shares(f"{scenario}: {NAMES[scenario]}", margin=0.03)
+        panel = Panel(canvas, x, y, 140, left, right)
+        panel.diagonal()
+        for column, key in reversed(list(enumerate(keys))):
+            estimates = result.estimates[:, place, column]
+            panel.cloud(result.true_rates, estimates, key.colour, 5 * len(estimates), key.mark)
+    return canvas
+
 
 _MOST_DOTS = 1200
 _FRAMES, _STILLS = 14, 4
@@ -32,11 +104,8 @@ _TALLEST_PILE = 0.34
 _CAPTION = 30.0
 
 
-def figures(result: ToyWorld) -> dict[str, Callable[[], Canvas]]:
-    return {
-        "filter": partial(_frame, result, len(result.found)),
-        "contact-canvas": partial(_contact_sheet, result),
-    }
+def piles(result: ToyWorld) -> Canvas:
+    return _frame(result, len(result.found))
 
 
 def frames(result: ToyWorld) -> Iterator[Canvas]:
@@ -54,7 +123,7 @@ def _step(result: ToyWorld) -> int:
     return -(-len(result.found) // _MOST_DOTS)
 
 
-def _sheet(result: ToyWorld) -> Canvas:
+def _titled(result: ToyWorld) -> Canvas:
     everything, published = (result.averages(published=only) for only in (False, True))
     dot = "an honest study" if _step(result) == 1 else f"{_step(result):,} honest studies"
     canvas = Canvas(
@@ -76,13 +145,13 @@ def _sheet(result: ToyWorld) -> Canvas:
 
 
 def _frame(result: ToyWorld, first: int) -> Canvas:
-    canvas = _sheet(result)
+    canvas = _titled(result)
     _piles(canvas, result, first, MARGIN, RIGHT)
     return canvas
 
 
-def _contact_sheet(result: ToyWorld) -> Canvas:
-    canvas = _sheet(result)
+def stills(result: ToyWorld) -> Canvas:
+    canvas = _titled(result)
     top = canvas.y
     for place, first in enumerate(_stages(result, _STILLS)):
         canvas.y = top = top if place % 2 else canvas.y + 8

@@ -7,13 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Findings
-from replicast.core.rounding import SLACK
+from replicast.core.rounding import may_be_either
 from replicast.errors import InputError
-from replicast.literature.models.zcurve.papers import paper_codes
+from replicast.literature.models.papers import paper_codes
 from replicast.numerics.arrays import Bools, Ints, group
-from replicast.numerics.tails import critical_z
+from replicast.spelling import spelled
 
-PAPER_TREATMENTS = ("weight", "one", "ignore")
 _MOST_GROUPS = 200
 _FEWEST_TO_SUSPECT = 10
 _RANGE = re.compile(r"(\d*)\.\.(\d*)")
@@ -26,7 +25,7 @@ def refuse_p_as_z(findings: Findings) -> None:
     if header and len(findings) >= _FEWEST_TO_SUSPECT and (findings.z <= 1).mean() > 0.98:
         raise InputError(
             f"{findings.account.source}, column {header!r}: these z lie between 0 and 1, so they "
-            f"look like p-values. Rename the column to p, or give --column p={header}."
+            f"look like p-values. Rename it to p, or give {spelled('column', {'p': header})}."
         )
 
 
@@ -36,7 +35,8 @@ def only(findings: Findings, column: str, wanted: Sequence[str]) -> Findings:
     matches = np.array([any(_matches(value, each) for each in wanted) for value in values], bool)
     if not matches.any():
         seen = ", ".join(repr(value[:40]) for value in values[:8])
-        raise InputError(f"--only: no result has {column} {' or '.join(wanted)}. There are {seen}.")
+        problem = f"finds no result with {column} {' or '.join(wanted)}. There are {seen}."
+        raise InputError(problem, option="only")
     return findings.exclude(~matches[codes], f"{column} is not {' or '.join(wanted)}")
 
 
@@ -45,8 +45,9 @@ def only_trials(findings: Findings) -> Findings:
     trial = np.array([_is_trial(each) for each in types], bool)[codes]
     if not trial.any():
         raise InputError(
-            f"--trials-only: nothing in {findings.account.source} is marked as a randomised trial. "
-            "Choose by the publication types that it has, with --only publication_type=VALUE."
+            f"finds nothing in {findings.account.source} that is marked as a randomised trial. "
+            f"Choose by the types that it has: {spelled('only', {'publication_type': 'VALUE'})}.",
+            option="trials_only",
         )
     return findings.exclude(~trial, "not a randomised trial")
 
@@ -58,14 +59,11 @@ def only_discovery_claims(findings: Findings) -> Findings:
 
 
 def without_vague_bounds(findings: Findings, alpha: float) -> Findings:
-    threshold = critical_z(alpha)
-    vague = (findings.z_low < threshold - SLACK) & (findings.z_high > threshold + SLACK)
-    return findings.exclude(vague & findings.is_bound, "a bound that leaves significance open")
+    vague = may_be_either(findings, alpha) & findings.is_bound
+    return findings.exclude(vague, "a bound that leaves significance open")
 
 
 def treat_papers(findings: Findings, treatment: str, seed: int) -> Findings:
-    if treatment not in PAPER_TREATMENTS:
-        raise InputError(f"--papers is {treatment!r}. Choose from {', '.join(PAPER_TREATMENTS)}.")
     if treatment == "ignore":
         return replace(
             findings, columns={k: v for k, v in findings.columns.items() if k != "paper"}
@@ -74,7 +72,8 @@ def treat_papers(findings: Findings, treatment: str, seed: int) -> Findings:
         return findings
     codes = paper_codes(findings)
     if codes is None:
-        raise InputError("--papers one needs a paper column. Name it with --column paper=NAME.")
+        remedy = f"Name it with {spelled('column', {'paper': 'NAME'})}."
+        raise InputError(f"is 'one', which needs a paper column. {remedy}", option="papers")
     order = np.random.default_rng(seed).permutation(len(findings))
     others: Bools = np.ones(len(findings), dtype=bool)
     others[order[np.unique(codes[order], return_index=True)[1]]] = False
@@ -86,8 +85,9 @@ def split(findings: Findings, column: str) -> list[tuple[str, Findings]]:
     codes, values = _values(findings, column)
     if len(values) > _MOST_GROUPS:
         raise InputError(
-            f"--by {column} gives {len(values):,} groups, and the limit is {_MOST_GROUPS}. "
-            "Choose a coarser column, or narrow the results with --only."
+            f"is {column!r}, which gives {len(values):,} groups, and the limit is {_MOST_GROUPS}. "
+            f"Choose a coarser column, or narrow the results with {spelled('only')}.",
+            option="by",
         )
     ordered = sorted(enumerate(values), key=lambda item: _rank(item[1]))
     return [(value or "(not given)", findings.take(codes == code)) for code, value in ordered]
