@@ -4,7 +4,6 @@ from scipy import special
 
 import replicast
 from replicast.core.rounding import p_decimals
-from replicast.numerics.tails import critical_z
 
 
 @pytest.mark.parametrize("alpha", [0.05, 0.01])
@@ -30,4 +29,4 @@ def test_a_zero_has_the_decimals_of_its_column():
 def test_a_forecast_reads_a_zero_as_an_audit_does():
     p = [0, *np.random.default_rng(0).uniform(0, 0.05, 50)]
     found = replicast.forecast({"p": p, "n": [80] * len(p)})
-    assert found.asked.findings.z_low[0] > critical_z(1e-15)
+    assert found.replicates[0] == replicast.forecast(p="<5e-17", n=80).replicates[0]

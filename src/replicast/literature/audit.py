@@ -349,7 +349,7 @@ def _real_repeats(findings: Findings, alpha: float, options: Options) -> RealRep
     ranks = (np.arange(min(len(rows), _MOST_FORECASTS)) + 0.5) / min(len(rows), _MOST_FORECASTS)
     chosen = findings.take(rows[np.argsort(findings.z_low[rows])[(ranks * len(rows)).astype(int)]])
     forecast = replicast.forecast(chosen, level=options.level)
-    return RealRepeats(forecast.replicates.mean(), len(rows), "default")
+    return RealRepeats(forecast.replicates.mean(), len(rows), forecast.calibration)
 
 
 def _minus(one: Estimate, other: Estimate) -> Estimate:

@@ -28,8 +28,8 @@ def z_curve(result: Audit, fit: ZCurve) -> Canvas:
         f"That is plausibly {span(fit.err, percent)}. The curve implies that "
         f"{percent(fit.edr.value)} of all tests run were significant ({span(fit.edr, percent)}); "
         f"of those given here, {percent(fit.odr.value)} are.",
-        f"A histogram of {len(result._findings):,} results by strength of evidence, with the fitted "
-        "curve extended over the non-significant range.",
+        f"A histogram of {len(result._findings):,} results by strength of evidence, with the "
+        "fitted curve extended over the non-significant range.",
     )
     canvas.legend(
         Key("Reported", GHOST),

@@ -42,7 +42,7 @@ def describe_literature(result: SimulatedLiterature) -> Summary:
             "high" if enough else "low",
             "The truth is exact, and there are enough runs to judge the audit."
             if enough
-            else f"The truth is exact, but judging the audit takes {spelled('runs', _RUNS_TO_JUDGE)}.",
+            else f"The truth is exact, but a verdict takes {spelled('runs', _RUNS_TO_JUDGE)}.",
         ),
         diagnostics=[f"The classic fit used {CLASSIC_REPLICATES} bootstrap samples."]
         if runs
