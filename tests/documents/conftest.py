@@ -91,5 +91,5 @@ def found(write):
 @pytest.fixture
 def small_pieces(monkeypatch):
     """Cut files as if they were a hundred times as large."""
-    for module in ("job", "streams", "plain"):
+    for module in ("job", "formats.records", "formats.plain"):
         monkeypatch.setattr(f"replicast.documents.{module}.PIECE_SIZE", 10_000)

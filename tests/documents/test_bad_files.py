@@ -93,7 +93,7 @@ def test_limits_of_size(write, make, monkeypatch):
         replicast.extract(write("a.xml", endless))
     with pytest.raises(InputError, match="over 200 times its size"):
         replicast.extract(write("a.xml.gz", gzip.compress(endless)))
-    monkeypatch.setattr("replicast.documents.word.MOST_BYTES", 1_000_000)
+    monkeypatch.setattr("replicast.documents.formats.word.MOST_BYTES", 1_000_000)
     with pytest.raises(InputError, match="unpacks to more than 1 MB"):
         replicast.extract(write("a.docx", make.docx(" " * 2_000_000)))
 

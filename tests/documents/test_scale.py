@@ -54,7 +54,7 @@ def test_workers_change_nothing(corpus):
 
 @pytest.mark.parametrize("calls", [1, 7, 20, 30])
 def test_resuming_loses_and_repeats_nothing(corpus, tmp_path, calls, monkeypatch):
-    monkeypatch.setattr("replicast.papers.store.ROWS_A_PART", 200)
+    monkeypatch.setattr("replicast.documents.parts.ROWS_A_PART", 200)
     whole, parts = replicast.extract(corpus), tmp_path / "parts"
     with pytest.raises(KeyboardInterrupt):
         replicast.extract(corpus, parts=parts, progress=stop_after(calls))
@@ -77,7 +77,7 @@ def test_only_new_and_changed_files_are_read_again(corpus, tmp_path, write):
     write("in/d00.txt", "It rose, t(5) = 2.50, p = .054.")
     write("in/e.txt", "It rose, t(6) = 2.50, p = .047.")
     result = replicast.extract(corpus, parts=parts)
-    assert (result.resumed, len(list(result.kept.unread()))) == (22, 19)
+    assert (result.resumed, len(result.unread)) == (22, 19)
     assert sorted(pd.read_parquet(parts)["df1"])[:3] == [5, 6, 11]
     assert len(read_findings([parts], Options())) == result.totals.findings == 621
 
@@ -92,7 +92,7 @@ def test_parts_of_another_job_are_refused(corpus, tmp_path):
 
 def test_a_large_job_leaves_memory_by_itself(corpus, tmp_path, monkeypatch):
     whole = replicast.extract(corpus).to_frame()
-    monkeypatch.setattr("replicast.papers.store.ROWS_A_PART", 200)
+    monkeypatch.setattr("replicast.documents.parts.ROWS_A_PART", 200)
     result = replicast.extract(corpus, output=tmp_path / "all.parquet")
     assert sum(len(frame) > 0 for frame in result._frames()) >= 2
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "all.parquet"), whole)
@@ -102,7 +102,7 @@ def test_a_large_job_leaves_memory_by_itself(corpus, tmp_path, monkeypatch):
 def test_a_stopped_command_resumes(write, make, tmp_path, how):
     path, parts = write("a.xml", make.trials(10, 12_000)), tmp_path / "parts"
     script = (
-        "import replicast.papers.store as store, replicast.cli as cli, sys, time;"
+        "import replicast.documents.parts as store, replicast.cli as cli, sys, time;"
         "store.SECONDS_A_PART = 0; add = store.Store.add;"
         "store.Store.add = lambda *given: (add(*given), time.sleep(60)); cli.main(sys.argv[1:])"
     )
@@ -157,3 +157,54 @@ def test_a_cluster_survives_a_killed_worker(corpus, tmp_path):
                 worker.kill()
                 worker.wait()
     pd.testing.assert_frame_equal(result.to_frame(), replicast.extract(corpus).to_frame())
+
+
+def test_parts_and_other_files_share_a_folder(write, tmp_path):
+    replicast.extract(write("a.txt", "It rose, z = 2.10."), parts=tmp_path / "all")
+    write("all/b.txt", "It rose, z = 2.20.")
+    write("all/c.csv", "z\n2.3\n")
+    pd.DataFrame({"z": [2.4]}).to_parquet(tmp_path / "all" / "part-000007.parquet")
+    assert sorted(read_findings([tmp_path / "all"] * 2, Options()).z) == [2.1, 2.2, 2.3, 2.4]
+
+
+@pytest.mark.parametrize("parts", ["in", "in/more"])
+def test_papers_in_the_folder_of_parts_are_read(write, tmp_path, parts):
+    write("in/a.txt", "It rose, z = 2.10.")
+    write("in/more/b.txt", "It rose, z = 2.20.")
+    for resumed in 0, 2:
+        result = replicast.extract(tmp_path / "in", parts=tmp_path / parts)
+        assert (len(result.files), result.totals.findings, result.resumed) == (2, 2, resumed)
+    assert sorted(read_findings([tmp_path / "in"], Options()).z) == [2.1, 2.2]
+
+
+def test_many_files_parts_and_workers_need_few_open_files(write, tmp_path):
+    for n in range(130):
+        write(f"in/{n}.txt", f"It rose, t({n + 10}) = 2.50.")
+    script = (
+        "import resource, replicast; from replicast.documents import job, parts;"
+        "from replicast.documents.inputs import read_findings, Options;"
+        "resource.setrlimit(resource.RLIMIT_NOFILE, (70, 70));"
+        "job.PIECE_SIZE = parts.ROWS_A_PART = 1;"
+        "replicast.extract('in', parts='parts', workers=200);"
+        "print(len(read_findings(['parts'], Options())))"
+    )
+    out = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
+    assert int(out) == 130 <= len(list((tmp_path / "parts").iterdir()))
+
+
+def test_sigterm_leaves_no_temporary_folder(tmp_path):
+    script = (
+        "import replicast.documents.parts as parts, replicast.cli as cli, time;"
+        "parts.ROWS_A_PART = 1; add = parts.Store.add;"
+        "parts.Store.add = lambda *given: (add(*given), print(flush=True), time.sleep(60));"
+        "cli.main(['extract', '-'])"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen([sys.executable, "-c", script], env=environment, **pipes) as process:
+        process.stdin.write(b"It rose, z = 2.10.")
+        process.stdin.close()
+        process.stdout.readline()
+        assert len(list(tmp_path.iterdir())) == 2
+        process.terminate()
+    assert (process.returncode, list(tmp_path.iterdir())) == (143, [])

@@ -60,8 +60,10 @@ def test_text_is_never_taken_for_a_file(tmp_path):
 
 
 def test_bad_options(cli, tmp_path):
-    assert "workers= is 0" in cli("extract", TEXT, "--workers", 0).err
+    assert "--workers is 0" in cli("extract", TEXT, "--workers", 0).err
     assert "needs files" in cli("extract", TEXT, "--parts", tmp_path / "parts").err
-    assert "their own 'p'" in cli("extract", TEXT, "--keep", "p").err
+    assert "--keep names 'p'" in cli("extract", TEXT, "--keep", "p").err
+    assert "--sheet cannot apply" in cli("extract", TEXT, "--sheet", "a").err
+    assert "--workers cannot" in cli("extract", TEXT, "--workers", 2, "--scheduler", "a").err
     assert "is empty" in cli("extract", tmp_path).err
     assert cli("extract").status == 2

@@ -1,10 +1,12 @@
-"""The findings in a batch of documents."""
+"""The findings in a batch of documents, and what became of each file."""
 
 import gzip
 import math
 import zlib
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,12 +15,99 @@ import numpy as np
 from replicast.core.account import Account
 from replicast.core.findings import Findings
 from replicast.core.reading import unreadable
-from replicast.documents.document import LABELS, Document, Failure, Note, Piece, Unreadable
-from replicast.documents.file_status import Entry
+from replicast.documents.document import LABELS, Document, Failure, File, Note, Piece, Unreadable
 from replicast.documents.files import NOT_OPENED
 from replicast.documents.sections import REFERENCES, sections_of_abstract, sections_of_text
 from replicast.documents.statistics import Found, Unread, scan, scan_lines, tabulate
 from replicast.errors import InputError
+
+_KEPT = 20
+_COUNTS = (
+    *("pieces", "documents", "without_text", "with_findings", "findings", "unread"),
+    *("checked", "inconsistent", "decision_errors", "failed"),
+)
+
+
+@dataclass(slots=True)
+class FileStatus:
+    """What has been read of one file: its first `pieces`, or some that follow those."""
+
+    file: File
+    pieces: int = 0
+    complete: bool = False
+    documents: int = 0
+    without_text: int = 0
+    with_findings: int = 0
+    findings: int = 0
+    unread: int = 0
+    checked: int = 0
+    inconsistent: int = 0
+    decision_errors: int = 0
+    failed: int = 0
+    failures: tuple[Failure, ...] = ()
+    """The first few of the `failed`."""
+    notes: tuple[str, ...] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)
+    ignored: Sequence[str] = ()
+    sha256: str = ""
+
+    @property
+    def problem(self) -> str | None:
+        return self.failures[0].reason if self.failures else None
+
+    def fail(self, failure: Failure) -> None:
+        self.failed += 1
+        self.failures = (*self.failures, failure)[:_KEPT]
+
+    def take(self, account: Account) -> None:
+        left_out = (
+            f"{account.source}: left out {count:,} of its rows, as {reason}."
+            for reason, count in account.excluded.items()
+        )
+        self.notes = (*self.notes, *left_out, *account.notes)
+        self.columns, self.ignored, self.sha256 = account.columns, account.ignored, account.sha256
+
+    def followed_by(self, later: "FileStatus") -> "FileStatus":
+        return replace(
+            later,
+            **{name: getattr(self, name) + getattr(later, name) for name in _COUNTS},
+            failures=(*self.failures, *later.failures)[:_KEPT],
+            notes=tuple(dict.fromkeys((*self.notes, *later.notes))),
+            columns=self.columns or later.columns,
+            ignored=self.ignored or later.ignored,
+            sha256=self.sha256 or later.sha256,
+        )
+
+
+def by_path(
+    statuses: Iterable[FileStatus], known: dict[str, FileStatus] | None = None
+) -> dict[str, FileStatus]:
+    """One status for each path, added to `known` where that is given."""
+    known = {} if known is None else known
+    for status in statuses:
+        path = status.file.path
+        known[path] = known[path].followed_by(status) if path in known else status
+    return known
+
+
+def notes_of(statuses: Iterable[FileStatus]) -> list[str]:
+    notes = list(dict.fromkeys(note for status in statuses for note in status.notes))
+    more = len(notes) - _KEPT
+    return notes if more <= 0 else [*notes[:_KEPT], f"There are {more:,} more notes like these."]
+
+
+def digest_of(statuses: Sequence[FileStatus]) -> str:
+    """The checksum of the one file, or of the checksums of several."""
+    digests = [status.sha256 for status in statuses]
+    return digests[0] if len(digests) == 1 else sha256("".join(digests).encode()).hexdigest()
+
+
+def refuse_if_nothing_read(statuses: Sequence[FileStatus]) -> None:
+    if all(status.failures and not status.documents for status in statuses):
+        messages = [status.failures[0].message for status in statuses[:3]]
+        opening = [f"None of the {len(statuses):,} files can be read."] * (len(statuses) > 1)
+        raise InputError(" ".join(opening + messages))
+
 
 _LONGEST_ABSTRACT = 10_000
 
@@ -26,34 +115,39 @@ _LONGEST_ABSTRACT = 10_000
 class Batch(NamedTuple):
     findings: Findings
     unread: list[dict[str, Any]]
-    entries: list[Entry]
+    statuses: list[FileStatus]
 
 
-class Harvest:
+def no_findings(keep: Sequence[str] = ()) -> Findings:
+    """An empty table with every column that text gives."""
+    return Scanner(keep).batch().findings
+
+
+class Scanner:
     """Collects findings piece by piece, and turns them into columns once."""
 
     def __init__(self, keep: Sequence[str]) -> None:
-        self.entries: list[Entry] = []
+        self.statuses: list[FileStatus] = []
         self._labels = tuple(dict.fromkeys((*LABELS, *keep)))
         self._found: list[Found] = []
         self._places: list[tuple[Any, ...]] = []
         self._unread: list[dict[str, Any]] = []
 
-    def read(self, piece: Piece, entry: Entry) -> None:
-        entry.pieces += 1
+    def read(self, piece: Piece, status: FileStatus) -> None:
+        status.pieces += 1
         try:
             for item in piece.read():
                 match item:
                     case Document():
-                        self._scan(item, entry)
+                        self._scan(item, status)
                     case Failure():
-                        entry.fail(item)
+                        status.fail(item)
                     case Note():
-                        entry.notes = (*entry.notes, item.sentence)
+                        status.notes = (*status.notes, item.sentence)
                     case Account():
-                        entry.take(item)
+                        status.take(item)
         except Exception as error:
-            entry.fail(failure_of(error, entry.file.name))
+            status.fail(failure_of(error, status.file.name))
 
     def batch(self) -> Batch:
         reading, columns = tabulate(self._found)
@@ -62,19 +156,19 @@ class Harvest:
             kind = float if name in ("row", "start", "end") else object
             columns[name] = np.array([place[index] for place in self._places], dtype=kind)
         start = 0
-        for entry in self.entries:
-            rows = slice(start, start := start + entry.findings)
-            entry.checked = int(np.isfinite(columns["consistent"][rows]).sum())
-            entry.inconsistent = int((columns["consistent"][rows] == 0).sum())
-            entry.decision_errors = int((columns["decision_error"][rows] == 1).sum())
+        for status in self.statuses:
+            rows = slice(start, start := start + status.findings)
+            status.checked = int(np.isfinite(columns["consistent"][rows]).sum())
+            status.inconsistent = int((columns["consistent"][rows] == 0).sum())
+            status.decision_errors = int((columns["decision_error"][rows] == 1).sum())
         findings = Findings(*reading, columns, Account("", len(self._found), "findings"))
-        return Batch(findings, self._unread, self.entries)
+        return Batch(findings, self._unread, self.statuses)
 
-    def _scan(self, document: Document, entry: Entry) -> None:
-        text, offset, file = document.text, document.offset, entry.file.name
-        entry.documents += not offset
+    def _scan(self, document: Document, status: FileStatus) -> None:
+        text, offset, file = document.text, document.offset, status.file.name
+        status.documents += not offset
         if not text:
-            entry.without_text += 1
+            status.without_text += 1
             return
         found, unread = scan_lines(text) if document.one_test_a_line else scan(text)
         if not (found or unread):
@@ -97,9 +191,9 @@ class Harvest:
         for start, end, words, reason in unread:
             place = {"file": file, "document": name, "start": start + offset, "end": end + offset}
             self._unread.append({**place, "text": words, "reason": reason})
-        entry.findings += len(self._found) - before
-        entry.with_findings += len(self._found) > before and not offset
-        entry.unread += len(unread)
+        status.findings += len(self._found) - before
+        status.with_findings += len(self._found) > before and not offset
+        status.unread += len(unread)
 
 
 def _sections(document: Document) -> Sequence[tuple[int, str]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -51,6 +52,20 @@ class Failure(NamedTuple):
 
     reason: str
     message: str
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    """As the user wrote it."""
+    path: str
+    """In full, so that it means the same to every worker."""
+    size: int = 0
+    modified: int = 0
+    in_folder: bool = False
+    failure: Failure | None = None
+    is_copy: bool = False
+    """A temporary copy of a stream, which other machines cannot see."""
 
 
 class Note(NamedTuple):

@@ -4,6 +4,7 @@ The readers of text are imported only when there is some, to keep `forecast` qui
 """
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -17,10 +18,10 @@ from replicast.core.account import Account
 from replicast.core.findings import Findings, concatenate
 from replicast.core.options import Options, Source
 from replicast.core.parallel import check_workers
+from replicast.documents.document import File
 from replicast.documents.extracted import is_extracted, read_extracted
-from replicast.documents.files import PART_NAMES, File
+from replicast.documents.files import PART_NAMES, files_of, flatten, is_path
 from replicast.documents.formats import is_table, open_table
-from replicast.documents.sources import files_of, flatten, is_path
 from replicast.errors import InputError
 from replicast.tables.findings import (
     NEEDED,
@@ -32,6 +33,14 @@ from replicast.tables.findings import (
 from replicast.tables.table import Table, read_table
 
 _BAD_TABLE = "a table that could not be read"
+
+
+class HoldsFindings(ABC):
+    """A result that an analysis takes in place of the files that it was read from."""
+
+    @abstractmethod
+    def _for_analysis(self) -> Findings:
+        """The findings that give a z, with all else in their account."""
 
 
 def read_findings(
@@ -83,7 +92,7 @@ class _Reader:
         written = {os.path.realpath(path) for path in self.options.destinations}
         with ExitStack() as stack:
             # Papers that are named one after another make one job, and so share the cores.
-            for are_files, run in groupby(sources, lambda s: is_path(s) and not _is_parts(s)):
+            for are_files, run in groupby(sources, is_path):
                 if are_files:
                     files = [f for s in run for f in files_of(s, seen, stack, written)]
                     yield from self._files(files)
@@ -91,28 +100,32 @@ class _Reader:
                     yield from map(self._other, run)
 
     def _other(self, source: Any) -> Findings:
-        if not (isinstance(source, str) or is_path(source) or _is_extraction(source)):
-            return self._table(read_table(source, finding_roles(self.keep), self.options.layout))
-        from replicast.documents import text_findings as papers
-
-        if is_path(source):
-            return papers.of_parts(Path(source), self.keep)
-        return papers.of_text(source) if isinstance(source, str) else papers.of_extraction(source)
+        if isinstance(source, HoldsFindings):
+            return source._for_analysis()
+        if isinstance(source, str):
+            return read_sentence(source)
+        return self._table(read_table(source, finding_roles(self.keep), self.options.layout))
 
     def _files(self, files: Sequence[File]) -> Iterator[Findings]:
         others, is_alone = [], True
+        jobs: dict[Path, list[Path]] = {}
         for file in files:
             if file.failure and not file.in_folder:
                 raise InputError(file.failure.message)
-            if is_table(file, self.options.layout):
+            if _is_part(file):
+                is_alone = False
+                jobs.setdefault(Path(file.name).parent, []).append(Path(file.name))
+            elif is_table(file, self.options.layout):
                 is_alone = False
                 yield self._table_file(file)
             else:
                 others.append(file)
-        if others:
-            from replicast.documents.text_findings import of_files
+        if others or jobs:
+            from replicast.documents.text_findings import of_files, of_parts
 
-            yield of_files(others, self.options, self.workers, self.scheduler, is_alone)
+            yield from (of_parts(paths, self.keep) for paths in jobs.values())
+            if others:
+                yield of_files(others, self.options, self.workers, self.scheduler, is_alone)
 
     def _table_file(self, file: File) -> Findings:
         try:
@@ -138,16 +151,13 @@ class _Reader:
         return without_unusable(rows)
 
 
-def _is_extraction(source: object) -> bool:
-    return hasattr(source, "totals") and hasattr(source, "account")
-
-
-def _is_parts(source: Any) -> bool:
-    if not (Path(source).is_dir() and any(Path(source).glob(PART_NAMES))):
+def _is_part(file: File) -> bool:
+    """A part that is named by itself is a table like any other."""
+    if not (file.in_folder and Path(file.name).match(PART_NAMES)):
         return False
-    from replicast.documents.parts import holds_parts
+    from replicast.documents.parts import is_part
 
-    return holds_parts(Path(source))
+    return is_part(Path(file.path))
 
 
 def _without_repeats(findings: Findings) -> Findings:

@@ -9,12 +9,10 @@ from typing import NamedTuple
 
 from replicast.core.options import Layout
 from replicast.core.parallel import all_cores, check_workers, run_tasks
-from replicast.documents.batch import Batch, Harvest, failure_of
-from replicast.documents.document import PIECE_SIZE, Piece, piece_of
-from replicast.documents.file_status import Entry
-from replicast.documents.files import File
+from replicast.documents.batch import Batch, FileStatus, Scanner, failure_of
+from replicast.documents.document import PIECE_SIZE, File, Piece, piece_of
 from replicast.documents.formats import pieces
-from replicast.documents.plain import text_pieces
+from replicast.documents.formats.plain import text_pieces
 from replicast.tables.table import Table
 
 # A worker needs about this much work to repay its start.
@@ -32,6 +30,7 @@ class Held(NamedTuple):
 
     file: File
     pieces: Iterable[Piece]
+    is_table: bool = False
 
 
 class Share(NamedTuple):
@@ -54,7 +53,7 @@ def held_text(text: str, name: str) -> Held:
 
 def held_table(table: Table, parts: Iterable[Piece], name: str) -> Held:
     size = sum(map(len, table.labels("text"))) if table.has("text") else 0
-    return Held(File(name, name, size), parts)
+    return Held(File(name, name, size), parts, is_table=True)
 
 
 def read_documents(
@@ -65,7 +64,7 @@ def read_documents(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int | None], None] | None = None,
-    begun: Mapping[str, Entry] | None = None,
+    begun: Mapping[str, FileStatus] | None = None,
 ) -> Generator[Batch, None, None]:
     """Batches in the order of the inputs. What `begun` records for a path is not read again."""
     check_workers(workers)
@@ -116,11 +115,11 @@ def _shares(
     layout: Layout,
     keep: Sequence[str],
     largest: float,
-    begun: Mapping[str, Entry],
+    begun: Mapping[str, FileStatus],
 ) -> Iterator[tuple[Share | None, float]]:
     """Each share with the work that it stands for. Work done earlier has no share."""
-    file, parts = given if isinstance(given, Held) else (given, pieces(given, layout, keep))
-    weight, earlier = _weight(file), begun.get(file.path, Entry(file))
+    file, parts = given[:2] if isinstance(given, Held) else (given, pieces(given, layout, keep))
+    weight, earlier = _weight(file), begun.get(file.path, FileStatus(file))
     is_shared = not (isinstance(given, Held) or file.is_copy)
     if earlier.complete:
         yield None, weight
@@ -159,11 +158,11 @@ def _tasks(shares: Iterable[tuple[Share | None, float]]) -> Iterator[Task]:
 
 
 def _read_task(task: Task, layout: Layout, keep: Sequence[str]) -> tuple[Batch, float]:
-    harvest = Harvest(keep)
+    scanner = Scanner(keep)
     for file, piece, skip, is_last in task.shares:
-        entry = Entry(file, complete=is_last)
-        harvest.entries.append(entry)
+        status = FileStatus(file, complete=is_last)
+        scanner.statuses.append(status)
         whole = (part for part, _ in _to_the_end(pieces(file, layout, keep), file))
         for part in [piece] if piece else islice(whole, skip, None):
-            harvest.read(part, entry)
-    return harvest.batch(), task.weight
+            scanner.read(part, status)
+    return scanner.batch(), task.weight

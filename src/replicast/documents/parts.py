@@ -5,7 +5,12 @@ all, so findings and the record of having read them cannot come apart.
 """
 
 import json
+import shutil
+import tempfile
+import time
+import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import compress
 from pathlib import Path
@@ -14,12 +19,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from replicast.core.atomic import replacing
-from replicast.core.findings import Findings
+from replicast.core.findings import Findings, concatenate
 from replicast.core.reading import unreadable
-from replicast.documents.document import Failure
-from replicast.documents.extracted import read_extracted
-from replicast.documents.file_status import Entry, ledger_of
-from replicast.documents.files import NOT_OPENED, PART_NAMES, File
+from replicast.documents.batch import Batch, FileStatus, by_path, no_findings
+from replicast.documents.document import Failure, File
+from replicast.documents.extracted import frame_of, read_extracted
+from replicast.documents.files import NOT_OPENED, PART_NAMES
 from replicast.errors import InputError
 from replicast.tables.findings import finding_roles
 from replicast.tables.table import read_table
@@ -27,22 +32,32 @@ from replicast.tables.table import read_table
 if TYPE_CHECKING:
     import pandas as pd
 
+ROWS_A_PART = 50_000
+SECONDS_A_PART = 15
+"""The most work that a crash can cost."""
 _KEY = b"replicast"
+_DRAFTS = f".{PART_NAMES}.*.tmp"
 
 
-def holds_parts(folder: Path) -> bool:
-    first = min(folder.glob(PART_NAMES), default=None)
-    return first is not None and _KEY in _footer(first)
+def is_part(path: Path) -> bool:
+    with suppress(InputError):
+        return _KEY in _footer(path)
+    return False
+
+
+def own_files(folder: Path) -> list[Path]:
+    """What a job may have written there. Anything else in the folder is the user's."""
+    return [*folder.glob(PART_NAMES), *folder.glob(_DRAFTS)]
 
 
 class Parts:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, paths: Sequence[Path] | None = None) -> None:
         self.folder = folder
-        self.paths = sorted(folder.glob(PART_NAMES))
+        self.paths = sorted(folder.glob(PART_NAMES) if paths is None else paths)
         self._job: dict[str, Any] = {}
 
-    def entries(self) -> Iterator[Entry]:
-        return (_entry(entry) for path in self.paths for entry in _record(path)["entries"])
+    def statuses(self) -> Iterator[FileStatus]:
+        return (_status(status) for path in self.paths for status in _record(path)["entries"])
 
     def files_expected(self) -> int:
         """How many files the last run set out to read."""
@@ -53,13 +68,13 @@ class Parts:
 
     def findings(self, keep: Sequence[str] = ()) -> Iterator[Findings]:
         for path in self.paths:
-            if any(entry["findings"] for entry in _record(path)["entries"]):
+            if any(status["findings"] for status in _record(path)["entries"]):
                 yield read_extracted(read_table(path, finding_roles(keep)), keep)
 
     def add(
         self,
         frame: "pd.DataFrame",
-        entries: Iterable[Entry],
+        statuses: Iterable[FileStatus],
         unread: Sequence[Mapping[str, Any]],
     ) -> None:
         import pyarrow as pa
@@ -68,11 +83,11 @@ class Parts:
         path = self.folder / f"part-{number:06}.parquet"
         if path.exists():
             raise InputError(f"Another run is writing to {self.folder}. Let it finish first.")
-        record = {**self._job, "entries": list(map(asdict, entries)), "unread": unread}
+        record = {**self._job, "entries": list(map(asdict, statuses)), "unread": unread}
         _write(pa.Table.from_pandas(frame, preserve_index=False), record, path)
         self.paths.append(path)
 
-    def resume(self, files: Sequence[File], settings: Mapping[str, Any]) -> dict[str, Entry]:
+    def resume(self, files: Sequence[File], settings: Mapping[str, Any]) -> dict[str, FileStatus]:
         """What need not be read again. A file that has changed since loses its findings here."""
         if self.paths and _record(self.paths[0])["settings"] != json.loads(json.dumps(settings)):
             raise InputError(
@@ -80,38 +95,40 @@ class Parts:
                 "replicast. Name a new folder."
             )
         self._job = {"settings": settings, "files": len(files)}
-        ledger, now = ledger_of(self.entries()), {file.path: file for file in files}
-        for path, entry in ledger.items():
-            if path not in now and entry.findings:
+        known, now = by_path(self.statuses()), {file.path: file for file in files}
+        for path, status in known.items():
+            if path not in now and status.findings:
                 raise InputError(
                     f"{self.folder} holds the findings of {path}, which is not among these "
                     "inputs. Name the same inputs as before, or a new folder."
                 )
-        stale = {path for path, entry in ledger.items() if _is_stale(entry, now.get(path))}
+        stale = {path for path, status in known.items() if _is_stale(status, now.get(path))}
         for part in self.paths if stale else ():
             _remove_files(part, stale)
-        for draft in self.folder.glob(f".{PART_NAMES}.*.tmp"):
+        for draft in self.folder.glob(_DRAFTS):
             draft.unlink()
-        return {path: entry for path, entry in ledger.items() if path not in stale}
+        return {path: status for path, status in known.items() if path not in stale}
 
 
-def _is_stale(entry: Entry, file: File | None) -> bool:
-    if file is None or any(failure.reason == NOT_OPENED for failure in entry.failures):
+def _is_stale(status: FileStatus, file: File | None) -> bool:
+    if file is None or any(failure.reason == NOT_OPENED for failure in status.failures):
         return True
-    return (file.size, file.modified) != (entry.file.size, entry.file.modified)
+    return (file.size, file.modified) != (status.file.size, status.file.modified)
 
 
 def _remove_files(part: Path, paths: set[str]) -> None:
     from pyarrow import parquet
 
     record = _record(part)
-    entries = record["entries"]
-    kept = [entry["file"]["path"] not in paths for entry in entries]
+    statuses = record["entries"]
+    kept = [status["file"]["path"] not in paths for status in statuses]
     if all(kept):
         return
-    # Findings and unread items lie in the order of the entries.
-    rows, items = (np.repeat(kept, [e[count] for e in entries]) for count in ("findings", "unread"))
-    record["entries"] = list(compress(entries, kept))
+    # Findings and unread items lie in the order of the statuses.
+    rows, items = (
+        np.repeat(kept, [e[count] for e in statuses]) for count in ("findings", "unread")
+    )
+    record["entries"] = list(compress(statuses, kept))
     record["unread"] = list(compress(record["unread"], items))
     _write(parquet.read_table(part).filter(rows), record, part)
 
@@ -142,7 +159,53 @@ def _record(path: Path) -> dict[str, Any]:
     return record
 
 
-def _entry(stored: dict[str, Any]) -> Entry:
+def _status(stored: dict[str, Any]) -> FileStatus:
     failures = tuple(Failure(*failure) for failure in stored["failures"])
     file = replace(File(**stored["file"]), failure=None)
-    return Entry(**{**stored, "file": file, "failures": failures, "notes": tuple(stored["notes"])})
+    return FileStatus(
+        **{**stored, "file": file, "failures": failures, "notes": tuple(stored["notes"])}
+    )
+
+
+class Store:
+    """A job's findings: in memory while they are few, and otherwise in parts."""
+
+    def __init__(self, keep: Sequence[str], parts: Parts | None) -> None:
+        self._keep, self._parts = keep, parts
+        self._is_lasting = parts is not None
+        self._held: list[Batch] = []
+        self._rows = 0
+        self._since = time.monotonic()
+
+    def add(self, batch: Batch) -> None:
+        self._held.append(batch)
+        self._rows += len(batch.findings) + len(batch.unread)
+        is_due = self._is_lasting and time.monotonic() - self._since >= SECONDS_A_PART
+        if is_due or self._rows >= ROWS_A_PART:
+            self._write()
+
+    def close(self) -> None:
+        if self._is_lasting and any(batch.statuses for batch in self._held):
+            self._write()
+
+    def findings(self) -> Iterator[Findings]:
+        """At least one batch, though it may be empty."""
+        yield from self._parts.findings(self._keep) if self._parts else ()
+        yield concatenate([batch.findings for batch in self._held] or [no_findings(self._keep)])
+
+    def unread(self) -> Iterator[Mapping[str, Any]]:
+        yield from self._parts.unread() if self._parts else ()
+        yield from (item for batch in self._held for item in batch.unread)
+
+    def _write(self) -> None:
+        if self._parts is None:
+            self._parts = Parts(Path(tempfile.mkdtemp(prefix="replicast-")))
+            weakref.finalize(self, shutil.rmtree, self._parts.folder, ignore_errors=True)
+        # Let go first: if Ctrl-C comes during the write, `close` must not write the rows again.
+        held, self._held, self._rows = self._held, [], 0
+        self._parts.add(
+            frame_of(concatenate([batch.findings for batch in held])),
+            [status for batch in held for status in batch.statuses],
+            [item for batch in held for item in batch.unread],
+        )
+        self._since = time.monotonic()

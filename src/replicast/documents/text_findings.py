@@ -3,38 +3,35 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from replicast.core.account import Account
 from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Findings, concatenate
 from replicast.core.options import Layout, Options
-from replicast.documents.batch import Batch, Harvest
-from replicast.documents.file_status import (
-    Entry,
+from replicast.documents.batch import (
+    Batch,
+    FileStatus,
+    by_path,
     digest_of,
-    ledger_of,
+    no_findings,
     notes_of,
     refuse_if_nothing_read,
 )
-from replicast.documents.files import File
+from replicast.documents.document import File
+from replicast.documents.formats.plain import table_pieces
 from replicast.documents.job import held_table, held_text, read_documents
-from replicast.documents.plain import table_pieces
 from replicast.errors import InputError
 from replicast.numerics.arrays import Column
 from replicast.tables.findings import without_unusable
 from replicast.tables.table import Table
-
-if TYPE_CHECKING:
-    from replicast.papers.extraction import Extraction
 
 _UNREAD = "looks like a result but could not be read"
 
 
 def of_text(text: str) -> Findings:
     batch = _joined(read_documents([held_text(text, "the text")], Layout()))
-    findings = _accounted(batch.findings, "the text", batch.entries)
+    findings = _accounted(batch.findings, "the text", batch.statuses)
     if len(findings):
         return findings
     cause = "holds no result that gives a z"
@@ -58,27 +55,22 @@ def of_files(
         )
     )
     if is_all:
-        refuse_if_nothing_read(batch.entries)
+        refuse_if_nothing_read(batch.statuses)
     source = files[0].name if len(files) == 1 else f"{len(files):,} files"
-    return _accounted(batch.findings, source, batch.entries)
+    return _accounted(batch.findings, source, batch.statuses)
 
 
-def of_parts(folder: Path, keep: Sequence[str]) -> Findings:
+def of_parts(paths: Sequence[Path], keep: Sequence[str]) -> Findings:
     from replicast.documents.parts import Parts
 
-    parts = Parts(folder)
-    entries = list(ledger_of(parts.entries()).values())
-    findings = concatenate([*parts.findings(keep), Harvest(()).batch().findings])
-    findings = _accounted(findings, str(folder), entries)
-    if sum(entry.complete for entry in entries) < parts.files_expected():
+    folder = paths[0].parent
+    parts = Parts(folder, paths)
+    statuses = list(by_path(parts.statuses()).values())
+    findings = concatenate([*parts.findings(keep), no_findings()])
+    findings = _accounted(findings, str(folder), statuses)
+    if sum(status.complete for status in statuses) < parts.files_expected():
         return findings.note(f"The job that wrote {folder} has not finished. Run it again.")
     return findings
-
-
-def of_extraction(result: "Extraction") -> Findings:
-    failed = [(file.problem, file.file) for file in result.files if file.problem]
-    account = replace(result.account, columns={}, ignored=())
-    return _with_account(result.findings, account, result.totals.unread, failed)
 
 
 def with_text_read(
@@ -127,22 +119,22 @@ def _inherited(rows: Findings, found: Findings, keep: Sequence[str]) -> dict[str
 
 
 def _joined(batches: Iterable[Batch]) -> Batch:
-    findings, unread, entries = zip(*batches, strict=True)
-    ledger = ledger_of(entry for some in entries for entry in some)
+    findings, unread, statuses = zip(*batches, strict=True)
+    known = by_path(status for some in statuses for status in some)
     items = [item for some in unread for item in some]
-    return Batch(concatenate(findings), items, list(ledger.values()))
+    return Batch(concatenate(findings), items, list(known.values()))
 
 
-def _accounted(findings: Findings, source: str, entries: Sequence[Entry]) -> Findings:
-    account = Account(source, 0, sha256=digest_of(entries)).note(*notes_of(entries))
-    if (documents := sum(entry.documents for entry in entries)) > 1:
-        fruitful = sum(entry.with_findings for entry in entries)
+def _accounted(findings: Findings, source: str, statuses: Sequence[FileStatus]) -> Findings:
+    account = Account(source, 0, sha256=digest_of(statuses)).note(*notes_of(statuses))
+    if (documents := sum(status.documents for status in statuses)) > 1:
+        fruitful = sum(status.with_findings for status in statuses)
         account = account.note(f"Of {documents:,} documents, {fruitful:,} report a result.")
-    failed = [(entry.problem, entry.file.name) for entry in entries if entry.problem]
-    return _with_account(findings, account, sum(entry.unread for entry in entries), failed)
+    failed = [(status.problem, status.file.name) for status in statuses if status.problem]
+    return with_losses(findings, account, sum(status.unread for status in statuses), failed)
 
 
-def _with_account(
+def with_losses(
     findings: Findings, account: Account, unread: int, failed: Sequence[tuple[str, str]]
 ) -> Findings:
     """A file that failed counts as one finding lost, since nobody knows how many it held."""

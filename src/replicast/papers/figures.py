@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from replicast.papers.extraction import Counts, Extraction
+from replicast.papers.extract import Counts, Extraction
 from replicast.render.figures.canvas import Canvas
 from replicast.render.figures.rows import Mark, Row, draw_rows, point
 from replicast.render.figures.scales import linear

@@ -7,7 +7,7 @@ from pathlib import PurePath
 import numpy as np
 
 from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Findings
-from replicast.papers.extraction import Counts, Extraction
+from replicast.papers.extract import Counts, Extraction
 from replicast.render.phrases import MISSING, counted, fixed, number, percent
 from replicast.render.summary import Confidence, Summary, TextTable
 from replicast.version import VERSION
@@ -71,7 +71,7 @@ def _tables(result: Extraction) -> Iterator[TextTable]:
         yield TextTable("Results that disagree with their p", header, rows, totals.inconsistent)
     if totals.unread:
         unread = (
-            (_short(u["document"]), _line(u["text"]), u["reason"]) for u in result.kept.unread()
+            (_short(u["document"]), _line(u["text"]), u["reason"]) for u in result._store.unread()
         )
         title = "Passages that look like results and were not read"
         yield TextTable(title, ("Document", "Passage", "Why"), unread, totals.unread)
@@ -80,7 +80,7 @@ def _tables(result: Extraction) -> Iterator[TextTable]:
 
 
 def _rows(result: Extraction, place: str, only_inconsistent: bool) -> Iterator[Sequence[str]]:
-    for findings in result.kept.findings():
+    for findings in result._store.findings():
         wanted = (findings.numbers("consistent") == 0) | (not only_inconsistent)
         for row in np.flatnonzero(wanted).tolist():
             yield (

@@ -1,11 +1,11 @@
 """A PubMed download, in words."""
 
-import shlex
 from collections.abc import Iterator
 
-from replicast.papers.download import Download
+from replicast.papers.pubmed import Download
 from replicast.render.phrases import counted, listed
 from replicast.render.summary import Summary
+from replicast.spelling import quoted
 from replicast.version import VERSION
 
 _NOTICE = (
@@ -49,4 +49,4 @@ def _notes(result: Download) -> Iterator[str]:
     if result.resumed:
         yield "This run went on from an interrupted one, and used its search."
     if result.fetched:
-        yield f"Next: replicast audit {shlex.quote(result.output)}"
+        yield f"Next: replicast audit {quoted(result.output)}"

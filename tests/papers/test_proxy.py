@@ -3,7 +3,7 @@
 import pytest
 
 from replicast import InputError
-from replicast.papers.ncbi.client import _through
+from replicast.papers.ncbi import _through
 
 
 def test_a_proxy_without_a_scheme_and_with_a_login():

@@ -54,7 +54,7 @@ def test_no_hits(fetch, name):
 
 @pytest.mark.parametrize(("key", "rate"), [(None, 3), (KEY, 10)])
 def test_the_rate_holds_through_retries(server, tmp_path, monkeypatch, key, rate):
-    monkeypatch.setattr("replicast.papers.ncbi.client.PAUSES", [0] * 12)
+    monkeypatch.setattr("replicast.papers.ncbi.PAUSES", [0] * 12)
     server.hold(5)
     server.fault = lambda n, tool: (500, "", {}) if tool == "esearch" and n <= rate else None
     replicast.pubmed("pain", output=tmp_path / "a.xml", api_key=key)
@@ -64,7 +64,7 @@ def test_the_rate_holds_through_retries(server, tmp_path, monkeypatch, key, rate
 
 
 def test_a_search_past_the_cap_is_split_by_date(server, fetch, monkeypatch):
-    monkeypatch.setattr("replicast.papers.ncbi.search.CAP", 99)
+    monkeypatch.setattr("replicast.papers.ncbi.CAP", 99)
     server.cap, server.page = 99, 60
     # Each record has two dates, and half of them share one day.
     server.hold(
@@ -78,7 +78,7 @@ def test_a_search_past_the_cap_is_split_by_date(server, fetch, monkeypatch):
 
 
 def test_records_out_of_reach_are_counted(server, fetch, monkeypatch):
-    monkeypatch.setattr("replicast.papers.ncbi.search.CAP", 99)
+    monkeypatch.setattr("replicast.papers.ncbi.CAP", 99)
     server.cap = 99
     server.dates = {n: dict.fromkeys(["pdat", "edat"], (date(2005, 1, 1),)) for n in range(1, 121)}
     result = fetch()
@@ -173,6 +173,6 @@ def test_a_full_disk_costs_neither_the_earlier_file_nor_the_download(
 def test_bad_input_sends_nothing(server, fetch):
     with pytest.raises(InputError, match="must end in"):
         fetch("a.pdf")
-    with pytest.raises(InputError, match="--base-url"):
+    with pytest.raises(InputError, match="base_url="):
         fetch(base_url="nowhere")
     assert not server.requests

@@ -13,10 +13,8 @@ from typing import Literal
 from replicast.core.account import Account
 from replicast.core.options import Layout
 from replicast.core.reading import MOST_BYTES, decode, read_bytes
-from replicast.documents.document import Contents, Piece, Unreadable, piece_of
+from replicast.documents.document import Contents, File, Piece, Unreadable, piece_of
 from replicast.documents.extracted import is_extracted
-from replicast.documents.files import File
-from replicast.documents.streams import XML_SET, record_pieces
 from replicast.errors import InputError
 from replicast.tables.findings import finding_roles, names_a_statistic
 from replicast.tables.grid import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES
@@ -38,7 +36,9 @@ SUFFIXES = (*_BY_SUFFIX, *_XML, *_TAGGED, ".txt", ".text", ".md", ".tex", ".dat"
 _SIGNATURES: dict[Format, re.Pattern[bytes]] = {
     "pdf": re.compile(rb"\A\s*%PDF-"),
     "docx": re.compile(rb"\APK\x03\x04(?s:.*)word/"),
-    "xml records": re.compile(XML_SET.pattern + rb"|<Pubmed(?:Book)?Article>"),
+    "xml records": re.compile(
+        rb"<(?:Pubmed(?:Book)?Article(?:Set)?|MedlineCitationSet|pmc-articleset)[\s>]"
+    ),
     "html": re.compile(rb"\A\s*(?:<[?!][^>]*>\s*)*<(?:html|body)[\s>]|\A\s*<!doctype html", re.I),
     "xml": re.compile(rb"\A\s*<(?:\?xml|!DOCTYPE|article[\s>])"),
     "medline": re.compile(rb"(?:\A|[\r\n])PMID- ?\d"),
@@ -138,7 +138,7 @@ def open_table(file: File, layout: Layout, keep: Sequence[str]) -> Table:
 
 
 def pieces_of_table(table: Table, keep: Sequence[str]) -> Iterator[Piece]:
-    from replicast.documents.plain import table_pieces
+    from replicast.documents.formats.plain import table_pieces
 
     if is_extracted(table):
         message = f"{table.source} holds extracted findings. Give it to audit or forecast."
@@ -152,14 +152,16 @@ def pieces_of_table(table: Table, keep: Sequence[str]) -> Iterator[Piece]:
 
 def pieces(file: File, layout: Layout, keep: Sequence[str]) -> Iterator[Piece]:
     """The file in parts, which are the same whoever reads them."""
-    from replicast.documents.plain import text_pieces
+    from replicast.documents.formats.plain import text_pieces
 
     form = format_of(file, layout)
     if form == "table":
         yield from pieces_of_table(open_table(file, layout, keep), keep)
         return
     if form in ("xml records", "medline", "ris"):
-        yield from _record_pieces(file, form, layout.encoding)
+        from replicast.documents.formats.records import record_pieces
+
+        yield from record_pieces(Path(file.path), file.name, form, layout.encoding)
     elif form == "text":
         yield from text_pieces(decode(_whole(file), file.name, layout.encoding))
     else:
@@ -178,28 +180,17 @@ def _whole(file: File) -> bytes:
         raise Unreadable("past a limit", message) from error
 
 
-def _record_pieces(file: File, form: Format, encoding: str | None) -> Iterator[Piece]:
-    if form == "xml records":
-        from replicast.documents.xml_records import read_xml_records
-
-        return record_pieces(Path(file.path), file.name, read_xml_records, (), encoding)
-    from replicast.documents.tagged import read_medline, read_ris
-
-    read, tag = (read_medline, b"PMID-") if form == "medline" else (read_ris, b"TY  -")
-    return record_pieces(Path(file.path), file.name, read, (b"\n" + tag, b"\r" + tag), encoding)
-
-
 def _read_article(data: bytes, name: str, form: Format, encoding: str | None) -> Contents:
     if form == "pdf":
-        from replicast.documents.pdf import read_pdf
+        from replicast.documents.formats.pdf import read_pdf
 
         return read_pdf(data, name)
     if form == "docx":
-        from replicast.documents.word import read_docx
+        from replicast.documents.formats.word import read_docx
 
         return read_docx(data, name)
-    from replicast.documents import articles
+    from replicast.documents.formats import markup
 
     if form == "html":
-        return articles.read_html(decode(data, name, encoding), name)
-    return articles.read_xml(data, name)
+        return markup.read_html(decode(data, name, encoding), name)
+    return markup.read_xml(data, name)

@@ -11,7 +11,7 @@ from lxml import etree
 
 from replicast.core.reading import MOST_BYTES
 from replicast.documents.document import Contents, Document, Unreadable, damaged
-from replicast.documents.markup import UNDERLINED, Element, Flattened, parse_xml
+from replicast.documents.formats.markup import UNDERLINED, Element, Flattened, parse_xml
 
 _PARTS = ("word/document", "word/footnotes", "word/endnotes")
 _UNSEEN = ("del", "moveFrom", "Fallback", "rPr", "pPr")

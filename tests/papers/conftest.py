@@ -97,5 +97,5 @@ def pauses(monkeypatch):
     """The client's pauses, which are recorded and not taken."""
     taken = []
     clock = type("Clock", (), {"sleep": taken.append, "monotonic": time.monotonic})
-    monkeypatch.setattr("replicast.papers.ncbi.client.time", clock)
+    monkeypatch.setattr("replicast.papers.ncbi.time", clock)
     return taken
