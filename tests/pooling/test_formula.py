@@ -50,7 +50,7 @@ def test_random_parts_expand_as_in_lme4(text, parts):
         ("y ~ x + (1|g", "needs \\)"),
         ("y ~ x + 1|g", "at character 10"),
         ("y ~ x^2", "at character 6"),
-        ("y ~ poly(x, 2)", "poly\\(\\) is not known"),
+        ("y ~ poly(x, 2)", "poly\\(\\), which is not known"),
         ("y ~ 0", "no fixed term"),
         ("y ~ " + "*".join("abcdefgh"), "over 128 terms"),
         ("y ~ " + "(" * 12 + "x" + ")" * 12, "over 10 deep"),

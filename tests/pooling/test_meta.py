@@ -1,4 +1,5 @@
 import re
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,7 @@ def test_the_original_is_compared_with_a_pool_that_leaves_it_out():
 def test_a_site_called_original_is_held_apart_unless_told_otherwise():
     table = LABS | {"lab": ["Original", *REPEATS["lab"]]}
     assert len(answer(table)["sites"]) == 5
-    assert "--original none" in answer(table)["input"]["notes"][0]
+    assert "original='none'" in answer(table)["input"]["notes"][0]
     assert len(answer(table, original="none")["sites"]) == 6
 
 
@@ -60,6 +61,16 @@ def test_the_required_sample_reaches_the_target():
     direct = replicast.design(design["effect"], se=design["se"], n=400, power=0.9)
     assert design["required_n"] == direct.required_n
     assert design["type_m"] == pytest.approx(direct.type_m)
+
+
+def test_estimates_are_attributes_and_the_table_keeps_its_rows():
+    result = replicast.meta(LABS)
+    assert float(result.bayes.mean) == result.to_dict()["bayes"]["mean"]["value"]
+    assert result.to_frame()["row"].tolist() == [1, 2, 3, 4, 5, 6]
+    grouped = replicast.meta(LABS | {"task": list("xyxyxy")}, by="task")
+    assert len(grouped.groups["y"].sites) == 3
+    with pytest.raises(AttributeError, match="groups"):
+        _ = grouped.bayes
 
 
 @pytest.mark.parametrize("count", [2, 5000])
@@ -100,9 +111,9 @@ def test_a_site_that_fails_is_named_and_its_trials_counted():
         (6, {"original": (1, 0)}, "above zero"),
         (6, {"by": "task"}, "needs the column 'task'"),
         (6, {"by": "lab"}, "no group has that many"),
-        (6, {"term": "x"}, "--formula"),
+        (6, {"term": "x"}, "term= cannot apply without formula="),
         (6, {"steps": [5]}, "steps= is 5"),
-        (6, {"power": 0.01}, "--power"),
+        (6, {"power": 0.01}, "power= is 0.01"),
     ],
 )
 def test_bad_requests_are_explained(rows, options, message):
@@ -116,3 +127,50 @@ def test_a_precise_pool_far_from_zero_keeps_its_digits():
     assert list(map(float, printed.groups())) == pytest.approx(
         result.pools[0].bayes.mean, abs=0.005
     )
+
+
+def test_the_example_has_the_promised_keys_and_its_table(cli, tmp_path):
+    found = cli("meta", "simulated-labs", "--json", "--output", tmp_path / "sites.csv").json
+    assert len(found["sites"]) == 12
+    assert {"site", "estimate", "se"} <= found["sites"][0].keys()
+    assert {"mean", "tau", "prob_positive"} <= found["bayes"].keys()
+    assert {"mean", "se", "tau2"} <= found["reml"].keys()
+    shrunken = [site["shrunken"]["value"] for site in found["sites"]]
+    assert pd.read_csv(tmp_path / "sites.csv")["shrunken"].tolist() == pytest.approx(shrunken)
+
+
+def test_the_recorded_command_repeats_the_analysis(cli):
+    options = "--original -0.6,0.2 --steps 0.025 0.5 --prior 'tau=half-normal(0.5)' --json"
+    first = cli("meta", "simulated-labs", *shlex.split(options)).json
+    assert first["bayes"]["priors"]["tau"] == "half-normal(0.5)"
+    assert cli(*shlex.split(first["run"]["command"])[1:], "--json").json == first
+
+
+def test_an_unidentified_selection_model_is_said_plainly(cli):
+    words = cli("meta", "simulated-labs", "--selection").words
+    assert "cannot identify the selection model: no study has a one-sided p between 0 and" in words
+    assert "Confidence in the model: medium" in words
+
+
+def test_hagger_asks_which_effect_and_then_which_outcome(cli, shared):
+    command = ["meta", shared / "data/labs/rrr_hagger.csv"]
+    assert "--column estimate=d or --column estimate=g" in cli(*command).err
+    command += ["--column", "estimate=g"]
+    ran = cli(*command)
+    assert ran.status == 2
+    assert "--by experiment" in ran.err
+    found = cli(*command, "--by", "experiment", "--json").json
+    assert found["input"]["columns"]["se"] == "seg"
+    assert len(found["groups"]["RTV"]["sites"]) == 23
+    assert found["groups"]["RTV"]["original"]["agrees"] is False
+
+
+def test_many_labs_2_is_pooled_by_analysis(cli, shared):
+    path = shared / "data/labs/many_labs_2.csv"
+    assert cli("meta", path).err.endswith(
+        "with --column estimate=yi_r or --column estimate=yi_d.\n"
+    )
+    words = cli("meta", path, "--column", "estimate=yi_d", "--by", "analysis", "--selection").words
+    assert "Pooled 25 groups by analysis" in words
+    assert "vi_d as variance" in words
+    assert "used 1,414" in words

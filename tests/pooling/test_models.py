@@ -5,13 +5,13 @@ from scipy import optimize, stats
 
 from replicast.errors import ConvergenceError
 from replicast.numerics.priors import HalfCauchy, HalfNormal, Normal
-from replicast.pooling.meta_result import Settings, pool_sites
 from replicast.pooling.models.bayes import Priors, fit_bayes
 from replicast.pooling.models.mixed import fit_site
 from replicast.pooling.models.next_study import compare_original, next_study
 from replicast.pooling.models.reml import fit_reml
 from replicast.pooling.models.selection import fit_selection
 from replicast.pooling.models.sites import Sites
+from replicast.pooling.pools import PoolOptions, pool_sites
 
 Y, SE = np.array([0.1, 0.5, -0.2, 0.9, 0.3]), np.array([0.1, 0.2, 0.3, 0.25, 0.15])
 TABLES = st.lists(st.tuples(st.floats(-5, 5), st.floats(0.02, 5)), min_size=2, max_size=12)
@@ -20,7 +20,9 @@ TABLES = st.lists(st.tuples(st.floats(-5, 5), st.floats(0.02, 5)), min_size=2, m
 def sites_of(estimate, se):
     count = len(se)
     names = np.arange(count).astype(str).astype(object)
-    return Sites(names, estimate, se, np.full(count, np.nan), np.zeros(count, bool))
+    return Sites(
+        names, estimate, se, np.full(count, np.nan), np.zeros(count, bool), np.arange(count)
+    )
 
 
 def test_the_posterior_matches_a_plain_grid_over_both_parameters():
@@ -60,7 +62,7 @@ def test_intervals_cover_a_truth_drawn_from_the_prior():
 @given(TABLES, st.sampled_from([1e-40, 1e-7, -1.0, 3e9, 1e40]))
 def test_units_and_signs_change_nothing_else(rows, unit):
     y, se = np.array(rows).T
-    plain, scaled = (pool_sites("", sites_of(y * u, se * abs(u)), Settings()) for u in (1, unit))
+    plain, scaled = (pool_sites("", sites_of(y * u, se * abs(u)), PoolOptions()) for u in (1, unit))
     assert sorted(np.divide(scaled.bayes.mean, unit)) == pytest.approx(
         sorted(plain.bayes.mean), abs=1e-5
     )

@@ -54,7 +54,9 @@ class Formula(NamedTuple):
 
 def parse_formula(text: str) -> Formula:
     if len(text) > LONGEST_FORMULA:
-        raise InputError(f"--formula is over {LONGEST_FORMULA:,} characters long. Shorten it.")
+        raise InputError(
+            f"is over {LONGEST_FORMULA:,} characters long. Shorten it.", option="formula"
+        )
     parser = _Parser(list(_TOKEN.finditer(text)))
     response = parser.variable()
     parser.expect("~")
@@ -62,7 +64,9 @@ def parse_formula(text: str) -> Formula:
     if parser.peek():
         raise parser.unexpected("+ or the end")
     if not fixed:
-        raise InputError("--formula has no fixed term to pool. Write it like y ~ x + (1|subject).")
+        raise InputError(
+            "has no fixed term to pool. Write it like y ~ x + (1|subject).", option="formula"
+        )
     return Formula(response, tuple(fixed), tuple(dict.fromkeys(parser.random)))
 
 
@@ -90,14 +94,17 @@ class _Parser:
         if self.peek():
             found = f"has {self.peek()[:40]!r} at character {self.tokens[self.place].start() + 1}"
         return InputError(
-            f"--formula {found} where it needs {wanted}. Write it like y ~ x * z + (1|subject) + "
-            "(x||item), with `backticks` around a name that has spaces."
+            f"{found} where it needs {wanted}. Write it like y ~ x * z + (1|subject) + "
+            "(x||item), with `backticks` around a name that has spaces.",
+            option="formula",
         )
 
     def descend(self) -> None:
         self.depth += 1
         if self.depth > MOST_DEPTH:
-            raise InputError(f"--formula nests brackets over {MOST_DEPTH} deep. Simplify it.")
+            raise InputError(
+                f"nests brackets over {MOST_DEPTH} deep. Simplify it.", option="formula"
+            )
 
     def ascend(self) -> None:
         self.expect(")")
@@ -151,8 +158,9 @@ class _Parser:
             return Variable(name)
         if (function := name.removeprefix("as.")) not in FUNCTIONS:
             raise InputError(
-                f"--formula: {name[:40]}() is not known. Use {', '.join(FUNCTIONS)}, or add the "
-                "computed column to the file."
+                f"has {name[:40]}(), which is not known. Use {', '.join(FUNCTIONS)}, or add the "
+                "computed column to the file.",
+                option="formula",
             )
         self.descend()
         inner = self.variable()
@@ -195,4 +203,6 @@ def _distinct(terms: Iterable[Term]) -> list[Term]:
 
 def _check_count(terms: list[Random] | list[frozenset[Variable]]) -> None:
     if len(terms) > MOST_TERMS:
-        raise InputError(f"--formula expands to over {MOST_TERMS} terms. Drop some interactions.")
+        raise InputError(
+            f"expands to over {MOST_TERMS} terms. Drop some interactions.", option="formula"
+        )

@@ -15,6 +15,7 @@ from replicast.errors import InputError
 from replicast.numerics.arrays import Bools, Floats, Ints, Labels, group
 from replicast.pooling.formula import Formula, Term, Variable
 from replicast.pooling.site_labels import read_with_sites
+from replicast.spelling import spelled
 from replicast.tables.roles import match_roles, simplify
 from replicast.tables.table import Table
 
@@ -64,7 +65,9 @@ class Trials:
             if len(parts) == len(wanted) and all(map(str.startswith, parts, wanted))
         ]
         if len(exact or starts) != 1:
-            raise InputError(f"--term is {term!r}. Give one of {', '.join(self.names[:40])}.")
+            raise InputError(
+                f"is {term!r}. Give one of {', '.join(self.names[:40])}.", option="term"
+            )
         return (exact or starts)[0]
 
 
@@ -83,11 +86,14 @@ def read_trials(
         if not table.has(_role(column)):
             headers = ", ".join(header[:40] for header in table.grid.headers[:30] if header)
             raise InputError(
-                f"--formula names {column!r}, but the columns of {table.source} are {headers}. "
-                "Correct the name."
+                f"names {column!r}, but the columns of {table.source} are {headers}. "
+                "Correct the name.",
+                option="formula",
             )
     if not table.has("site"):
-        raise InputError(f"{table.source}: name the column of labs or sites with --site.")
+        raise InputError(
+            f"{table.source}: name the column of labs or sites with {spelled('site')}."
+        )
     response = _numbers(table, formula.response)
     values = {variable: _values(table, variable) for variable in formula.predictors}
     groupings = {v.column for part in formula.random for v in part.grouping}
@@ -130,7 +136,7 @@ def _values(table: Table, variable: Variable) -> Floats | _Factor:
         return _numbers(table, variable)
     factor = _factor(table.labels(role, merge_case=True))
     if len(factor.levels) < 2:
-        raise InputError(f"{table.source}: {variable} never varies. Take it out of --formula.")
+        raise InputError(f"has {variable}, which never varies. Take it out.", option="formula")
     table.note(f"{variable} is a factor, with {factor.levels[0]!r} as its reference.")
     return factor
 
@@ -141,7 +147,7 @@ def _numbers(table: Table, variable: Variable) -> Floats:
     for function in variable.functions:
         present = values[~np.isnan(values)]
         if function == "factor":
-            raise InputError(f"--formula: {variable} must be a number. Take factor() out.")
+            raise InputError(f"needs {variable} as a number. Take factor() out.", option="formula")
         if function != "scale":
             outside = values < 0 if function == "sqrt" else values <= 0
             table.refuse(outside, role, f"has no {function}() in {variable}. Correct or empty it.")
@@ -149,7 +155,7 @@ def _numbers(table: Table, variable: Variable) -> Floats:
         elif len(present) and np.ptp(present):
             values = (values - present.mean()) / present.std(ddof=1)
         else:
-            raise InputError(f"{table.source}: {variable} never varies. Take it out of --formula.")
+            raise InputError(f"has {variable}, which never varies. Take it out.", option="formula")
     return values
 
 
@@ -181,8 +187,9 @@ def _matrix(
         width = math.prod(len(factors[v].levels) - skipped[v] for v in factors)
         if len(columns) + width > most:
             raise InputError(
-                f"--formula: {':'.join(map(str, term))} takes its part of the model past {most} "
-                "columns. Give a column with many levels after a bar, like (1|item)."
+                f"has {':'.join(map(str, term))}, which takes its part past {most} "
+                "columns. Give a column with many levels after a bar, like (1|item).",
+                option="formula",
             )
         products = {"": np.ones(rows)}
         for variable in term:

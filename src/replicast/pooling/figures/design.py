@@ -1,10 +1,12 @@
 """The figures of `design`."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
-from replicast.pooling.design_result import DesignResult
+import numpy as np
+
+from replicast.pooling.design import DesignResult
+from replicast.pooling.models.power import analyse, signal_for_power
 from replicast.pooling.words.design import errors_in_words, whole
 from replicast.render.figures.canvas import Canvas
 from replicast.render.figures.panel import Panel
@@ -13,11 +15,12 @@ from replicast.render.figures.scales import as_percent, linear, plain, shares
 from replicast.render.figures.style import BLUE, MARGIN, ORANGE, RIGHT, WIDTH
 from replicast.render.likelihood import never_certain
 from replicast.render.phrases import number, percent
+from replicast.render.result import Figures
 
 _MOST_EXAGGERATION = 1000.0
 
 
-def figures(result: DesignResult) -> dict[str, Callable[[], Canvas]]:
+def figures(result: DesignResult) -> Figures:
     return {"power": partial(_one if result.effect.size == 1 else _several, result)}
 
 
@@ -29,7 +32,10 @@ def _one(result: DesignResult) -> Canvas:
     effect, power, type_s, type_m = (
         abs(part.item()) for part in (result.effect, result.power, result.type_s, result.type_m)
     )
-    effects, curves = result.curve()
+    se, df = result.se.item(), result.df.item()
+    reach = max(1.25 * effect / se, signal_for_power(0.99, df, result.alpha).item())
+    signals = np.linspace(0, reach, 201)[1:]
+    effects, curves = signals * se, analyse(signals, df, result.alpha)
     units = ", as Fisher z" if result.scale in ("r", "fisher-z") else ""
     canvas = Canvas(
         f"This study's chance of a significant result is {never_certain(power)}",

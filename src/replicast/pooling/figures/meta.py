@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from replicast.core.estimates import Estimate
+from replicast.core.estimates import Estimate, Estimates
 from replicast.numerics.arrays import Floats, Ints
 from replicast.numerics.tails import with_limits
-from replicast.pooling.meta_result import MetaResult, Pool
+from replicast.pooling.meta import MetaResult
+from replicast.pooling.pools import Pool
 from replicast.render.figures.canvas import Canvas, Key
 from replicast.render.figures.lettering import brief, shorten
 from replicast.render.figures.panel import DASHES, RASTER_FROM, Panel
@@ -51,7 +52,8 @@ def _form(estimate: Estimate) -> Callable[[float], str]:
 
 
 def _forest(result: MetaResult, pool: Pool) -> Canvas:
-    bayes, reported, count = pool.bayes, pool.reported, len(pool.sites)
+    bayes, count = pool.bayes, len(pool.sites)
+    reported = Estimates(*with_limits(pool.sites.estimate, pool.sites.se, result.level))
     form = _form(bayes.mean)
     canvas = Canvas(
         f"Together, {count:,} sites put the average effect at {with_interval(bayes.mean, form)}",
@@ -84,9 +86,9 @@ def _forest(result: MetaResult, pool: Pool) -> Canvas:
     if count > MOST_ROWS:
         blank = 14
         panel = draw_rows(canvas, scale, [*[Row("")] * (blank + 1), *rows], reference=0)
-        _crowd(panel, pool, order, np.linspace(0, blank - 0.5, count))
+        _crowd(panel, pool, reported, order, np.linspace(0, blank - 0.5, count))
         canvas.footnote(f"The {count:,} sites are sorted by estimate. The table names each.")
-        canvas.caution(result._summary().confidence)
+        canvas.caution(result.confidence)
         return canvas
     sites = [
         Row(
@@ -98,13 +100,13 @@ def _forest(result: MetaResult, pool: Pool) -> Canvas:
     ]
     draw_rows(canvas, scale, [*sites, Row(""), *rows], height=18, reference=0)
     canvas.footnote("A site's numbers are its own estimate and interval.")
-    canvas.caution(result._summary().confidence)
+    canvas.caution(result.confidence)
     return canvas
 
 
-def _crowd(panel: Panel, pool: Pool, order: Ints, y: Floats) -> None:
+def _crowd(panel: Panel, pool: Pool, reported: Estimates, order: Ints, y: Floats) -> None:
     """Too many sites to name, each as a hairline."""
-    reported, count = pool.reported, len(order)
+    count = len(order)
     width = float(np.clip(120 / count, 0.15, 1))
     panel.axes.hlines(
         y,
@@ -148,7 +150,7 @@ def _posterior(result: MetaResult, pool: Pool) -> Canvas:
     scale = linear("Standard deviation between sites (τ)", 0, top, bayes.tau, margin=0.1)
     x = np.linspace(0, scale.high, 400)[1:]
     _density(canvas, scale, x, bayes.tau_posterior.pdf, bayes.tau, height=65)
-    canvas.caution(result._summary().confidence)
+    canvas.caution(result.confidence)
     return canvas
 
 

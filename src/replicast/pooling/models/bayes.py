@@ -99,8 +99,9 @@ def _has_finite_sd(sites: Sites, priors: Priors) -> bool:
 def _tau_posterior(sites: Sites, priors: Priors) -> ScalePosterior:
     if priors.tau is None and len(sites) < _FEWEST_FOR_FLAT_MEAN:
         raise InputError(
-            f"A flat prior on τ needs at least {_FEWEST_FOR_FLAT_MEAN} sites, and there are "
-            f"{len(sites)}. Leave --prior out, or give --prior 'tau=half-normal(SD)'."
+            f"is flat for τ, which needs at least {_FEWEST_FOR_FLAT_MEAN} sites, and there are "
+            f"{len(sites)}. Leave it out, or give 'tau=half-normal(SD)'.",
+            option="prior",
         )
 
     def log_density(taus: Floats) -> Floats:

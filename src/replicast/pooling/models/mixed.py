@@ -75,18 +75,19 @@ def _residual(column: Floats, basis: Floats) -> Floats:
 
 
 def _fit_mixed(response: Floats, design: Floats, random: Sequence[RandomTerm]) -> SiteFit:
+    from mixedlm import parse_formula
     from mixedlm.estimation import LMMOptimizer
+    from mixedlm.models import LmerResult
 
     matrices = _matrices(response, design, random)
     widths = [part.n_terms for part in matrices.random_structures]
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            optimizer: Any = LMMOptimizer(matrices)
-            best, singular = _optimise(optimizer, widths)
-            # The public route to this matrix factorises again, and costs a fifth of a fit.
-            information = optimizer._evaluate_core(best.theta).fixed_information
-        se = best.sigma * float(np.sqrt(np.linalg.inv(information)[0, 0]))
+            best, singular = _optimise(LMMOptimizer(matrices), widths)
+            # The matrices hold the model, so the formula is a mere label.
+            fit = LmerResult(parse_formula("y ~ 1"), matrices, REML=True, **vars(best))
+            se = float(np.sqrt(fit.vcov()[0, 0]))
     except (RuntimeError, ValueError) as error:
         raise ConvergenceError("its mixed model could not be computed") from error
     if not best.converged:

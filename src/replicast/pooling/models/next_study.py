@@ -6,8 +6,8 @@ import numpy as np
 
 from replicast.core.estimates import Estimate
 from replicast.numerics.tails import critical_z
-from replicast.pooling.design_result import analyse, signal_for_power
 from replicast.pooling.models.bayes import Bayes
+from replicast.pooling.models.power import analyse, signal_for_power
 from replicast.pooling.models.sites import Sites
 
 AGREEMENT_P = 0.05

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from replicast.numerics.arrays import Bools, Floats, Ints, Labels, blocks
+from replicast.numerics.arrays import Bools, Column, Floats, Ints, Labels, blocks
 
 
 class GivenTau(NamedTuple):
@@ -27,6 +27,8 @@ class Sites:
     """NaN where unknown."""
     singular: Bools
     """Whether the site's mixed model put a variance at zero, or a correlation at one."""
+    rows: Column
+    """The table's row for each site, or the array of its trials' rows."""
 
     def __len__(self) -> int:
         return len(self.name)

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 
-from replicast.core.estimates import Estimate
-from replicast.pooling.design_result import DesignResult
+from replicast.pooling.design import DesignResult
 from replicast.render.phrases import in_100, number, percent
 from replicast.render.summary import Confidence, Summary, TextTable
 
@@ -16,7 +15,7 @@ _SCALE_NOTES = {
 
 
 def describe(result: DesignResult) -> Summary:
-    is_t = bool((result.df < math.inf).any())
+    is_t, is_one = bool((result.df < math.inf).any()), result.effect.size == 1
     test = f"two-sided {'t' if is_t else 'z'}-test at α = {result.alpha:g}"
     notes = [
         "All of this rests on the effect that you assumed. A published, significant estimate is "
@@ -25,9 +24,9 @@ def describe(result: DesignResult) -> Summary:
     if result.scale:
         notes.append(_SCALE_NOTES[result.scale])
     return Summary(
-        chances=list(_opening_chances(result)),
+        chances=[("The study comes out significant", result.power.item())] if is_one else [],
         title="What can this study detect?",
-        answer=_one(result) if result.effect.size == 1 else _several(result),
+        answer=_one(result) if is_one else _several(result),
         tables=[_table(result)],
         notes=notes,
         confidence=Confidence(
@@ -58,7 +57,7 @@ def whole(count: float) -> str:
 
 
 def _one(result: DesignResult) -> list[str]:
-    row = {name: float(column[0]) for name, column in result._table().items()}
+    row = {name: float(column[0]) for name, column in result._columns().items()}
     target = percent(result.target_power)
     effect = f"r = {number(math.tanh(row['effect']))}" if result.scale == "r" else None
     study = "this study" if math.isnan(row["n"]) else f"a study of {whole(row['n'])}"
@@ -95,7 +94,7 @@ def _several(result: DesignResult) -> list[str]:
 
 
 def _table(result: DesignResult) -> TextTable:
-    columns, target = result._table(), percent(result.target_power)
+    columns, target = result._columns(), percent(result.target_power)
     forms: dict[str, tuple[str, Callable[[float], str]]] = {
         "effect": ("Effect", number),
         "se": ("SE", number),
@@ -117,8 +116,3 @@ def _table(result: DesignResult) -> TextTable:
             yield [form(columns[name][row]) for name, (_, form) in shown.items()]
 
     return TextTable("", [header for header, _ in shown.values()], rows(), result.effect.size)
-
-
-def _opening_chances(result: DesignResult) -> Iterator[tuple[str, Estimate | float]]:
-    if result.power.size == 1:
-        yield "The study comes out significant", result.power.item()

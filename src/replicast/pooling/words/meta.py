@@ -1,16 +1,20 @@
 """A meta-analysis in words."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import astuple
+from functools import partial
+from itertools import pairwise
 
 from replicast.core.estimates import Estimate
 from replicast.numerics.priors import Prior
-from replicast.pooling.meta_result import MetaResult, Pool
+from replicast.pooling.meta import MetaResult
+from replicast.pooling.models.selection import Selection
+from replicast.pooling.pools import Pool
 from replicast.pooling.words.design import errors_in_words, whole
-from replicast.pooling.words.meta_tables import effect_form, tables_of
-from replicast.render.likelihood import in_words
+from replicast.render.likelihood import in_words, never_certain
 from replicast.render.phrases import (
+    MISSING,
     counted,
     in_100,
     interval_name,
@@ -21,7 +25,8 @@ from replicast.render.phrases import (
     span,
     with_interval,
 )
-from replicast.render.summary import Confidence, Summary
+from replicast.render.summary import Confidence, Summary, TextTable
+from replicast.spelling import spelled
 
 _CLEAR = 0.975
 _FEW_SITES = 5
@@ -31,12 +36,13 @@ _FEW_IN_A_STEP = 3
 
 def describe(result: MetaResult) -> Summary:
     pool = result.pools[0]
+    direction = f"The average effect is {pool.bayes.likelier_sign}"
     notes = _group_notes(result) if result.by else _pool_notes(result, pool)
     return Summary(
-        chances=list(_opening_chances(result)),
+        chances=[] if result.by else [(direction, pool.bayes.certainty)],
         title="What do these sites show together?",
         answer=_group_answer(result) if result.by else _pool_answer(result, pool),
-        tables=tables_of(result),
+        tables=_tables(result),
         notes=[*_fit_notes(result), *notes, *_caveats(result)],
         confidence=_confidence(result),
         diagnostics=_diagnostics(result),
@@ -45,7 +51,7 @@ def describe(result: MetaResult) -> Summary:
 
 
 def _pool_answer(result: MetaResult, pool: Pool) -> list[str]:
-    bayes, form = pool.bayes, effect_form(pool)
+    bayes, form = pool.bayes, _form(pool)
     doubt = "" if bayes.certainty >= _CLEAR else ", which does not settle it"
     verdict = f"It is {in_words(bayes.certainty)} to be {bayes.likelier_sign}{doubt}."
     answer = [
@@ -143,7 +149,7 @@ def _caveats(result: MetaResult) -> Iterator[str]:
     if not result.formula and not result.pools[0].selection:
         yield (
             "This assumes that every study that was run is in the table. For studies taken from "
-            "journals, add --selection."
+            f"journals, add {spelled('selection', True)}."
         )
 
 
@@ -233,7 +239,112 @@ def _methods(result: MetaResult) -> str:
     return " ".join(sentences)
 
 
-def _opening_chances(result: MetaResult) -> Iterator[tuple[str, Estimate | float]]:
-    if not result.by:
-        bayes = result.pools[0].bayes
-        yield f"The average effect is {bayes.likelier_sign}", bayes.certainty
+def _form(pool: Pool) -> Callable[[float], str]:
+    """With enough digits to tell the ends of the pooled interval apart, as in 100.12 to 100.31."""
+    value, low, high = pool.bayes.mean
+    widths = abs(value) / (high - low) if high > low else 0
+    return partial(number, digits=min(math.ceil(math.log10(max(widths, 10))) + 2, 15))
+
+
+def _tables(result: MetaResult) -> list[TextTable]:
+    if result.by:
+        return [*_group_tables(result), _sites(result)]
+    pool = result.pools[0]
+    tables = [_pooled(pool, result.level), _sites(result)]
+    return [*tables, _steps(pool.selection)] if pool.selection else tables
+
+
+def _pooled(pool: Pool, level: float) -> TextTable:
+    bayes, reml, form = pool.bayes, pool.reml, _form(pool)
+    tau = Estimate(*map(math.sqrt, (reml.tau2, reml.tau2_low, reml.tau2_high)))
+    rows = {
+        "Average effect": (bayes.mean, reml.mean),
+        "Spread between sites (τ)": (bayes.tau, tau),
+        "True effect at a new site": (bayes.prediction, reml.prediction),
+    }
+    return TextTable(
+        f"Pooled, with {interval_name(level)}s",
+        ["", "Bayesian", "REML, Knapp-Hartung"],
+        [[name, *(with_interval(e, form) for e in pair)] for name, pair in rows.items()],
+    )
+
+
+def _sites(result: MetaResult) -> TextTable:
+    def rows() -> Iterator[list[str]]:
+        for pool in result.pools:
+            sites, group = pool.sites, [pool.name] if result.by else []
+            form = _form(pool)
+            for row, name in enumerate(sites.name):
+                own = form(sites.estimate[row]), number(sites.se[row])
+                yield [*group, name, *own, with_interval(pool.bayes.shrunken[row], form)]
+
+    header = ["Site", "Estimate", "SE", "In the light of the others"]
+    count = sum(len(pool.sites) for pool in result.pools)
+    if result.by:
+        return TextTable("Sites", [result.by, *header], rows(), count, detail=True)
+    return TextTable("Sites", header, rows(), count)
+
+
+def _steps(selection: Selection) -> TextTable:
+    title, weights = f"Selection in favour of {selection.favoured} results", []
+    if fit := selection.fit:
+        title += f" (against none, p {p_of_test(fit.p, '= ')})"
+        weights = ["1", *map(with_interval, fit.weights)]
+    edges = pairwise((0, *selection.steps, 1))
+    rows = [
+        [f"{low:g} to {high:g}", f"{count:,}", weights[step] if weights else MISSING]
+        for step, ((low, high), count) in enumerate(zip(edges, selection.counts, strict=True))
+    ]
+    return TextTable(title, ["One-sided p", "Studies", "Relative chance of publication"], rows)
+
+
+def _group_tables(result: MetaResult) -> Iterator[TextTable]:
+    by, pools = result.by or "", result.pools
+    target = percent(pools[0].design.target_power)
+    yield TextTable(
+        f"Pooled, with {interval_name(result.level)}s",
+        [by, "Sites", "Average effect", "P(> 0)", "τ", "I²", "Power", f"Sample for {target}"],
+        [
+            [
+                pool.name,
+                f"{len(pool.sites):,}",
+                with_interval(pool.bayes.mean, _form(pool)),
+                never_certain(pool.bayes.prob_positive),
+                number(pool.bayes.tau.value, 2),
+                percent(pool.reml.i2),
+                never_certain(pool.design.power),
+                f"{number(pool.design.required_multiple, 2)} × typical",
+            ]
+            for pool in pools
+        ],
+    )
+    yield TextTable(
+        "REML, Knapp-Hartung",
+        [by, "Average effect", "τ²", "Q", "p of Q"],
+        [
+            [name, with_interval(reml.mean), number(reml.tau2), number(reml.q), p_of_test(reml.q_p)]
+            for name, reml in ((pool.name, pool.reml) for pool in pools)
+        ],
+        detail=True,
+    )
+    if originals := {pool.name: pool.original for pool in pools if pool.original}:
+        yield TextTable(
+            "The originals",
+            [by, "Original", "Expected at its precision", "p", "Its power"],
+            [
+                [
+                    name,
+                    number(o.estimate),
+                    with_interval(o.expected),
+                    p_of_test(o.p),
+                    percent(o.power),
+                ]
+                for name, o in originals.items()
+            ],
+        )
+    if fits := {p.name: p.selection.fit for p in pools if p.selection and p.selection.fit}:
+        yield TextTable(
+            "Allowing for selective publication",
+            [by, "Average effect", "p against no selection"],
+            [[name, with_interval(fit.mean), p_of_test(fit.p)] for name, fit in fits.items()],
+        )

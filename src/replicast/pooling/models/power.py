@@ -1,20 +1,15 @@
 """Design analysis (Gelman and Carlin 2014): power, Type S and Type M for a two-sided test."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from replicast.core.estimates import Columns
-from replicast.errors import InputError
 from replicast.numerics.arrays import Floats
 from replicast.numerics.roots import find_root
 from replicast.numerics.tails import SQRT_2PI, critical_z
-from replicast.render.result import Figures, Result
-from replicast.render.summary import Summary
 
 # From here on the t and the normal agree to eight digits.
 _NORMAL_DF = 1e9
@@ -22,7 +17,7 @@ _MOST_LOG_N = 36.0
 _MOST_SIGNAL = 1e9
 
 
-class Design(NamedTuple):
+class Detection(NamedTuple):
     """Type S and Type M describe the estimates that reach significance."""
 
     power: Floats
@@ -32,13 +27,13 @@ class Design(NamedTuple):
     """Their mean size over the true size."""
 
 
-def analyse(signal: ArrayLike, df: ArrayLike = np.inf, alpha: float = 0.05) -> Design:
+def analyse(signal: ArrayLike, df: ArrayLike = np.inf, alpha: float = 0.05) -> Detection:
     """`signal` is the true effect over its standard error. Arguments broadcast."""
     signal = np.abs(np.asarray(signal, dtype=np.float64))
     right, wrong, edges = _tails(signal, np.asarray(df, dtype=np.float64), alpha)
     power = np.minimum(right + wrong, 1)
     with np.errstate(divide="ignore", over="ignore"):
-        return Design(power, wrong / power, (edges / signal + right - wrong) / power)
+        return Detection(power, wrong / power, (edges / signal + right - wrong) / power)
 
 
 def _tails(signal: Floats, df: Floats, alpha: float) -> Floats:
@@ -67,11 +62,6 @@ def _t_tails(signal: Floats, df: Floats, alpha: float) -> Floats:
     argument = np.where(decay > 1e-200, -0.5 * np.square(signal * t) / spread, 0)
     edges = 2 * decay * special.hyp1f1(0.5 - df / 2, 0.5, argument) / SQRT_2PI
     return np.stack([1 - short, np.maximum(wrong, 0), edges])
-
-
-def check_power(power: float, alpha: float) -> None:
-    if power <= alpha:
-        raise InputError(f"--power is {power:g}, which any study has. Give more than --alpha.")
 
 
 def signal_for_power(power: float, df: ArrayLike = np.inf, alpha: float = 0.05) -> Floats:
@@ -137,53 +127,3 @@ SAMPLINGS = {
     "fisher-z": Sampling(sd=1, offset=3),
 }
 """By the effect's scale: two equal groups of n in all, or a correlation tested by Fisher's z."""
-
-
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class DesignResult(Result):
-    """Every array has one shape: () for one design, or (designs,)."""
-
-    effect: Floats
-    """In the units of `se`: Fisher z where the user gave r."""
-    se: Floats
-    df: Floats
-    """Infinity for a z-test."""
-    n: Floats
-    """NaN where unknown, as is `required_n`."""
-    scale: str | None
-    alpha: float
-    target_power: float
-    power: Floats
-    type_s: Floats
-    type_m: Floats
-    required_se: Floats
-    """At this design's df."""
-    required_n: Floats
-
-    def _answer(self) -> Mapping[str, Any]:
-        settings = {"scale": self.scale, "alpha": self.alpha, "target_power": self.target_power}
-        return {**{name: part.tolist() for name, part in self._columns().items()}, **settings}
-
-    def _table(self) -> Columns:
-        return {name: np.atleast_1d(part) for name, part in self._columns().items()}
-
-    def curve(self, row: int = 0, points: int = 200) -> tuple[Floats, Design]:
-        """One design over a range of true effects: (the effects' sizes, their analysis)."""
-        effect, se, df = (np.atleast_1d(part)[row] for part in (self.effect, self.se, self.df))
-        reach = max(1.25 * abs(effect / se), signal_for_power(0.99, df, self.alpha))
-        signals = np.linspace(0, reach, points + 1)[1:]
-        return signals * se, analyse(signals, df, self.alpha)
-
-    def _columns(self) -> dict[str, Floats]:
-        names = ("effect", "se", "df", "n", *Design._fields, "required_se", "required_n")
-        return {name: getattr(self, name) for name in names}
-
-    def _summary(self) -> Summary:
-        from replicast.pooling.words.design import describe
-
-        return describe(self)
-
-    def _figures(self) -> Figures:
-        from replicast.pooling.figures.design import figures
-
-        return figures(self)
