@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench calibrations
+.PHONY: demo test lint bench reference calibrations
 
 demo: .venv/installed
 	$(BIN)/replicast forecast --p 0.03 --n 80 --field social
@@ -18,6 +18,9 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks
+
+reference: .venv/installed
+	$(BIN)/python scripts/api_reference.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -97,7 +97,9 @@ def _command(verb: Callable[..., Any]) -> Callable[..., None]:
             if option.parameter.kind is inspect.Parameter.VAR_POSITIONAL:
                 inputs += [match for word in value for match in _expanded(word)]
             elif option.is_input:
-                inputs.append(found[0] if len(found := _expanded(value)) == 1 else value)
+                if len(found := _expanded(value) if option.is_source else [value]) > 1:
+                    raise InputError(f"{value} stands for {len(found):,} files. Name one.")
+                inputs += found
             else:
                 is_single = option.takes_one and isinstance(value, tuple) and len(value) == 1
                 keywords[name] = value[0] if is_single else value

@@ -6,6 +6,7 @@ import zlib
 from pathlib import Path
 
 from replicast.errors import InputError
+from replicast.spelling import spelled
 
 MOST_BYTES = 250_000_000
 """The largest file that is read whole, before and after decompression."""
@@ -58,5 +59,6 @@ def decode(data: bytes, name: object, encoding: str | None = None) -> str:
         return data.decode(encoding or "utf-8").removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise InputError(
-            f"{name} is not readable text ({error}). Save it as UTF-8, or name its --encoding."
+            f"{name} is not readable text ({error}). Save it as UTF-8, "
+            f"or give {spelled('encoding')}."
         ) from error

@@ -9,6 +9,7 @@ from replicast.core.atomic import PathLike, replacing
 from replicast.core.estimates import plain
 from replicast.core.reading import read_bytes
 from replicast.errors import InputError
+from replicast.spelling import spelled
 from replicast.version import VERSION
 
 Stored = TypeVar("Stored")
@@ -50,5 +51,5 @@ def read_stored(
         ValueError,
     ) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
-        problem = f"is damaged, or is no {kind} ({cause}). Write it again with --save."
+        problem = f"is damaged, or is no {kind} ({cause}). Write it again with {spelled('save')}."
     raise InputError(f"{path} {problem}")

@@ -27,7 +27,10 @@ def harmless(text: str) -> str:
 def print_result(summary: Summary, account: Account) -> None:
     console = Console(highlight=False)
     console.width = min(console.width, _WIDTH) if console.is_terminal else _WIDTH
-    console.print(Group(*_layout(summary, account)))
+    # Left to write for itself, rich would exit with an error on a closed pipe.
+    with console.capture() as page:
+        console.print(Group(*_layout(summary, account)))
+    print(page.get(), end="")
 
 
 def as_text(summary: Summary, account: Account) -> str:

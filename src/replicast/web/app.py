@@ -1,5 +1,7 @@
 """The page's routes."""
 
+import mimetypes
+
 from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
@@ -7,10 +9,10 @@ from replicast.core.datasets import locate
 from replicast.errors import InputError
 from replicast.render.report.layout import STYLES
 from replicast.replication.calibrations import SHIPPED, load_calibration
+from replicast.spelling import spelling
 from replicast.web import forecasts, uploads
-from replicast.web.forms import FORMS, Form
+from replicast.web.forms import FORMS, Form, label_of, on_the_page, templates
 from replicast.web.guard import guard
-from replicast.web.templating import templates
 from replicast.web.worker import UploadWorker
 
 _MOST_INPUTS = 200
@@ -21,13 +23,17 @@ def create_app(worker: UploadWorker) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = uploads.MOST_REQUEST_BYTES
     app.config["MAX_FORM_PARTS"] = uploads.MOST_FILES + _MOST_INPUTS
     guard(app)
+    app.wsgi_app = spelling(on_the_page)(app.wsgi_app)  # type: ignore[method-assign]
+    # Windows's registry may call a script plain text, and a browser would then refuse to run it.
+    for suffix, kind in ((".js", "text/javascript"), (".css", "text/css")):
+        mimetypes.add_type(kind, suffix)
     app.register_blueprint(forecasts.routes)
 
     @app.get("/")
     def page() -> str:
         return templates.get_template("page.html").render(
             forms=FORMS,
-            labels=forecasts.LABELS,
+            label_of=label_of,
             calibrations=[load_calibration(name) for name in SHIPPED],
             uploads=uploads,
         )

@@ -11,26 +11,11 @@ from replicast.documents.formats import is_table
 from replicast.errors import InputError
 from replicast.render.summary import account_in_words
 from replicast.tables.table import NO_COLUMN, read_table
-from replicast.web.forms import Form
-from replicast.web.templating import templates
+from replicast.web.forms import Form, label_of, templates
 
 _PREFIX = "column-"
 _MOST_HEADERS = 500
 _GROUPS_OF_PAPERS = ("journal", "year", "publication_type", "section", "paper")
-_NAMES = {
-    "p": "p-value",
-    "z": "z statistic",
-    "t": "t statistic",
-    "r": "Correlation r",
-    "df": "Degrees of freedom",
-    "n": "Sample size",
-    "se": "Standard error",
-    "ci_low": "Interval, low end",
-    "ci_high": "Interval, high end",
-    "ci_level": "Interval, level",
-    "truncated": "p is a bound",
-    "text": "Text with results",
-}
 
 
 class Choice(NamedTuple):
@@ -39,10 +24,6 @@ class Choice(NamedTuple):
     found: str
     """The header that filled the role, if any."""
     chosen: str
-
-
-def role_label(role: str) -> str:
-    return _NAMES.get(role, role.replace("_", " ").capitalize())
 
 
 def chosen_columns(form: Form, typed: Mapping[str, str]) -> dict[str, str]:
@@ -62,7 +43,7 @@ def columns_panel(
     others: list[Choice] = []
     for role in form.roles if headers else ():
         is_main = role in found or role in chosen or (role in form.main_roles and not account)
-        choice = Choice(_PREFIX + role, role_label(role), found.get(role, ""), chosen.get(role, ""))
+        choice = Choice(_PREFIX + role, label_of(role), found.get(role, ""), chosen.get(role, ""))
         (main if is_main else others).append(choice)
     headers = list(dict.fromkeys(headers))[:_MOST_HEADERS]
     groups = headers or (_GROUPS_OF_PAPERS if account or typed.get("by") else ())
@@ -72,7 +53,7 @@ def columns_panel(
         others=others,
         headers=headers,
         no_column=NO_COLUMN,
-        groups=groups if form.has_groups else (),
+        groups=groups if "by" in form.inputs else (),
         by=typed.get("by", ""),
     )
 

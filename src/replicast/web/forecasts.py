@@ -1,7 +1,6 @@
 """The forecast form. Its answer draws no figure, so that it keeps up with the slider."""
 
 import io
-import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -16,18 +15,9 @@ from replicast.render.report.layout import PAGE_ROWS, render
 from replicast.render.report.view import TRACK_RECORD, View, picture_of
 from replicast.replication.calibrations import SHIPPED
 from replicast.replication.forecast_result import Forecast
-from replicast.web.wording import for_the_page, problem
+from replicast.web.forms import FORECAST, problem
 
 LONGEST_TEXT = 20_000
-LABELS = {
-    "sentence": "Sentence",
-    "p": "p-value",
-    "n": "Sample size",
-    "field": "Field",
-    "replication_n": "Size of the repeat",
-    "calibration": "Calibration",
-}
-_COUNT = re.compile(r"\d{1,12}|\d{1,3}([,.'’\s])\d{3}(?:\1\d{3}){0,2}")
 
 routes = Blueprint("forecasts", __name__)
 
@@ -35,7 +25,7 @@ routes = Blueprint("forecasts", __name__)
 @routes.post("/forecast")
 def answer() -> dict[str, Any]:
     result = _forecast(request.form)
-    view = for_the_page(View.of(result, PAGE_ROWS), LABELS)
+    view = View.of(result, PAGE_ROWS)
     return {
         "opening": render("opening", view),
         "grounds": render("grounds", view) + render("appendix", view),
@@ -65,8 +55,8 @@ def track_record(calibration: str) -> str:
 
 
 @routes.errorhandler(ReplicastError)
-def refuse(error: ReplicastError) -> tuple[dict[str, object], int]:
-    return problem(error, LABELS, "sentence" if "sentence" in request.form else "p"), 422
+def refuse(error: ReplicastError) -> tuple[dict[str, str | None], int]:
+    return problem(error), 422
 
 
 def warm_up() -> None:
@@ -92,27 +82,12 @@ def _forecast(typed: Mapping[str, str]) -> Forecast:
     calibration = typed.get("calibration", SHIPPED[0])
     # Any other name would be read as a path.
     if calibration not in SHIPPED:
-        raise InputError(f"--calibration must be {' or '.join(SHIPPED)}.")
+        raise InputError(f"must be {' or '.join(SHIPPED)}.", option="calibration")
     way = "sentence" if "sentence" in typed else "p"
     text = typed.get(way, "").strip()
     if not text:
         example = "t(98) = 2.10, p = .038" if way == "sentence" else ".03 or <.001"
-        raise InputError(f"--{way} is empty. Write it like {example}.")
+        raise InputError(f"is empty. Write it like {example}.", option=way)
     if len(text) > LONGEST_TEXT:
-        raise InputError(f"--{way} is over {LONGEST_TEXT:,} characters long. Shorten it.")
-    return replicast.forecast(
-        sentence=text if way == "sentence" else None,
-        p=text if way == "p" else None,
-        n=_count(typed, "n"),
-        field=typed.get("field") or None,
-        replication_n=_count(typed, "replication_n"),
-        calibration=calibration,
-    )
-
-
-def _count(typed: Mapping[str, str], name: str) -> int | None:
-    text = typed.get(name, "").strip()
-    if text and not _COUNT.fullmatch(text):
-        flag = "--" + name.replace("_", "-")
-        raise InputError(f"{flag} is {text[:40]!r}. Give a whole number, like 80.")
-    return int(re.sub(r"\D", "", text)) if text else None
+        raise InputError(f"is over {LONGEST_TEXT:,} characters long. Shorten it.", option=way)
+    return replicast.forecast(**FORECAST.keywords(typed), calibration=calibration)

@@ -15,11 +15,9 @@ from replicast.render.export import write_table_to
 from replicast.render.report.layout import PAGE_ROWS, REPORT_ROWS, render
 from replicast.render.report.view import View, drawings_of
 from replicast.render.result import Result
+from replicast.spelling import spelling
 from replicast.web.columns import chosen_columns, columns_panel
-from replicast.web.forms import FORMS, keywords_of
-from replicast.web.wording import for_the_page, problem
-
-_LABELS = {"column": "Columns", "by": "Group by", "site": "Site"}
+from replicast.web.forms import FORMS, on_the_page, problem
 
 
 class Job(NamedTuple):
@@ -47,29 +45,25 @@ def warm_up() -> None:
 
 def run(job: Job) -> None:
     # Inside the folder, messages, tables and the report's command name files as their owner does.
-    with job.events.open("ab", buffering=0) as events, chdir(job.folder):
+    with job.events.open("ab", buffering=0) as events, chdir(job.folder), spelling(on_the_page):
         _analyse(job, lambda **parts: events.write(event(**parts)))
 
 
 def _analyse(job: Job, tell: Callable[..., object]) -> None:
     form = FORMS[job.verb]
-    labels = _LABELS | {given.name: given.label for given in form.inputs}
     paths = [Path(name) for name in job.names]
-    keywords: dict[str, Any] = keywords_of(form, job.typed)
     try:
         result: Result = getattr(replicast, job.verb)(
             *paths,
-            **keywords,
+            **form.keywords(job.typed),
             column=chosen_columns(form, job.typed),
             progress=lambda done, total: tell(done=done, total=total),
         )
     except ReplicastError as error:
-        tell(columns=columns_panel(form, paths, job.typed, None), **problem(error, labels, "files"))
+        tell(columns=columns_panel(form, paths, job.typed, None), **problem(error))
         return
     view = View.of(result, REPORT_ROWS)
-    shown = for_the_page(
-        replace(view, tables=[table.first(PAGE_ROWS) for table in view.tables]), labels
-    )
+    shown = replace(view, tables=[table.first(PAGE_ROWS) for table in view.tables])
     tell(
         columns=columns_panel(form, paths, job.typed, result.account),
         opening=render("opening", shown),

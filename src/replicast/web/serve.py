@@ -32,6 +32,14 @@ def serve(port: int = 8765, *, browser: bool | None = None) -> None:
         The port to listen on; 0 picks a free one.
     browser
         Whether to open the page too. By default, only from a terminal.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> replicast.serve(port=0, browser=False)  # doctest: +SKIP
     """
     # A slider sends requests in bursts, and waitress would warn of each.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import matplotlib as mpl
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image, ImageSequence
 
@@ -121,3 +122,17 @@ def test_the_gif_is_slow_marked_as_simulated_and_fills_up(cli, tmp_path):
 
 def test_one_study_makes_a_gif_of_one_frame(example):
     assert Image.open(io.BytesIO(animate(example("filter, 1")))).n_frames == 1
+
+
+@pytest.mark.parametrize("layout", [None, "constrained"])
+def test_a_figure_goes_into_the_users_axes(layout):
+    figure = Figure(figsize=(8, 4), layout=layout)
+    FigureCanvasAgg(figure)
+    left, right = figure.subplots(1, 2)
+    assert replicast.plot(replicast.meta("simulated-labs"), ax=left) is figure
+    figure.canvas.draw()
+    boxes = [part.get_window_extent() for part in (*left.texts, *left.child_axes)]
+    assert left.child_axes
+    assert all(left.bbox.padded(1).contains(*c) for box in boxes for c in box.corners())
+    assert not figure.texts
+    assert not right.has_data()

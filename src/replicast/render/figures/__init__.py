@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 
 from replicast.core.atomic import PathLike, check_destination, replacing
 from replicast.errors import InputError
-from replicast.render.figures.animation import as_gif
-from replicast.render.figures.drawing import Drawing
+from replicast.render.figures.canvas import drawing_into
+from replicast.render.figures.drawing import Drawing, as_gif
 from replicast.render.figures.style import house_style
 from replicast.render.phrases import listed
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from replicast.render.result import Result
 
 __all__ = ["Drawing", "animate", "draw", "figure_names", "write_figure"]
@@ -25,7 +27,7 @@ def figure_names(result: Result) -> list[str]:
     return list(result._figures())
 
 
-def draw(result: Result, name: str | None = None) -> Drawing:
+def draw(result: Result, name: str | None = None, ax: Axes | None = None) -> Drawing:
     """The named figure, or the main one."""
     figures = result._figures()
     if not figures:
@@ -34,7 +36,7 @@ def draw(result: Result, name: str | None = None) -> Drawing:
     if name not in figures:
         choices = listed(list(figures), most=len(figures), last="or")
         raise InputError(f"This result has no figure named {name!r}. Choose {choices}.")
-    with house_style():
+    with house_style(), drawing_into(ax):
         canvas = figures[name]()
         return Drawing(name, canvas.title, canvas.alt, canvas.finish())
 
@@ -44,7 +46,7 @@ def animate(result: Result) -> bytes:
     if not (frames := result._animation()):
         raise InputError(_ONLY_GIF)
     with house_style():
-        return as_gif(frames)
+        return as_gif(Drawing("", frame.title, frame.alt, frame.finish()) for frame in frames)
 
 
 def write_figure(result: Result, path: PathLike, name: str | None = None) -> Drawing:

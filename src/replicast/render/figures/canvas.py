@@ -1,23 +1,29 @@
 """A page that is filled from the top down, in points, so that no layout pass is needed."""
 
-from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import Collection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import PathPatch, Rectangle
+from matplotlib.patches import Patch, PathPatch, Rectangle
 from matplotlib.path import Path
-from matplotlib.transforms import Affine2D, Bbox
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D, Bbox, Transform
 
 from replicast.numerics.arrays import Floats
 from replicast.render.figures.drawing import NotebookFigure
 from replicast.render.figures.lettering import balanced_room, printable, shorten, width_of, wrap
 from replicast.render.figures.style import (
     BODY,
+    FONT,
     INK,
     LEADING,
     MARGIN,
@@ -33,6 +39,17 @@ from replicast.render.summary import Confidence
 Align = Literal["left", "center", "right"]
 _ALIGNED = {"left": 0.0, "center": 0.5, "right": 1.0}
 _SWATCH = 16.0
+_host: ContextVar[Axes | None] = ContextVar("host", default=None)
+
+
+@contextmanager
+def drawing_into(ax: Axes | None) -> Iterator[None]:
+    """A canvas that is begun in this block fills the user's axes, not a figure of its own."""
+    token = _host.set(ax)
+    try:
+        yield
+    finally:
+        _host.reset(token)
 
 
 class Key(NamedTuple):
@@ -50,10 +67,15 @@ class Canvas:
     def __init__(self, title: str, subtitle: str, shows: str) -> None:
         self.title = printable(title)
         self.alt = printable(f"{title}. {subtitle} {shows}")
-        self.figure = NotebookFigure(facecolor=PAPER)
-        FigureCanvasAgg(self.figure)
+        self._host = _host.get() or NotebookFigure(facecolor=PAPER)
         self._to_shares = Affine2D()
-        self.points = self._to_shares + self.figure.transFigure
+        if isinstance(self._host, Axes):
+            self._host.clear()
+            self._host.set_axis_off()
+            self.points = self._to_shares + self._host.transAxes
+        else:
+            FigureCanvasAgg(self._host)
+            self.points = self._to_shares + self._host.transFigure
         self._places: list[tuple[Axes, Bbox]] = []
         self.y = MARGIN - 4
         room = balanced_room(title, RIGHT - MARGIN, TITLE, bold=True)
@@ -80,7 +102,7 @@ class Canvas:
         box = text_box(x, y, words, size, bold, align)
         if not words:
             return box
-        self.figure.text(
+        self._host.text(
             x,
             y + 0.35 * size,
             words,
@@ -125,8 +147,10 @@ class Canvas:
             self.alt += " Confidence in the model is low."
 
     def add(self, artist: Artist) -> None:
-        artist.set_transform(self.points)
-        self.figure.add_artist(artist)
+        """An artist that has no transform of its own is placed in points."""
+        if not artist.is_transform_set():
+            artist.set_transform(self.points)
+        self._host.add_artist(artist)
 
     def line(self, x: Sequence[float], y: Sequence[float], colour: str, **style: Any) -> None:
         self.add(Line2D(x, y, color=colour, **{"linewidth": 0.8, **style}))
@@ -165,19 +189,57 @@ class Canvas:
             self.line([x + 4.5], [y], key.colour, marker=key.mark, markerfacecolor=face)
 
     def axes(self, place: Bbox) -> Axes:
-        axes = self.figure.add_axes((0, 0, 1, 1))
+        add = self._host.inset_axes if isinstance(self._host, Axes) else self._host.add_axes
+        axes = add((0, 0, 1, 1))
         self._places.append((axes, place))
         return axes
 
     def finish(self) -> Figure:
         """Cut the page off below what was drawn."""
-        height = 2 * round((self.y + MARGIN - 4) / 2)
-        self.figure.set_size_inches(WIDTH / 72, height / 72)
+        host, height = self._host, 2 * round((self.y + MARGIN - 4) / 2)
         self._to_shares.clear().scale(1 / WIDTH, -1 / height).translate(0, 1)
+        if isinstance(host, Axes):
+            return self._fit_into(host, height)
+        host.set_size_inches(WIDTH / 72, height / 72)
         for axes, place in self._places:
-            left, bottom = self._to_shares.transform((place.x0, place.y1))
-            axes.set_position((left, bottom, place.width / WIDTH, place.height / height))
-        return self.figure
+            axes.set_position(_upright(place, self._to_shares))
+        return host
+
+    def _fit_into(self, host: Axes, height: float) -> Figure:
+        figure = cast(Figure, host.get_figure(root=True))
+        host.set_box_aspect(height / WIDTH)
+        for axes, place in self._places:
+            axes.set_axes_locator(partial(_located, place, self.points))
+        for part in host.get_children():
+            part.set_in_layout(False)
+        # A layout engine decides the room only when the figure is drawn.
+        if figure.get_layout_engine():
+            figure.draw_without_rendering()
+        host.apply_aspect()
+        _scale_marks(host, host.bbox.width * 72 / figure.dpi / WIDTH)
+        return figure
+
+
+def _upright(place: Bbox, transform: Transform) -> Bbox:
+    """A place on the canvas, whose y runs down, in other coordinates."""
+    return Bbox(transform.transform([(place.x0, place.y1), (place.x1, place.y0)]))
+
+
+def _located(place: Bbox, points: Transform, axes: Axes, _: object) -> Bbox:
+    return _upright(place, points - axes.figure.transSubfigure)
+
+
+def _scale_marks(host: Axes, factor: float) -> None:
+    """Type, lines and markers are sized in points, and do not shrink with their places."""
+    for part in host.findobj():
+        if isinstance(part, Text):
+            part.set_fontsize(factor * float(part.get_fontsize()))
+            # The house style, which names the fonts, ends before the user's figure is drawn.
+            part.set_fontfamily(FONT)
+        elif isinstance(part, Line2D | Patch | Collection):
+            part.set_linewidth(factor * float(np.mean(part.get_linewidth())))
+        if isinstance(part, Line2D):
+            part.set_markersize(factor * part.get_markersize())
 
 
 def text_box(x: float, y: float, words: str, size: float, bold: bool, align: Align) -> Bbox:

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -15,6 +16,9 @@ from replicast.render.figures.style import DPI, FONT, house_style
 
 # An SVG's text is set by its reader, in the first of these that it has. None is wider than FONT.
 _READERS_FONTS = ["Helvetica", "Arial", FONT]
+_GIF_DPI = 120
+_FRAME_MS, _LAST_FRAME_MS = 600, 4000
+"""Under two frames a second, so that nothing flashes and each frame's numbers can be read."""
 
 
 class NotebookFigure(Figure):
@@ -57,7 +61,7 @@ class Drawing:
         return f'<svg role="img"{opening}>{words}{rest}'.encode()
 
 
-def pixels(figure: Figure, dpi: int) -> Image.Image:
+def _pixels(figure: Figure, dpi: int) -> Image.Image:
     raw, width = _save(figure, format="rgba", dpi=dpi), int(figure.get_figwidth() * dpi + 1e-8)
     return Image.frombytes("RGBA", (width, len(raw) // (4 * width)), raw).convert("RGB")
 
@@ -67,7 +71,7 @@ def _png(figure: Figure, about: dict[str, str]) -> bytes:
     file, texts = io.BytesIO(), PngInfo()
     for key, words in about.items():
         texts.add_text(key, words)
-    pixels(figure, DPI).save(file, "PNG", pnginfo=texts, dpi=(DPI, DPI))
+    _pixels(figure, DPI).save(file, "PNG", pnginfo=texts, dpi=(DPI, DPI))
     return file.getvalue()
 
 
@@ -76,3 +80,34 @@ def _save(figure: Figure, **options: Any) -> bytes:
     with house_style():
         figure.savefig(file, **options)
     return file.getvalue()
+
+
+def as_gif(frames: Iterable[Drawing]) -> bytes:
+    pictures, alt = [], ""
+    for frame in frames:
+        pictures.append(_pixels(frame.figure, _GIF_DPI))
+        alt = frame.alt
+    # With one palette, what stays the same between frames is stored once.
+    palette = pictures[-1].quantize(128, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (_indexed(picture, palette) for picture in pictures)
+    file = io.BytesIO()
+    first.save(
+        file,
+        "GIF",
+        save_all=True,
+        append_images=rest,
+        duration=[*[_FRAME_MS] * len(rest), _LAST_FRAME_MS],
+        loop=0,
+        optimize=False,
+        comment=alt.encode(),
+    )
+    return file.getvalue()
+
+
+def _indexed(picture: Image.Image, palette: Image.Image) -> Image.Image:
+    indexed = picture.quantize(palette=palette, dither=Image.Dither.NONE)
+    # Pillow matches colours only roughly, which would turn the paper grey.
+    colours, paper = indexed.getpalette() or [], indexed.crop((0, 0, 1, 1)).tobytes()[0]
+    colours[3 * paper : 3 * paper + 3] = [255] * 3
+    indexed.putpalette(colours)
+    return indexed

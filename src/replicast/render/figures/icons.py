@@ -32,7 +32,7 @@ class Hundreds:
     """
 
     def __init__(self, canvas: Canvas, colour: str, pitch: float, across: int = 10) -> None:
-        self._sheet, self._colour, self._pitch, self._across = canvas, colour, pitch, across
+        self._canvas, self._colour, self._pitch, self._across = canvas, colour, pitch, across
         self.width, self.height = across * pitch, 100 // across * pitch
         self._runs: dict[tuple[int, int], list[tuple[float, float]]] = {}
 
@@ -42,7 +42,7 @@ class Hundreds:
                 self._run(state, length, x + start * self._pitch, y + row * self._pitch)
 
     def legend(self) -> None:
-        canvas, x = self._sheet, MARGIN
+        canvas, x = self._canvas, MARGIN
         keys = Hundreds(canvas, self._colour, pitch=10)
         for state, words in enumerate(
             ("To the low end", "To the best estimate", "To the high end")
@@ -63,7 +63,7 @@ class Hundreds:
         }
         for (state, length), corners in self._runs.items():
             shape = _discs(length, state in (_HATCHED, _LIGHTLY_HATCHED))
-            _stamp(self._sheet, shape, self._pitch, corners, linewidth=thin, **styles[state])
+            _stamp(self._canvas, shape, self._pitch, corners, linewidth=thin, **styles[state])
 
     def _run(self, state: int, length: int, x: float, y: float) -> None:
         self._runs.setdefault((state, length), []).append((x, y))
@@ -96,7 +96,7 @@ def _stamp(canvas: Canvas, shape: Path, size: float, corners: ArrayLike, **style
     )
     stretch = AffineDeltaTransform(cast(Affine2D, canvas.points))
     stamps.set_transform(Affine2D().scale(size) + stretch)
-    canvas.figure.add_artist(stamps)
+    canvas.add(stamps)
 
 
 def _jar(height: float) -> Path:

@@ -38,13 +38,13 @@ export class Question {
   }
 
   // An earlier answer goes, since it no longer belongs to what the form says.
-  showError({ error, input, named = [] }, otherwise) {
+  showError({ error, input }, otherwise) {
     this.clearErrors();
     this.setAnswered(false);
     const place = this.find(`#${this.verb}-${input}`) ?? this.find(`#${this.verb}-${otherwise}`);
     this.find(`#${place.id}-error`).textContent = error;
     place.ariaInvalid = "true";
-    for (const name of named) this.form.elements[name]?.closest("details")?.setAttribute("open", "");
+    place.closest("details")?.setAttribute("open", "");
   }
 
   clearErrors() {
