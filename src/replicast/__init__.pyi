@@ -6,20 +6,25 @@ from .errors import (
     InputError as InputError,
     ReplicastError as ReplicastError,
 )
-from .experiments.ab import ab as ab
-from .literature.audit import audit as audit
-from .literature.simulate import simulate as simulate
-from .papers.extract import extract as extract
-from .papers.pubmed import pubmed as pubmed
-from .pooling.design import design as design
-from .pooling.meta import meta as meta
+from .experiments.ab import AbResult as AbResult, ab as ab
+from .literature.audit import Audit as Audit, audit as audit
+from .literature.simulate import (
+    Scenarios as Scenarios,
+    SimulatedLiterature as SimulatedLiterature,
+    ToyWorld as ToyWorld,
+    simulate as simulate,
+)
+from .papers.extract import Extraction as Extraction, extract as extract
+from .papers.pubmed import Download as Download, pubmed as pubmed
+from .pooling.design import DesignResult as DesignResult, design as design
+from .pooling.meta import MetaResult as MetaResult, meta as meta
 from .render.plot import plot as plot
 from .render.result import Result as Result
-from .replication.check import check as check
-from .replication.fit import fit as fit
-from .replication.forecast import forecast as forecast
-from .replication.plan import plan as plan
-from .replication.track_record import track_record as track_record
+from .replication.check import Check as Check, check as check
+from .replication.fit import PairFit as PairFit, fit as fit
+from .replication.forecast import Forecast as Forecast, forecast as forecast
+from .replication.plan import Plan as Plan, plan as plan
+from .replication.track_record import TrackRecord as TrackRecord, track_record as track_record
 from .web.serve import serve as serve
 
 __version__: str

@@ -128,7 +128,6 @@ def _in_shell(option: "Declared", has_input: bool) -> inspect.Parameter:
         negative=None if item is bool and default is not False else (),
         consume_multiple=option.takes_many and is_list,
         show_default=None if default or type(default) is int else False,
-        required=option.is_source if is_variadic else None,
     )
     return parameter.replace(
         annotation=Annotated[item | None if default is None else item, settings],

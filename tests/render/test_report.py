@@ -72,7 +72,7 @@ def test_a_report_holds_everything_and_needs_nothing_else(name, tmp_path):
 
 def test_the_probability_and_the_confidence_stand_apart(tmp_path):
     result = result_of("forecast")
-    page, real = written(result, tmp_path), result.predictions.real[0]
+    page, real = written(result, tmp_path), result.real[0]
     chance = page.find_class("rc-chance")[0]
     assert chance.find_class("rc-number")[0].text == f"{real.value:.0%}"
     assert len(chance.find_class("rc-icons")[0]) == 100

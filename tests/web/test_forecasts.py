@@ -90,9 +90,7 @@ def test_each_calibration_shows_its_track_record(client, calibration):
 def test_the_table_downloads(client):
     response = client.post("/forecast/table", data={"p": ".03", "n": "80"})
     [row] = csv.DictReader(io.StringIO(response.data.decode("utf-8-sig")))
-    assert float(row["real"]) == pytest.approx(
-        replicast.forecast(p=0.03, n=80).predictions.real[0][0]
-    )
+    assert float(row["real"]) == pytest.approx(replicast.forecast(p=0.03, n=80).real[0][0])
 
 
 def test_the_reports_command_gives_the_same_answer(client, cli):

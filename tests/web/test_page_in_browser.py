@@ -48,7 +48,7 @@ def test_the_icons_and_track_record_follow_the_calibration(page):
     result = replicast.forecast(sentence="t(98) = 2.10, p = .038", calibration="rpp2015")
     page.wait_for(".rc-answer", " ".join(result._summary().answer))
     solid = "return document.querySelectorAll('.rc-repeat .rc-solid').length"
-    assert page.execute_script(solid) == round(100 * result.predictions.replicates.low[0])
+    assert page.execute_script(solid) == round(100 * result.replicates.low[0])
     fields = [option.text for option in Select(page.find("#forecast-field")).options]
     assert fields[1:] == list(result.calibration.model.fields)
     image = page.wait_until(lambda: page.find(".rc-figure img"))

@@ -14,7 +14,7 @@ from replicast.render.report import report_view
 from replicast.render.report.layout import PAGE_ROWS, render
 from replicast.render.report.view import TRACK_RECORD, View, picture_of
 from replicast.replication.calibrations import SHIPPED
-from replicast.replication.forecast_result import Forecast
+from replicast.replication.forecast import Forecast
 from replicast.web.forms import FORECAST, problem
 
 LONGEST_TEXT = 20_000
@@ -30,7 +30,7 @@ def answer() -> dict[str, Any]:
         "opening": render("opening", view),
         "grounds": render("grounds", view) + render("appendix", view),
         "n": _n_in_words(result),
-        "replication_n": round(result.asked.replication_n[0]),
+        "replication_n": round(result.replication_n[0]),
     }
 
 
@@ -66,10 +66,10 @@ def warm_up() -> None:
 
 def _n_in_words(result: Forecast) -> str:
     """What stands in for a sample size that was not typed."""
-    if len(result.asked.n) > 1:
+    if len(result.n) > 1:
         return ""
-    origin = "assumed" if "typical_n" in result.asked.assumed else "from the sentence"
-    return f"{result.asked.n[0]:,.0f}, {origin}"
+    origin = "assumed" if "typical_n" in result.assumed else "from the sentence"
+    return f"{result.n[0]:,.0f}, {origin}"
 
 
 @cache
