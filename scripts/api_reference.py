@@ -48,7 +48,7 @@ def _options(options: Iterator[Declared]) -> str:
     for option in options:
         default = option.parameter.default
         shown = "" if default is inspect.Parameter.empty else f"`{default!r}`"
-        choices = ", ".join(f"`{choice}`" for choice in option.choices)
+        choices = ", ".join(f"`{choice}`" for choice in sorted(option.choices))
         rows.append((f"`{option.name}`", shown, option.help + (choices and f" One of {choices}.")))
     return _table(("Parameter", "Default", "Meaning"), rows)
 

@@ -62,6 +62,8 @@ def test_a_class_has_the_attributes_that_it_documents(name):
         fields = getattr(kind, "__dataclass_fields__", {})
         documented = entries(kind, "Attributes")
         assert documented
+        # A meta-analysis passes on the attributes of its one pool.
+        kind = replicast.meta("simulated-labs") if name == "MetaResult" else kind
         assert [each for each in documented if not (each in fields or hasattr(kind, each))] == []
 
 

@@ -55,8 +55,8 @@ def track_record(calibration: str) -> str:
 
 
 @routes.errorhandler(ReplicastError)
-def refuse(error: ReplicastError) -> tuple[dict[str, str | None], int]:
-    return problem(error), 422
+def refuse(error: ReplicastError) -> tuple[dict[str, str], int]:
+    return problem(error, "sentence" if "sentence" in request.form else "p"), 422
 
 
 def warm_up() -> None:

@@ -188,6 +188,7 @@ FORMS = {
 }
 
 
-def problem(error: ReplicastError) -> dict[str, str | None]:
+def problem(error: ReplicastError, otherwise: str) -> dict[str, str]:
     """The message, and the input to show it beside."""
-    return {"error": str(error), "input": error.option if isinstance(error, InputError) else None}
+    option = error.option if isinstance(error, InputError) else None
+    return {"error": str(error), "input": option or otherwise}

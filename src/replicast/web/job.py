@@ -60,7 +60,7 @@ def _analyse(job: Job, tell: Callable[..., object]) -> None:
             progress=lambda done, total: tell(done=done, total=total),
         )
     except ReplicastError as error:
-        tell(columns=columns_panel(form, paths, job.typed, None), **problem(error))
+        tell(columns=columns_panel(form, paths, job.typed, None), **problem(error, "files"))
         return
     view = View.of(result, REPORT_ROWS)
     shown = replace(view, tables=[table.first(PAGE_ROWS) for table in view.tables])

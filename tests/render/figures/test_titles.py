@@ -52,10 +52,10 @@ def test_a_bins_range_is_jeffreys():
 
 def test_forecast(example):
     result = example("forecast")
-    real, again = (round(100 * chance.value[0]) for chance in result.predictions[:2])
+    real, again = (round(100 * chance.value[0]) for chance in (result.real, result.replicates))
     assert figure_names(result) == ["chances", "words", "ladder", "table", "track-record"]
     assert f"about {real} are real and about {again} would replicate" in draw(result).title
-    ladder = result.ladder("social", 80).replicates.value
+    ladder = result._ladder("social", 80).replicates.value
     assert f"at p = .049, about {100 * ladder[0]:.0f} replicate" in draw(result, "ladder").title
 
 
@@ -95,7 +95,7 @@ def test_shelves_count_the_sure_and_the_doubtful_and_name_no_study(example):
         ("ab, no winner", None, "None of these 200 tests won"),
         ("extract", None, "Of 2 p-values that can be checked, 1 disagrees"),
         ("extract, nothing", None, "No p-value could be checked"),
-        ("filter", "contact-canvas", "Simulated: published studies find"),
+        ("filter", "contact-sheet", "Simulated: published studies find"),
     ],
 )
 def test_titles(example, case, name, opening):
@@ -104,7 +104,7 @@ def test_titles(example, case, name, opening):
 
 def test_an_audit_has_a_figure_for_each_method_and_leads_with_its_groups(example):
     result = example("audit, real")
-    assert set(figure_names(result)) == {*result.fits, "risk", "methods"}
+    assert set(figure_names(result)) == {*result.methods, "risk", "methods"}
     assert f"about {100 * result.zcurve.err.value:.0f} would be" in draw(result).title
     assert figure_names(example("audit, 5,000"))[0] == "groups"
 
