@@ -44,7 +44,7 @@ def test_usual_headers_give_the_same_sites(table):
 
 def test_two_effects_need_a_choice_and_the_error_follows_it():
     table = {"d": Y, "sed": SE, "g": Y / 2, "vg": SE**2 / 4}
-    with pytest.raises(InputError, match="--column estimate=d or --column estimate=g"):
+    with pytest.raises(InputError, match="{'estimate': 'd'} or column={'estimate': 'g'}"):
         read(table)
     assert read(table, estimate="g").se == pytest.approx(SE / 2)
     assert read(table, estimate="g", se="sed").se == pytest.approx(SE)
@@ -52,7 +52,7 @@ def test_two_effects_need_a_choice_and_the_error_follows_it():
 
 def test_repeated_sites_name_the_column_that_parts_them():
     table = {"lab": list("abab"), "outcome": list("xxyy"), "yi": Y, "sei": SE}
-    with pytest.raises(InputError, match="--by outcome"):
+    with pytest.raises(InputError, match="by='outcome'"):
         read(table)
     assert read(table, by="outcome").group.tolist() == list("xxyy")
     assert read(table, site="none").site.tolist() == ["row 1", "row 2", "row 3", "row 4"]

@@ -29,7 +29,7 @@ def read(source, **options):
 )
 def test_a_statistic_that_contradicts_its_p(role, columns):
     table = {**columns, "p": P}
-    with pytest.raises(InputError, match=f"contradict.*--column {role}=none"):
+    with pytest.raises(InputError, match=f"contradict.*column={{'{role}': 'none'}}"):
         read(table)
     by_p = read(table, column={role: "none"})
     assert by_p.z == pytest.approx(stats.norm.isf(np.divide(P, 2)))

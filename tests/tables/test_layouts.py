@@ -12,7 +12,7 @@ from replicast.core.reading import decode
 from replicast.documents.inputs import read_findings
 from replicast.experiments.table import read_ab_table
 from replicast.replication.pair_table import read_pairs
-from replicast.tables import delimited, values as cells
+from replicast.tables import delimited, values
 
 
 def read(source, **options):
@@ -80,7 +80,7 @@ def test_a_codebook_and_a_hidden_sheet_are_not_the_table(workbook):
 def test_one_more_column_does_not_choose_between_sheets(workbook):
     path = workbook({"A": [["z", "n", "field"], [2, 40, "social"]], "B": [["z", "n"], [3, 50]]})
     for sheet in (None, 0):
-        with pytest.raises(InputError, match="--sheet: A, B"):
+        with pytest.raises(InputError, match="sheet=: A, B"):
             read(path, sheet=sheet)
 
 
@@ -112,9 +112,9 @@ def test_full_width_letters_and_digits(write):
 
 
 def test_a_footnote_mark_is_no_digit():
-    assert cells.number("0.42**", ".") == 0.42
+    assert values.number("0.42**", ".") == 0.42
     with pytest.raises(ValueError, match="²"):
-        cells.p_value(".03²")
+        values.p_value(".03²")
 
 
 def test_round_counts_in_a_semicolon_file(write):

@@ -10,7 +10,7 @@ from hypothesis import given, strategies as st
 from replicast import InputError
 from replicast.core import reading as text
 from replicast.core.options import Layout
-from replicast.tables import values as cells
+from replicast.tables import values
 from replicast.tables.table import read_table
 
 ROLES = {"p": ["p value"], "n": ["sample size"], "field": [], "z": []}
@@ -74,7 +74,7 @@ def test_two_sheets_that_both_fit_need_a_choice(tmp_path):
     with pd.ExcelWriter(path) as book:
         for name, z in (("A", 1), ("B", 2)):
             pd.DataFrame({"z": [z]}).to_excel(book, sheet_name=name)
-    with pytest.raises(InputError, match="--sheet: A, B"):
+    with pytest.raises(InputError, match="sheet=: A, B"):
         read_table(path, ROLES)
     assert read_table(path, ROLES, Layout(sheet="b")).numbers("z").tolist() == [2]
 
@@ -85,7 +85,7 @@ def test_one_column_of_decimal_commas(write):
 
 def test_an_ambiguous_number_is_not_guessed(write):
     path = write('z,field\n"2,345",a\n"1,200",b\n')
-    with pytest.raises(InputError, match=r"row 2, column 'z': '2,345'.*--decimal"):
+    with pytest.raises(InputError, match=r"row 2, column 'z': '2,345'.*decimal="):
         read_table(path, ROLES).numbers("z")
     assert read_table(path, ROLES, Layout(decimal=",")).numbers("z").tolist() == [2.345, 1.2]
 
@@ -143,7 +143,7 @@ def test_the_size_limit_holds_after_decompression(tmp_path, monkeypatch):
 def test_a_printed_number_reads_back(value, thousands, decimals, uses_comma):
     printed = f"{value:,.{decimals}f}".replace(",", thousands).replace("-", "−")
     printed = printed.translate(str.maketrans(".,", ",.")) if uses_comma else printed
-    assert cells.number(printed, ".,"[uses_comma]) == round(value, decimals)
+    assert values.number(printed, ".,"[uses_comma]) == round(value, decimals)
 
 
 def test_printed_precision_of_p():

@@ -1,12 +1,60 @@
 """The account of an input: what was read, used and excluded, and why."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from itertools import islice
+from typing import Any, NamedTuple, Self
 
-from replicast.numerics.arrays import Column
+import numpy as np
+
+from replicast.numerics.arrays import Column, Ints
 
 _PLACES_KEPT = 20
+
+
+class Places(NamedTuple):
+    """Where some units of an input are. Each part has a value for every unit."""
+
+    row: Column
+    """NaN for what is no row of a table."""
+    name: Column
+    """Of its document or record, or ""."""
+    file: Column
+    """Empty where there is one input."""
+
+    @classmethod
+    def of(cls, places: "Places | Column | Sequence[int | str]") -> "Places":
+        """From row numbers or from names."""
+        if isinstance(places, Places):
+            return places
+        blank = np.broadcast_to(np.array("", dtype=object), len(places))
+        if len(places) and isinstance(places[0], str):
+            return cls(np.broadcast_to(np.nan, len(places)), np.array(places, dtype=object), blank)
+        return cls(np.asarray(places), blank, blank)
+
+    def first(self, count: int) -> Iterator[int | str]:
+        for row, name, file in zip(*(part[:count].tolist() for part in self), strict=True):
+            place = name or ("" if np.isnan(row) else int(row))
+            yield f"{file}:{place}" if file and isinstance(place, int) else place or file
+
+
+@dataclass(frozen=True, eq=False)
+class InputTable:
+    """What a result's table takes over from one that was read, so that the two can be joined."""
+
+    name: str
+    rows: Ints
+    labels: Callable[[], Mapping[str, Column]]
+    """Loads its identifying columns."""
+    index: Any = None
+    """That of a pandas frame."""
+
+    def loaded(self) -> Self:
+        return replace(self, labels=dict(self.labels()).copy)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self.loaded())
 
 
 @dataclass(frozen=True)
@@ -25,21 +73,33 @@ class Account:
     notes: tuple[str, ...] = ()
     """Whatever was assumed or reinterpreted, in sentences."""
     sha256: str = ""
+    listing: Mapping[str, tuple[Places, ...]] = field(
+        default_factory=dict, repr=False, compare=False
+    )
+    """All of the places of which `places` has the first."""
+    tables: tuple[InputTable, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def used(self) -> int:
         return self.read - sum(self.excluded.values())
 
-    def exclude(self, reason: str, places: Column | Sequence[int | str]) -> Self:
+    def exclude(self, reason: str, places: Places | Column | Sequence[int | str]) -> Self:
         """Count one exclusion for each of `places`."""
-        if len(places) == 0:
+        at = Places.of(places)
+        if len(at.row) == 0:
             return self
-        first = [p if isinstance(p, str) else int(p) for p in places[:_PLACES_KEPT]]
+        first = (*self.places.get(reason, ()), *at.first(_PLACES_KEPT))
+        earlier = self.listing[reason] if reason in self.places else ()
         return replace(
             self,
-            excluded={**self.excluded, reason: self.excluded.get(reason, 0) + len(places)},
-            places={**self.places, reason: (*self.places.get(reason, ()), *first)[:_PLACES_KEPT]},
+            excluded={**self.excluded, reason: self.excluded.get(reason, 0) + len(at.row)},
+            places={**self.places, reason: first[:_PLACES_KEPT]},
+            listing={**self.listing, reason: (*earlier, at)},
         )
+
+    def exclusions(self) -> Iterator[tuple[str, Places]]:
+        """Every exclusion that has a place, in batches of one reason."""
+        return ((reason, at) for reason in self.places for at in self.listing[reason])
 
     def note(self, *sentences: str) -> Self:
         return replace(self, notes=tuple(dict.fromkeys((*self.notes, *sentences))))
@@ -59,26 +119,46 @@ class Account:
         }
 
 
+def distinct_sources(accounts: Sequence[Account]) -> list[str]:
+    """A name for each input. Two frames would otherwise share one."""
+    seen: Counter[str] = Counter()
+    names = []
+    for account in accounts:
+        name = account.tables[0].name if len(account.tables) == 1 else account.source
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
+
+
 def combine(accounts: Sequence[Account]) -> Account:
     """One account for several inputs."""
     if len(accounts) == 1:
         return accounts[0]
     from hashlib import sha256
 
-    excluded: dict[str, int] = {}
-    places: dict[str, tuple[int | str, ...]] = {}
-    for account in accounts:
-        for reason, count in account.excluded.items():
-            named = (f"{account.source}:{place}" for place in account.places.get(reason, ()))
-            excluded[reason] = excluded.get(reason, 0) + count
-            places[reason] = (*places.get(reason, ()), *named)[:_PLACES_KEPT]
+    excluded: Counter[str] = Counter()
+    listing: dict[str, list[Places]] = {}
+    tables: list[InputTable] = []
+    for account, name in zip(accounts, distinct_sources(accounts), strict=True):
+        excluded.update(account.excluded)
+        for reason, at in account.exclusions():
+            files = np.where(at.file == "", np.array(name, dtype=object), at.file)
+            listing.setdefault(reason, []).append(at._replace(file=files))
+        is_one = len(account.tables) == 1
+        tables += [replace(account.tables[0], name=name)] if is_one else account.tables
+    places = {
+        reason: tuple(islice((p for at in parts for p in at.first(_PLACES_KEPT)), _PLACES_KEPT))
+        for reason, parts in listing.items()
+    }
     units = {account.unit for account in accounts}
     return Account(
         source=f"{accounts[0].source} and {len(accounts) - 1:,} more",
         read=sum(account.read for account in accounts),
         unit=units.pop() if len(units) == 1 else "findings",
-        excluded=excluded,
+        excluded=dict(excluded),
         places=places,
+        listing={reason: tuple(parts) for reason, parts in listing.items()},
+        tables=tuple(tables),
         columns={role: name for account in accounts for role, name in account.columns.items()},
         ignored=tuple(dict.fromkeys(name for account in accounts for name in account.ignored)),
         notes=tuple(dict.fromkeys(note for account in accounts for note in account.notes)),

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from replicast.core.account import Account, combine
+from replicast.core.account import Account, Places, combine, distinct_sources
 from replicast.numerics.arrays import Bools, Column, Floats, Ints, Labels
 from replicast.numerics.tails import LOG_2, critical_z, log_p_from_z, z_from_log_p
 
@@ -75,7 +75,8 @@ class Findings:
     - flags: `one_tailed` and those of `NOT_A_DISCOVERY_CLAIM`;
     - from text: `estimate_scale`, `statistic_relation`, and the check of p in `consistent`,
       `decision_error`, `p_computed` and `discrepancy`;
-    - the place: `row`, or `document`, `section`, `start`, `end`, `text` and `sentence`;
+    - the place: `row`, or `document`, `section`, `start`, `end`, `text` and `sentence`; and
+      `file`, where there are several;
     - the record: `journal`, `year`, `publication_type`, and any column that a user names.
 
     Numbers are floats with NaN for missing, flags are booleans, and labels are objects with "".
@@ -124,19 +125,27 @@ class Findings:
         account = self.account.exclude(reason, self.places(rows))
         return replace(self.take(~rows), account=account)
 
-    def places(self, rows: Bools) -> Column:
-        """Where a user finds each of `rows`: its document, or else its row of a table."""
-        places: Column = self.columns.get("row", self.labels("document"))[rows]
-        if "document" not in self.columns:
-            return places
-        documents = self.columns["document"][rows]
-        return np.where(documents == "", places, documents)
+    def places(self, rows: Bools) -> Places:
+        """Where a user finds each of `rows`."""
+        blank = np.broadcast_to(np.array("", dtype=object), int(np.count_nonzero(rows)))
+        named = (
+            self.columns[n][rows] if n in self.columns else blank for n in ("document", "file")
+        )
+        return Places(self.numbers("row")[rows], *named)
 
 
 def concatenate(parts: Sequence[Findings]) -> Findings:
     """Stack tables. A column that only some have is missing in the others."""
     if len(parts) == 1:
         return parts[0]
+    names = distinct_sources([part.account for part in parts])
+    are_several = sum(bool(part.account.source) for part in parts) > 1
+    parts = [
+        part.with_columns(file=np.broadcast_to(np.array(name, dtype=object), len(part)))
+        if len(part.account.tables) == 1 and are_several
+        else part
+        for part, name in zip(parts, names, strict=True)
+    ]
     kinds = {name: column.dtype.kind for part in parts for name, column in part.columns.items()}
     getters = {"b": Findings.flags, "O": Findings.labels}
     return Findings(

@@ -1,7 +1,6 @@
 """A table with a row for each site: which columns hold its estimate, and on what scale."""
 
 import re
-import shlex
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -14,7 +13,8 @@ from replicast.errors import InputError
 from replicast.numerics import tails
 from replicast.numerics.arrays import Floats, Ints, Labels
 from replicast.pooling.site_labels import read_with_sites
-from replicast.tables import values as cells
+from replicast.spelling import spelled
+from replicast.tables import values
 from replicast.tables.estimates import (
     RATIOS,
     interval_limits,
@@ -85,8 +85,8 @@ def read_site_table(source: Source, layout: Layout, site: str | None, by: str | 
         account = account.note(f"{repeated:,} rows share a site's name; each counted as its own.")
     shown = [name or f"row {row}" for name, row in zip(names, table.rows, strict=True)]
     labels = np.array(shown, dtype=object)[kept], groups[kept]
-    values = estimate[kept], se[kept], n[kept]
-    return SiteTable(*labels, *values, table.rows[kept], effect_name, account)
+    numbers = estimate[kept], se[kept], n[kept]
+    return SiteTable(*labels, *numbers, table.rows[kept], effect_name, account)
 
 
 def _with_one_effect(table: Table) -> Table:
@@ -102,7 +102,7 @@ def _with_one_effect(table: Table) -> Table:
     else:
         effects = _candidates(table, headers)
     if len(effects) > 1:
-        choices = " or ".join(f"--column {shlex.quote(f'estimate={name}')}" for name in effects)
+        choices = " or ".join(spelled("column", {"estimate": name}) for name in effects)
         raise InputError(f"{table.source} holds more than one effect. Choose with {choices}.")
     for name, spreads in effects.items():
         if spreads:
@@ -111,7 +111,7 @@ def _with_one_effect(table: Table) -> Table:
     if table.has("r", "n") and "estimate" not in chosen:
         return replace(table, places=labels)
     error = table.lacks(_NEEDED)
-    raise InputError(f"{error} For a row for each trial, give --formula.")
+    raise InputError(f"{error} For a row for each trial, give {spelled('formula')}.")
 
 
 def _candidates(table: Table, headers: list[str]) -> dict[str, dict[str, str]]:
@@ -136,7 +136,7 @@ def _candidates(table: Table, headers: list[str]) -> dict[str, dict[str, str]]:
 
 def _holds_numbers(table: Table, header: str) -> bool:
     column = table.grid.column(list(table.grid.headers).index(header))
-    return any(re.search(r"\d", cells.label(cell)) for cell in column[:200].tolist())
+    return any(re.search(r"\d", values.label(cell)) for cell in column[:200].tolist())
 
 
 def _companions(header: str) -> Roles:
@@ -203,14 +203,14 @@ def _repeated_sites(table: Table, keys: list[tuple[str, str]]) -> InputError:
     """Several effects from each site are not independent. Name the columns that part them."""
     parting = {}
     for index, header in enumerate(table.grid.headers):
-        labels = list(map(cells.label, table.grid.column(index).tolist()))
+        labels = list(map(values.label, table.grid.column(index).tolist()))
         if len(set(zip(keys, labels, strict=True))) == len(keys) >= 2 * len(set(labels)):
             parting[header] = len(set(labels))
-    fewest = [f"--by {shlex.quote(h)}" for h, n in parting.items() if n == min(parting.values())]
+    fewest = [spelled("by", h) for h, n in parting.items() if n == min(parting.values())]
     remedy = "Keep one row for each"
     if not table.has("by"):
-        remedy = f"Give {' or '.join(fewest) or '--by COLUMN'} to pool each group apart"
+        remedy = f"Give {' or '.join(fewest) or spelled('by', 'COLUMN')} to pool each group apart"
     return InputError(
         f"{table.source}: most sites in column {table.header('site')!r} have several rows. "
-        f"{remedy}, or give --site none if every row is an independent study."
+        f"{remedy}, or give {spelled('site', 'none')} if every row is an independent study."
     )

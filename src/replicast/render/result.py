@@ -48,7 +48,7 @@ class Result(ABC):
 
     @abstractmethod
     def _table(self) -> Columns:
-        """The columns of the result's main table."""
+        """The columns of the result's main table. `row` and `file` tie its lines to the input."""
 
     @abstractmethod
     def _summary(self) -> Summary:
@@ -63,7 +63,9 @@ class Result(ABC):
 
     def _frames(self) -> Iterator["pd.DataFrame"]:
         """The table in parts of one schema. A result that is too large for memory has many."""
-        yield self.to_frame()
+        from replicast.render.joining import joined
+
+        yield joined(self._table(), self.account, keep_index=False)
 
     @property
     def confidence(self) -> Confidence | None:
@@ -77,10 +79,14 @@ class Result(ABC):
         return whole
 
     def to_frame(self) -> "pd.DataFrame":
-        """The result's main table, as `output=` writes it."""
-        import pandas as pd
+        """The result's main table, as `output=` writes it.
 
-        return pd.DataFrame(dict(self._table()))
+        Where it has a line for each row of a table that you gave, it has your index and your
+        identifying columns, in your order. A row that was left out has its reason in `excluded`.
+        """
+        from replicast.render.joining import joined
+
+        return joined(self._table(), self.account, keep_index=True)
 
     def __repr__(self) -> str:
         from replicast.render.terminal import as_text

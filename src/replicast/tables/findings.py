@@ -8,6 +8,7 @@ from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Findings, Reading, re
 from replicast.errors import InputError
 from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Column, Floats
+from replicast.spelling import spelled
 from replicast.tables.estimates import RATIOS, estimates_as_z
 from replicast.tables.roles import Roles
 from replicast.tables.table import Table
@@ -173,8 +174,8 @@ def _compare_with_p(table: Table, suffix: str, z: Floats, origin: dict[str, Bool
         if count >= _FEWEST_CONFLICTS and 2 * count > compared and role not in table.layout.column:
             raise InputError(
                 f"{table.source}, row {first}: the columns {name!r} and {p!r} contradict each "
-                f"other, here and in most rows. Give --column {role}=none to read {p!r}, or "
-                f"--column p{suffix}=none to read {name!r}."
+                f"other, here and in most rows. Give {spelled('column', {role: 'none'})} to read "
+                f"{p!r}, or {spelled('column', {'p' + suffix: 'none'})} to read {name!r}."
             )
         table.note(f"Where {name!r} contradicts {p!r}, first in row {first}, {name!r} was read.")
 

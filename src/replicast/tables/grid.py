@@ -16,7 +16,14 @@ from replicast.core.options import Layout, Source
 from replicast.core.reading import MOST_CELLS, decode, read_bytes, too_many_cells, unreadable
 from replicast.errors import InputError
 from replicast.numerics.arrays import Column, Ints
-from replicast.tables.header import Rows, Score, find_header, is_filled, rows_without_data
+from replicast.tables.header import (
+    Rows,
+    Score,
+    find_header,
+    is_filled,
+    is_markdown,
+    rows_without_data,
+)
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET_SUFFIXES = (".parquet", ".pq")
@@ -32,6 +39,10 @@ class Grid:
     """Each row's number as its user sees it: the line of a file, or the position in a frame."""
     account: Account
     separator: str = ""
+    index: Any = None
+    """That of a pandas frame."""
+    is_typed: bool = True
+    """Whether the source tells the number 7 from the text 7."""
 
 
 def read_grid(source: Source, layout: Layout, score: Score) -> Grid:
@@ -55,7 +66,11 @@ def read_grid(source: Source, layout: Layout, score: Score) -> Grid:
 
 
 def _from_frame(frame: Any) -> Grid:
+    if hasattr(frame, "collect_schema") and hasattr(frame, "collect"):
+        frame = frame.collect()
+    index = None
     if hasattr(frame, "reset_index"):
+        index = frame.index
         # In pandas, a named index and a series are columns to their user.
         is_unnamed = not any(frame.index.names) or any(name in frame for name in frame.index.names)
         frame = frame.to_frame() if frame.ndim == 1 else frame
@@ -76,7 +91,8 @@ def _from_frame(frame: Any) -> Grid:
             repr(column.tolist()).encode() if column.dtype == object else column.tobytes()
         )
     account = Account("the data frame", count, sha256=digest.hexdigest())
-    return Grid([str(key) for key in keys], columns.__getitem__, np.arange(1, count + 1), account)
+    rows = np.arange(1, count + 1)
+    return Grid([str(key) for key in keys], columns.__getitem__, rows, account, index=index)
 
 
 def _as_column(values: Any) -> Column:
@@ -87,6 +103,8 @@ def _as_column(values: Any) -> Column:
         return column
     import pandas as pd
 
+    if column.dtype.kind == "M":
+        values = column.astype("datetime64[us]")
     cells = np.atleast_1d(np.asarray(values, dtype=object))
     return np.where(pd.isna(cells), "", cells)
 
@@ -141,6 +159,9 @@ def _from_rows(rows: Rows, score: Score, account: Account, separator: str = "") 
         account = account.note(f"Rows {header.last} and {header.last + 1} were read as one header.")
     if blank := (body[-1] - header.last - len(body) if body else 0):
         account = account.note(f"Skipped empty rows: {blank:,}.")
+    for edge in (0, -1):
+        if body and is_markdown(rows[body[edge]]):
+            del body[edge]
     account = replace(account, read=len(body))
     for reason, others in rows_without_data(rows, header, body).items():
         account = account.exclude(reason, [index + 1 for index in sorted(others)])
@@ -158,4 +179,4 @@ def _from_rows(rows: Rows, score: Score, account: Account, separator: str = "") 
     flat = chain.from_iterable(map(rows.__getitem__, body))
     cells = np.fromiter(flat, dtype=object, count=len(body) * width).reshape(len(body), width)
     numbers = np.array(body, dtype=np.intp) + 1
-    return Grid(header.names, cells.T.__getitem__, numbers, account, separator)
+    return Grid(header.names, cells.T.__getitem__, numbers, account, separator, is_typed=False)

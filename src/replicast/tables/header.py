@@ -68,15 +68,15 @@ def is_filled(cell: object) -> bool:
     return not isinstance(cell, str) or bool(cell.strip())
 
 
+def is_markdown(row: Sequence[Any]) -> bool:
+    """The rule below a header, or the fence around a block."""
+    return all(_MARKDOWN.fullmatch(cell) for cell in _texts(row))
+
+
 def rows_without_data(rows: Rows, header: Header, body: list[int]) -> dict[str, set[int]]:
     """The rows of `body` to exclude, by reason."""
     printed = rows[header.first : header.last + 1]
     repeats = {index for index in body if rows[index] in printed}
-    markup = {
-        index
-        for index in body[:1] + body[-1:]
-        if all(_MARKDOWN.fullmatch(cell) for cell in _texts(rows[index]))
-    }
     notes, totals = set(), set()
     is_wide = _width(header.names) > 1
     for index in reversed(body):
@@ -91,7 +91,6 @@ def rows_without_data(rows: Rows, header: Header, body: list[int]) -> dict[str, 
             break
     return {
         "a repeat of the header": repeats,
-        "a line of Markdown": markup,
         "a total": totals,
         "a note below the table": notes - repeats,
     }

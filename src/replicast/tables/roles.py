@@ -49,4 +49,7 @@ def header_score(roles: Roles, chosen: Mapping[str, str]) -> Callable[[Sequence[
 def check_chosen_roles(roles: Roles, chosen: Mapping[str, str]) -> None:
     for role in chosen:
         if role not in roles:
-            raise InputError(f"--column: {role!r} is not a role here. Use {', '.join(roles)}.")
+            raise InputError(
+                f"names {role!r}, which is not a role here. Use {', '.join(roles)}.",
+                option="column",
+            )

@@ -14,14 +14,16 @@ from replicast.core.options import Layout, Source
 from replicast.core.rounding import p_decimals
 from replicast.errors import InputError
 from replicast.numerics.arrays import Bools, Column, Floats, Ints, Labels, group, loosely
-from replicast.tables import values as cells
+from replicast.spelling import spelled
+from replicast.tables import values
 from replicast.tables.grid import Grid, read_grid
+from replicast.tables.identifiers import input_table
 from replicast.tables.roles import Roles, check_chosen_roles, header_score, match_roles
 
 Parsed = TypeVar("Parsed")
 
 NO_COLUMN = "none"
-"""`--column z=none` leaves a role empty, whatever the headers."""
+"""Chosen as a role's column, it leaves the role empty whatever the headers."""
 _CELLS_FOR_EVIDENCE = 2000
 
 
@@ -33,6 +35,7 @@ class Table:
     places: Mapping[str, list[int]]
     layout: Layout
     _used: dict[str, str] = field(default_factory=dict)
+    _labelled: set[str] = field(default_factory=set)
     _notes: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
@@ -49,8 +52,11 @@ class Table:
     @property
     def account(self) -> Account:
         ignored = tuple(h for h in self.grid.headers if h and h not in self._used.values())
+        labels = [name for role, name in self._used.items() if role in self._labelled - {"text"}]
+        # The rows of stored findings know their places in the papers, not in this table.
+        tables = () if "z_low" in self._used else (input_table(self.grid, labels, ignored),)
         account = replace(self.grid.account, columns=dict(self._used), ignored=ignored)
-        return account.note(*self._notes)
+        return replace(account, tables=tables).note(*self._notes)
 
     def note(self, sentence: str) -> None:
         self._notes.append(sentence)
@@ -63,7 +69,7 @@ class Table:
 
     def holds_numbers(self, role: str) -> bool:
         raw = self.grid.column(self.places[role][0])
-        return cells.are_numbers(raw) if raw.dtype == object else raw.dtype != bool
+        return values.are_numbers(raw) if raw.dtype == object else raw.dtype != bool
 
     def is_in_percent(self, role: str) -> bool:
         first = self.grid.column(self.places[role][0])[:_CELLS_FOR_EVIDENCE]
@@ -80,14 +86,15 @@ class Table:
         headers = [header[:40] for header in self.grid.headers if header]
         return InputError(
             f"{self.source} needs {wanted}, but its columns are {', '.join(headers[:20])}"
-            f"{', …' if len(headers) > 20 else ''}. Rename them, or use --column ROLE=NAME."
+            f"{', …' if len(headers) > 20 else ''}. Rename them, or use "
+            f"{spelled('column', {'ROLE': 'NAME'})}."
         )
 
     def refuse(self, bad: Bools, role: str, problem: str) -> None:
         """Stop at the first `bad` row. `problem` follows its value and gives the remedy."""
         if bad.any():
             first, others = int(bad.argmax()), int(bad.sum()) - 1
-            cell = cells.label(self._raw(role)[first : first + 1].tolist()[0])
+            cell = values.label(self._raw(role)[first : first + 1].tolist()[0])
             raise InputError(
                 f"{self.source}, row {self.rows[first]}, column {self.header(role)!r}: "
                 f"{cell[:60]!r} {problem}" + (f" Rows like it: {others:,} more." if others else "")
@@ -98,17 +105,18 @@ class Table:
         if not self.has(role):
             return np.broadcast_to(np.nan, len(self))
         raw = self._raw(role)
-        values = self._typed_numbers(role, raw, counts) if raw.dtype == object else raw
-        values = values.astype(np.float64, copy=False)
+        numbers = self._typed_numbers(role, raw, counts) if raw.dtype == object else raw
+        numbers = numbers.astype(np.float64, copy=False)
         if not infinite:
-            self.refuse(np.isinf(values), role, "is not finite. Correct it, or empty the cell.")
-        return values
+            self.refuse(np.isinf(numbers), role, "is not finite. Correct it, or empty the cell.")
+        return numbers
 
     def labels(self, role: str, *, merge_case: bool = False) -> Labels:
         """Text, "" where missing. With `merge_case`, `Social` and `social` are one label."""
         if not self.has(role):
             return np.broadcast_to(np.array("", dtype=object), len(self))
-        codes, names = self._parse(role, self._raw(role), cells.label, "")
+        self._labelled.add(role)
+        codes, names = self._parse(role, self._raw(role), values.label, "")
         if merge_case:
             spelling: dict[str, str] = {}
             for code, _ in Counter(codes.tolist()).most_common():
@@ -119,17 +127,17 @@ class Table:
         """False where missing."""
         if not self.has(role):
             return np.broadcast_to(False, len(self))
-        codes, values = self._parse(role, self._raw(role), cells.flag, "yes or no. Write 1 or 0.")
-        return np.array(values, dtype=bool)[codes]
+        codes, parsed = self._parse(role, self._raw(role), values.flag, "yes or no. Write 1 or 0.")
+        return np.array(parsed, dtype=bool)[codes]
 
     def p_values(self, role: str) -> tuple[Floats, Labels, Floats]:
         """Each p, its relation ("" where missing) and its decimals (infinity where exact)."""
         raw = self._raw(role)
         if raw.dtype == object:
             remedy = "a p-value. Write it like .03, <.001 or ns."
-            codes, parsed = self._parse(role, raw, cells.p_value, remedy)
-            values, relations, decimals = zip(*parsed, strict=True)
-            p, printed = np.array(values, float)[codes], np.array(decimals, float)[codes]
+            codes, parsed = self._parse(role, raw, values.p_value, remedy)
+            numbers, relations, decimals = zip(*parsed, strict=True)
+            p, printed = np.array(numbers, float)[codes], np.array(decimals, float)[codes]
             relation = np.array(relations, dtype=object)[codes]
         else:
             p, printed = raw.astype(np.float64), np.broadcast_to(np.nan, len(raw))
@@ -157,8 +165,9 @@ class Table:
         for code, cell in enumerate(distinct):
             try:
                 parsed.append(parse(cell))
-            except cells.Ambiguous:
-                problem = "can be read two ways. Give --decimal , or --decimal . to settle it."
+            except values.Ambiguous:
+                marks = " or ".join(spelled("decimal", mark) for mark in ",.")
+                problem = f"can be read two ways. Give {marks} to settle it."
                 self.refuse(codes == code, role, problem)
             except ValueError:
                 self.refuse(codes == code, role, f"is not {wanted}")
@@ -170,23 +179,23 @@ class Table:
             with suppress(ValueError, TypeError):
                 return raw.astype(np.float64)
         wanted = "a number. Correct it, or empty the cell."
-        codes, values = self._parse(role, raw, lambda cell: cells.number(cell, mark), wanted)
-        return np.array(values, dtype=np.float64)[codes]
+        codes, parsed = self._parse(role, raw, lambda cell: values.number(cell, mark), wanted)
+        return np.array(parsed, dtype=np.float64)[codes]
 
     def _decimal_mark(self, raw: Column, counts: bool) -> str | None:
         """How to read 1,234 and 1.234: by the option, the column, the table, or convention."""
         sample = raw[:: max(1, len(raw) // _CELLS_FOR_EVIDENCE)].tolist()
-        if mark := self.layout.decimal or cells.decimal_mark(sample[:50]):
+        if mark := self.layout.decimal or values.decimal_mark(sample[:50]):
             return mark
         marked = (c for c in raw.tolist() if isinstance(c, str) and ("," in c or "." in c))
-        doubtful = next(filter(cells.could_be_either, marked), None)
-        if mark := "." if doubtful is None else cells.decimal_mark(sample):
+        doubtful = next(filter(values.could_be_either, marked), None)
+        if mark := "." if doubtful is None else values.decimal_mark(sample):
             return mark
         used, other = ",." if "," in str(doubtful) else ".,"
-        if counts and any(cells.tidy(cell).isdigit() for cell in sample):
+        if counts and any(values.tidy(cell).isdigit() for cell in sample):
             return other
         columns = (self.grid.column(indices[0]) for indices in self.places.values())
-        mark = cells.decimal_mark(
+        mark = values.decimal_mark(
             chain.from_iterable(
                 islice(c, _CELLS_FOR_EVIDENCE) for c in columns if c.dtype == object
             )

@@ -8,6 +8,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from replicast.core.reading import MOST_BYTES, MOST_CELLS, too_large, too_many_cells, unreadable
 from replicast.errors import InputError
+from replicast.spelling import spelled
 from replicast.tables.header import HEADER_ROWS, Rows, Score, find_header, is_filled, is_number
 
 
@@ -29,7 +30,7 @@ def read_sheet(path: Path, data: bytes, name: str | None, score: Score) -> tuple
     fitting = _fitting(sheets, score)
     if len(fitting) != 1:
         choices = ", ".join([sheet.name for sheet in fitting] or book.sheet_names)
-        raise InputError(f"{path}: choose one of its sheets with --sheet: {choices}.")
+        raise InputError(f"{path}: choose one of its sheets with {spelled('sheet')}: {choices}.")
     sheet, notes = fitting[0], []
     if len(book.sheet_names) > 1:
         notes.append(f"Read only the sheet {sheet.name!r} of {len(book.sheet_names)}.")
