@@ -44,7 +44,7 @@ def test_usual_headers_give_the_same_sites(table):
 
 def test_two_effects_need_a_choice_and_the_error_follows_it():
     table = {"d": Y, "sed": SE, "g": Y / 2, "vg": SE**2 / 4}
-    with pytest.raises(InputError, match="{'estimate': 'd'} or column={'estimate': 'g'}"):
+    with pytest.raises(InputError, match=r"{'estimate': 'd'} or column={'estimate': 'g'}"):
         read(table)
     assert read(table, estimate="g").se == pytest.approx(SE / 2)
     assert read(table, estimate="g", se="sed").se == pytest.approx(SE)
