@@ -59,19 +59,34 @@ class InputTable:
 
 @dataclass(frozen=True)
 class Account:
-    """Every one of the `read` units is either used or counted under a reason in `excluded`."""
+    """What was read, used and excluded. Each unit is either used or counted under a reason.
+
+    Attributes
+    ----------
+    source
+        The name of the input.
+    read, used, unit
+        How many rows, findings or files were read and used, and which of these they are.
+    excluded
+        The count for each reason.
+    places
+        For each reason, where its first few exclusions are: row numbers or names.
+    columns, ignored
+        The header that filled each role, and the other headers.
+    notes
+        Whatever was assumed or reinterpreted, in sentences.
+    sha256
+        The input's checksum.
+    """
 
     source: str
     read: int
     unit: str = "rows"
     excluded: Mapping[str, int] = field(default_factory=dict)
     places: Mapping[str, tuple[int | str, ...]] = field(default_factory=dict)
-    """For each reason, where its first few exclusions are: row numbers or names."""
     columns: Mapping[str, str] = field(default_factory=dict)
-    """The header that filled each role."""
     ignored: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    """Whatever was assumed or reinterpreted, in sentences."""
     sha256: str = ""
     listing: Mapping[str, tuple[Places, ...]] = field(
         default_factory=dict, repr=False, compare=False
