@@ -28,8 +28,7 @@ def refuse_idle_layout(sources: Iterable[object], layout: Layout) -> None:
 
 def _applying(sources: Iterable[object]) -> Iterator[set[str]]:
     """For each file, frame or sentence, the options that bear on it."""
-    from replicast.documents.files import list_files
-    from replicast.documents.sources import is_path
+    from replicast.documents.files import is_path, list_files
 
     for source in sources:
         if isinstance(source, list | tuple):
