@@ -151,7 +151,7 @@ def _show(result: "replicast.Result", as_json: bool) -> None:
     else:
         from replicast.render.terminal import print_result
 
-        print_result(result._summary(), result.account)
+        print_result(result._summary(), result.account, result._details)
 
 
 @contextmanager

@@ -32,6 +32,8 @@ class Common(TypedDict, total=False):
     ----------
     json
         Print the result as JSON.
+    details
+        Print every note, table and diagnostic, not only one screen.
     output
         Write the result's table as .csv, .xlsx or .parquet.
     report
@@ -49,6 +51,7 @@ class Common(TypedDict, total=False):
     """
 
     json: bool
+    details: bool
     output: PathLike | None
     report: PathLike | None
     figure: PathLike | None
@@ -95,6 +98,7 @@ class Options:
     """The checked values of `**common`."""
 
     json: bool = False
+    details: bool = False
     output: PathLike | None = None
     report: PathLike | None = None
     figure: PathLike | None = None

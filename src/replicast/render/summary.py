@@ -1,6 +1,6 @@
 """A result in words and small tables, which the terminal, the report and the page all lay out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -18,7 +18,13 @@ class TextTable:
     count: int | None = None
     """How many rows a generator holds."""
     detail: bool = False
-    """Shown in the report but not in the terminal."""
+    """Left out of the terminal's short answer."""
+    folded: bool = False
+    """In a page or a report, closed until the reader opens it."""
+
+    @property
+    def total(self) -> int:
+        return len(self.rows) if isinstance(self.rows, Sized) else self.count or 0
 
 
 class Confidence(NamedTuple):
@@ -37,7 +43,9 @@ class Summary:
     """The probabilities that a report opens with, each under its label."""
     tables: Sequence[TextTable] = ()
     notes: Sequence[str] = ()
-    """What the answer rests on, and when not to believe it."""
+    """What was assumed and what to beware of, in about four short lines."""
+    background: Sequence[str] = ()
+    """What else the answer rests on. The terminal shows it only among the details."""
     confidence: Confidence | None = None
     diagnostics: Sequence[str] = ()
     methods: str = ""
@@ -45,8 +53,12 @@ class Summary:
 
 
 def account_in_words(account: Account) -> list[str]:
+    return [*counts_in_words(account), *account.notes]
+
+
+def counts_in_words(account: Account) -> list[str]:
     if not account.source:
-        return list(account.notes)
+        return []
     read = counted(account.read, account.unit.removesuffix("s"))
     lines = [f"Read {read} from {account.source}; used {account.used:,}."]
     for reason, count in account.excluded.items():
@@ -58,4 +70,4 @@ def account_in_words(account: Account) -> list[str]:
         used = [n if n == role else f"{n} as {role}" for role, n in account.columns.items()]
         ignored = f" Ignored: {listed(account.ignored, most=8)}." if account.ignored else ""
         lines.append(f"Columns used: {listed(used, most=30)}.{ignored}")
-    return [*lines, *account.notes]
+    return lines

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from rich import box
@@ -11,11 +11,11 @@ from rich.table import Table
 from rich.text import Text
 
 from replicast.core.account import Account
-from replicast.render.summary import Summary, TextTable, account_in_words
+from replicast.render.summary import Summary, TextTable, counts_in_words
 from replicast.spelling import spelled
 
 _WIDTH = 100
-_MOST_ROWS = 30
+_ROWS, _ROWS_IN_DETAIL = 8, 500
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -24,19 +24,19 @@ def harmless(text: str) -> str:
     return _CONTROL_CHARACTERS.sub(" ", text)
 
 
-def print_result(summary: Summary, account: Account) -> None:
+def print_result(summary: Summary, account: Account, details: bool) -> None:
     console = Console(highlight=False)
     console.width = min(console.width, _WIDTH) if console.is_terminal else _WIDTH
     # Left to write for itself, rich would exit with an error on a closed pipe.
     with console.capture() as page:
-        console.print(Group(*_layout(summary, account)))
+        console.print(Group(*_layout(summary, account, details)))
     print(page.get(), end="")
 
 
-def as_text(summary: Summary, account: Account) -> str:
+def as_text(summary: Summary, account: Account, details: bool) -> str:
     page = io.StringIO()
     console = Console(file=page, width=_WIDTH, color_system=None, force_jupyter=False)
-    console.print(Group(*_layout(summary, account)))
+    console.print(Group(*_layout(summary, account, details)))
     return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
 
 
@@ -44,24 +44,41 @@ def _text(words: str, style: str = "") -> Text:
     return Text(harmless(words), style)
 
 
-def _layout(summary: Summary, account: Account) -> Iterator[RenderableType]:
+def _layout(summary: Summary, account: Account, details: bool) -> Iterator[RenderableType]:
+    """The answer, what was assumed, what to beware of, and only then the numbers."""
     yield _text(" ".join(summary.answer), "bold")
-    for table in summary.tables:
-        if not table.detail:
-            yield from _table(table)
-    notes = list(summary.notes)
+    notes = [*summary.notes, *account.notes, *(summary.background if details else ())]
     if summary.confidence:
         notes.append("Confidence in the model: {}. {}".format(*summary.confidence))
-    for note in notes:
-        yield from ("", _text(note))
-    if small_print := [*account_in_words(account), *summary.diagnostics]:
-        yield ""
-        yield from (_text(line, "dim") for line in small_print)
+    if notes:
+        yield from ("", _bullets(notes))
+    if read := counts_in_words(account):
+        yield from ("", _text(" ".join(read), "dim"))
+    tables = summary.tables if details else [t for t in summary.tables if not t.detail][:1]
+    for table in tables:
+        yield from _table(table, details)
+    if details:
+        yield from ("", *(_text(line, "dim") for line in summary.diagnostics))
+    elif (
+        summary.background
+        or summary.diagnostics
+        or len(tables) < len(summary.tables)
+        or any(table.total > _ROWS for table in tables)
+    ):
+        yield _text(f"{spelled('details', True)} shows the rest.", "dim")
 
 
-def _table(table: TextTable) -> Iterator[RenderableType]:
-    count = len(table.rows) if isinstance(table.rows, list) else table.count or 0
-    rows = list(islice(table.rows, _MOST_ROWS))
+def _bullets(lines: Iterable[str]) -> Table:
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column()
+    grid.add_column(overflow="fold")
+    for line in lines:
+        grid.add_row("•", _text(line))
+    return grid
+
+
+def _table(table: TextTable, details: bool) -> Iterator[RenderableType]:
+    rows = list(islice(table.rows, _ROWS_IN_DETAIL if details else _ROWS))
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name in table.header:
         grid.add_column(_text(name), overflow="fold")
@@ -71,5 +88,6 @@ def _table(table: TextTable) -> Iterator[RenderableType]:
     if table.title:
         yield _text(table.title, "underline")
     yield grid
-    if count > len(rows):
-        yield _text(f"… and {count - len(rows):,} more: {spelled('output')} has them.", "dim")
+    if table.total > len(rows):
+        where = f": {spelled('output')} has them all" if details else ""
+        yield _text(f"… and {table.total - len(rows):,} more{where}.", "dim")

@@ -47,7 +47,9 @@ def analysis(verb: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
             result = _sparing_inputs(lambda: verb(*inputs, **kwargs), given)
         if len(args) == 1 and isinstance(args[0], str) and args[0] in DATASETS:
             result = replace(result, account=replace(result.account, source=args[0]))
-        result = replace(result, seed=options.seed, command=command_of(verb, given))
+        result = replace(
+            result, seed=options.seed, command=command_of(verb, given), _details=options.details
+        )
         _write(result, options)
         return result
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from base64 import b64encode
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 TRACK_RECORD = "track-record"
 _ICONS = "chances"
 _LONG_ROWS = 40
+_PROSE_LETTERS = 50
 _NUMERIC = re.compile(r"[-+−–<>≤≥×∞\s]*(?:\.?\d.{0,40})?")
 _WORD = re.compile(r"[^\W\d]{4}")
 
@@ -62,23 +63,36 @@ class ShownTable(NamedTuple):
     total: int
     """All its rows, shown or not."""
     numeric: Sequence[bool]
+    prose: int | None
+    """The column of sentences, which gets a line of its own."""
+    folded: bool
 
     @classmethod
     def of(cls, table: TextTable, most_rows: int) -> Self:
         rows = list(islice(table.rows, most_rows))
-        count = len(table.rows) if isinstance(table.rows, Sized) else table.count or len(rows)
         numeric = [
             all(_NUMERIC.fullmatch(row[at]) and not _WORD.search(row[at]) for row in rows[:200])
             for at in range(len(table.header))
         ]
-        return cls(table.title, table.header, rows, count, [False, *numeric[1:]])
+        lengths = [sum(len(row[at]) for row in rows[:200]) for at in range(len(table.header))]
+        is_prose = rows and max(lengths) > _PROSE_LETTERS * len(rows[:200])
+        prose = lengths.index(max(lengths)) if is_prose else None
+        return cls(
+            table.title,
+            table.header,
+            rows,
+            max(table.total, len(rows)),
+            [False, *numeric[1:]],
+            prose,
+            table.folded,
+        )
 
     def first(self, count: int) -> Self:
         return self._replace(rows=self.rows[:count])
 
     @property
     def is_long(self) -> bool:
-        return self.total > _LONG_ROWS
+        return self.folded or self.total > _LONG_ROWS
 
 
 @dataclass(frozen=True)
