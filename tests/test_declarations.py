@@ -14,7 +14,7 @@ import pytest
 
 import replicast
 from replicast.cli import COMMANDS
-from replicast.core.options import CommonWithFiles, Options
+from replicast.core.options import CommonWithEstimates, Options
 from replicast.verbs.declaration import entries, options_of, sections
 
 ROOT = Path(__file__).parents[1]
@@ -68,7 +68,9 @@ def test_a_class_has_the_attributes_that_it_documents(name):
 
 
 def test_each_shared_option_has_a_default():
-    assert CommonWithFiles.__annotations__.keys() == {f.name for f in dataclasses.fields(Options)}
+    assert CommonWithEstimates.__annotations__.keys() == {
+        f.name for f in dataclasses.fields(Options)
+    }
 
 
 def test_no_message_spells_an_option_for_the_shell():

@@ -1,7 +1,7 @@
 """The options that verbs share, and the kinds of value that options take."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any, Literal, Protocol, TypedDict
 
@@ -22,6 +22,9 @@ Numbers = float | Sequence[float] | Column
 """One number, or one for each row."""
 Settings = Mapping[str, str] | Sequence[str]
 """A mapping, or the command line's repeated `KEY=VALUE`."""
+Scale = Literal[
+    "difference", "d", "r", "fisher-z", "ratio", "ratio-own-se", "ratio-log-se", "log-ratio"
+]
 Progress = Callable[[int, int | None], None]
 
 
@@ -82,6 +85,19 @@ class CommonWithFiles(Common, total=False):
     decimal: Literal[".", ","] | None
 
 
+class CommonWithEstimates(CommonWithFiles, total=False):
+    """What an analysis that reads estimates takes besides.
+
+    Parameters
+    ----------
+    scale
+        What the estimates are, where the input does not settle it. For a ratio, ratio-own-se and
+        ratio-log-se say whether its standard error is that of the ratio or of its log.
+    """
+
+    scale: Scale | None
+
+
 @dataclass(frozen=True)
 class Layout:
     """What a user can say about a file where it does not speak for itself."""
@@ -91,6 +107,7 @@ class Layout:
     encoding: str | None = None
     sheet: str | None = None
     decimal: str | None = None
+    scale: Scale | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,6 +127,7 @@ class Options:
     encoding: str | None = None
     sheet: str | None = None
     decimal: str | None = None
+    scale: Scale | None = None
 
     def __post_init__(self) -> None:
         check_share("level", self.level, example=0.95)
@@ -122,7 +140,7 @@ class Options:
     @property
     def layout(self) -> Layout:
         column = parse_settings("column", self.column)
-        return Layout(column, self.encoding, self.sheet, self.decimal)
+        return Layout(column, self.encoding, self.sheet, self.decimal, self.scale)
 
     @property
     def destinations(self) -> list[PathLike]:
@@ -130,7 +148,7 @@ class Options:
 
     def refuse_layout(self) -> None:
         """For a call that reads no file."""
-        refuse_given("without a table to read", **vars(self.layout))
+        refuse_given("without a table to read", **vars(replace(self.layout, scale=None)))
 
 
 def refuse_given(why: str, **options: object) -> None:

@@ -41,6 +41,7 @@ class Result(ABC):
     level: float
     seed: int | None = None
     command: str = ""
+    _details: bool = False
 
     @abstractmethod
     def _answer(self) -> Mapping[str, Any]:
@@ -91,7 +92,7 @@ class Result(ABC):
     def __repr__(self) -> str:
         from replicast.render.terminal import as_text
 
-        return as_text(self._summary(), self.account)
+        return as_text(self._summary(), self.account, self._details)
 
     def _repr_html_(self) -> str:
         from replicast.render.report import as_notebook_html

@@ -8,7 +8,7 @@ from functools import cache
 from types import UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 
-from replicast.core.options import Common, CommonWithFiles, Frame, Options
+from replicast.core.options import Common, CommonWithEstimates, CommonWithFiles, Frame, Options
 
 
 class Declared(NamedTuple):
@@ -101,7 +101,8 @@ def options_of(verb: Callable[..., Any]) -> tuple[Declared, ...]:
 
 @cache
 def _common_helps() -> dict[str, str]:
-    return entries(Common, "Parameters") | entries(CommonWithFiles, "Parameters")
+    groups = (Common, CommonWithFiles, CommonWithEstimates)
+    return {name: text for group in groups for name, text in entries(group, "Parameters").items()}
 
 
 def sections(documented: object) -> dict[str, str]:

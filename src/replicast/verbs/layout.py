@@ -19,6 +19,8 @@ _NEEDS = {"sheet": "a workbook", "encoding": "a text file"}
 
 def refuse_idle_layout(sources: Iterable[object], layout: Layout) -> None:
     idle = {name: value for name, value in vars(layout).items() if value not in (None, {})}
+    # A scale applies to numbers that are typed, too, so each verb judges it.
+    idle.pop("scale", None)
     for applying in _applying(sources) if idle else ():
         if not (idle := {name: idle[name] for name in idle if name not in applying}):
             return
