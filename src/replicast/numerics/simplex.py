@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replicast.errors import ConvergenceError
-from replicast.numerics.arrays import Floats, blocks
+from replicast.numerics.arrays import Floats, Ints, blocks
 
 _MOST_ITERATIONS = 100
 _TO_BOUNDARY = 0.995
@@ -30,6 +30,7 @@ def fit_weights(
     counts: ArrayLike | None = None,
     *,
     cost: Floats | None = None,
+    recost: Callable[[Floats, Ints], Floats] | None = None,
     tolerance: float = 1e-9,
 ) -> MixtureWeights:
     """Maximise `counts @ log(likelihood @ weights)` over weights that sum to one.
@@ -39,6 +40,9 @@ def fit_weights(
     each component's chance of being observed at all: the likelihood is then divided by
     `cost @ weights`. Raises ConvergenceError unless every problem ends within `tolerance`, for
     each unit of count, of its maximum.
+
+    Where cells differ in that chance, `recost` gives the cost anew at each step, from the weights
+    and the numbers of the problems still unsolved. The result is then a stationary point.
     """
     cells, components = likelihood.shape
     given = np.ones(cells) if counts is None else np.asarray(counts, dtype=np.float64)
@@ -51,7 +55,7 @@ def fit_weights(
     costs = np.broadcast_to(1.0 if cost is None else cost, (len(batch), components))
     curvature = _curvature_of(scaled, len(batch))
     parts = [
-        _solve(scaled, curvature, shares[rows], costs[rows], tolerance)
+        _solve(scaled, curvature, shares[rows], costs[rows], tolerance, recost, rows.start)
         for rows in blocks(len(batch), cells, _CELLS_AT_ONCE)
     ]
     masses, gaps, iterations = zip(*parts, strict=True)
@@ -82,6 +86,8 @@ def _solve(
     shares: Floats,
     cost: Floats,
     tolerance: float,
+    recost: Callable[[Floats, Ints], Floats] | None,
+    first: int,
 ) -> tuple[Floats, Floats, int]:
     """Minimise `cost @ x - shares @ log(likelihood @ x)` over x ≥ 0, where `cost @ x` ends at 1."""
     components = likelihood.shape[1]
@@ -89,7 +95,10 @@ def _solve(
     unsolved = np.arange(len(cost))
     mass, slack = 1 / (components * cost), cost.copy()
     centring = np.full((len(cost), 1), 0.2)
-    for iteration in range(_MOST_ITERATIONS):
+    most = _MOST_ITERATIONS * (1 if recost is None else 30)
+    for iteration in range(most):
+        if recost is not None:
+            cost = recost(mass, first + unsolved)
         inverse = 1 / (mass @ likelihood.T)
         ratio = shares * inverse
         pull = ratio @ likelihood
@@ -105,7 +114,8 @@ def _solve(
             unsolved, mass, slack, centring, shares, cost, inverse, ratio, pull = (
                 part[~done] for part in state
             )
-        target = centring * (mass * slack).mean(axis=1, keepdims=True) / mass
+        barrier = np.maximum((mass * slack).mean(axis=1, keepdims=True), 1e-30)
+        target = centring * barrier / mass
         hessian = curvature(ratio * inverse)
         hessian.reshape(len(mass), -1)[:, :: components + 1] += slack / mass
         step = np.linalg.solve(hessian, (pull - cost + target)[..., None])[..., 0]
@@ -113,7 +123,7 @@ def _solve(
         reach = np.minimum(_reach(mass, step), _reach(slack, slack_step))
         mass, slack = mass + reach * step, slack + reach * slack_step
         centring = np.clip(np.square(1 - reach), 0.02, 0.5)
-    raise ConvergenceError(f"The mixture weights did not settle in {_MOST_ITERATIONS} iterations.")
+    raise ConvergenceError(f"The mixture weights did not settle in {most} iterations.")
 
 
 def _reach(point: Floats, step: Floats) -> Floats:
