@@ -20,12 +20,13 @@ def test_each_line_is_a_finding_or_is_listed(ending):
     assert is_line_format(text)
     found, unread = scan_lines(text)
     assert [(one.paper, one.statistic.test, one.labels) for one in found] == [
-        ("Lee (2010), S1", "t", ("one_tailed",)),
-        ("Lee (2010): Study 2", "z", ()),
+        ("Lee (2010)", "t", ("one_tailed",)),
+        ("Lee (2010)", "z", ()),
         ("", "chi2", ()),
         ("", "r", ()),
         ("", "F", ()),
     ]
+    assert [one.study.name for one in found[:3]] == ["S1", "Study 2", ""]
     assert [one.p and one.p.p for one in found] == [None, None, None, 0.046, None]
     assert [one.text for one in unread] == ["Park: the third study"]
     assert all(text[one.start : one.end] == one.text for one in found + unread)

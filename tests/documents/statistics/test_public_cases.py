@@ -24,7 +24,7 @@ def test_power_posing(shared):
     found, unread = scan_lines(text)
     assert (len(found), unread) == (31, [])
     assert sum("one_tailed" in result.labels for result in found) == 4
-    assert found[3].paper == "Bohns & Wiltermuth (2012), S1"
+    assert found[3].paper == found[4].paper == "Bohns & Wiltermuth (2012)"
     assert all(text[result.start : result.end] == result.text for result in found)
 
 

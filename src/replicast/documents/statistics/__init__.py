@@ -4,5 +4,15 @@ from replicast.documents.statistics.columns import tabulate
 from replicast.documents.statistics.lines import is_line_format, scan_lines
 from replicast.documents.statistics.prose import scan
 from replicast.documents.statistics.records import Found, Scan, Unread
+from replicast.documents.statistics.studies import in_context
 
-__all__ = ["Found", "Scan", "Unread", "is_line_format", "scan", "scan_lines", "tabulate"]
+__all__ = [
+    "Found",
+    "Scan",
+    "Unread",
+    "in_context",
+    "is_line_format",
+    "scan",
+    "scan_lines",
+    "tabulate",
+]

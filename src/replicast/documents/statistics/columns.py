@@ -1,32 +1,17 @@
-"""A batch of records as the columns of `Findings`, with each p checked against its statistic.
-
-Each side of the check is a range of |z|. They agree when some unrounded pair of values would.
-"""
+"""A batch of records as the columns of `Findings`."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Reading
 from replicast.documents.statistics import readings
+from replicast.documents.statistics.consistency import check, overlap
+from replicast.documents.statistics.declared import ONE_SIDED
 from replicast.documents.statistics.readings import Fields, choose, read_p, width
 from replicast.documents.statistics.records import Estimate, Found, PValue, Statistic
 from replicast.numerics import tails
-from replicast.numerics.arrays import Bools, Column, Floats, Labels
-
-ALPHA = 0.05
-# An interval and its p often come from different methods (Wald, t, score, exact, log-rank).
-_METHOD_FACTOR = 1.25
-_METHOD_MARGIN = 0.2
-_FLOAT_NOISE = 1e-9
-
-
-class _Verdict(NamedTuple):
-    """1, 0, or NaN where there is nothing to compare."""
-
-    consistent: Floats
-    decision_error: Floats
+from replicast.numerics.arrays import Bools, Column, Floats
 
 
 def tabulate(found: Sequence[Found]) -> tuple[Reading, dict[str, Column]]:
@@ -35,12 +20,15 @@ def tabulate(found: Sequence[Found]) -> tuple[Reading, dict[str, Column]]:
     statistic = _fields([record.statistic for record in found], Statistic())
     following = np.array([record.n for record in found], dtype=float)
     statistic["n"] = np.where(np.isnan(statistic["n"]), following, statistic["n"])
+    # The size of a study says too little of any one test to check it.
+    has_own_n = ~np.isnan(statistic["n"])
+    studies = [record.study for record in found]
     estimate = _fields([record.estimate for record in found], Estimate())
     flags = {
         name: np.array([name in record.labels for record in found], dtype=bool)
         for name in ("one_tailed", *NOT_A_DISCOVERY_CLAIM)
     }
-    reading, checks = _read_and_check(p, statistic, estimate, flags)
+    reading, checks = _read_and_check(found, p, statistic, estimate, flags)
     return reading, {
         "p": p["p"],
         "p_relation": p["relation"],
@@ -57,7 +45,9 @@ def tabulate(found: Sequence[Found]) -> tuple[Reading, dict[str, Column]]:
         "ci_high": estimate["high"],
         "ci_level": estimate["level"],
         "sign": _sign(statistic, estimate),
-        "n": statistic["n"],
+        "n": np.where(has_own_n, statistic["n"], [study.n for study in studies]),
+        "n_source": np.where(has_own_n, "", np.array([s.n_source for s in studies], dtype=object)),
+        "study": np.array([study.name for study in studies], dtype=object),
         **flags,
         **checks,
         "start": np.array([record.start for record in found], dtype=float),
@@ -81,19 +71,21 @@ def _fields(
 
 
 def _read_and_check(
-    p: Fields, statistic: Fields, estimate: Fields, flags: dict[str, Bools]
+    found: Sequence[Found], p: Fields, statistic: Fields, estimate: Fields, flags: dict[str, Bools]
 ) -> tuple[Reading, dict[str, Column]]:
     one_tailed = flags["one_tailed"]
     by_p = read_p(p, one_tailed)
     by_test, by_estimate = readings.read_statistic(statistic), readings.read_estimate(estimate)
     has_test = ~np.isnan(by_test.low)
     computed = choose(has_test, by_test, by_estimate)
-    allowed = choose(has_test, by_test, _allowing_for_method(by_estimate))
     # The p of a trend or an interaction tests something other than the estimate beside it.
     same_test = ~(flags["adjusted"] | flags["noninferiority"] | (flags["trend"] & ~has_test))
-    verdict = _check(by_p, computed, allowed, one_tailed, same_test)
+    checks = check(found, p, statistic, by_p, computed, has_test, same_test, one_tailed)
+    if (halved := checks["explained_by"] == ONE_SIDED).any():
+        one_tailed |= halved
+        by_p = readings.read_p(p, one_tailed)
 
-    agree = _overlap(by_p, computed) & same_test
+    agree = overlap(by_p, computed) & same_test
     p_is_sharper = agree & (width(by_p) < width(computed) / np.where(has_test, 2, 1))
     # An interval only approximates its test, so it may sharpen a p but never overrule it.
     low, high = np.maximum(computed.low, by_p.low), np.minimum(computed.high, by_p.high)
@@ -104,8 +96,7 @@ def _read_and_check(
     if (unread := np.isnan(reading.low)).any():
         reading = choose(unread, readings.read_t_as_z(statistic), reading)
     return reading, {
-        **verdict._asdict(),
-        "discrepancy": _explain(verdict, p, by_test, one_tailed),
+        **checks,
         "p_computed": tails.p_from_z(computed.z) / np.where(one_tailed, 2, 1),
     }
 
@@ -114,47 +105,3 @@ def _sign(statistic: Fields, estimate: Fields) -> Floats:
     signed = np.isin(statistic["test"], ("t", "z", "tau", *readings.CORRELATIONS))
     direction = np.where(signed, statistic["value"], readings.effect(estimate))
     return np.where(direction == 0, np.nan, np.sign(direction))
-
-
-def _overlap(one: Reading, other: Reading) -> Bools:
-    return (one.low <= other.high + _FLOAT_NOISE) & (other.low <= one.high + _FLOAT_NOISE)
-
-
-def _allowing_for_method(reading: Reading) -> Reading:
-    low = np.maximum(reading.low / _METHOD_FACTOR - _METHOD_MARGIN, 0)
-    return Reading(reading.z, low, reading.high * _METHOD_FACTOR + _METHOD_MARGIN)
-
-
-def _check(
-    reported: Reading, computed: Reading, allowed: Reading, one_tailed: Bools, checkable: Bools
-) -> _Verdict:
-    """Compare `reported` with `allowed`, the range around `computed` that counts as agreement.
-
-    A decision error is a disagreement that puts the two on opposite sides of .05, however the
-    statistic was rounded. `p = .05` counts as a claim of significance.
-    """
-    checkable = checkable & ~np.isnan(reported.low + computed.low)
-    consistent = _overlap(reported, allowed)
-    critical = np.where(one_tailed, tails.critical_z(2 * ALPHA), tails.critical_z(ALPHA))
-    claimed = np.where(np.isnan(reported.z), reported.low, reported.z) >= critical - _FLOAT_NOISE
-    denied = np.where(np.isnan(reported.z), reported.high <= critical + _FLOAT_NOISE, ~claimed)
-    flips = (claimed & (computed.high < critical)) | (denied & (computed.low > critical))
-    return _Verdict(
-        np.where(checkable, consistent, np.nan), np.where(checkable, flips & ~consistent, np.nan)
-    )
-
-
-def _explain(verdict: _Verdict, p: Fields, by_test: Reading, one_tailed: Bools) -> Labels:
-    """The harmless habit, if any, under which an inconsistent p would agree with its statistic."""
-    habits = np.full(len(one_tailed), "", dtype=object)
-    rows = verdict.consistent == 0
-    if not rows.any():
-        return habits
-    halved = read_p(p, np.ones_like(one_tailed))
-    habits[rows & ~one_tailed & _overlap(halved, by_test)] = "agrees if p is one-tailed"
-    with np.errstate(invalid="ignore"):
-        log_p_before_cut = np.logaddexp(p["log_p"], -tails.LOG_2 - p["decimals"] * np.log(10))
-    uncut = read_p({**p, "log_p": log_p_before_cut}, one_tailed)
-    is_cut = rows & (p["relation"] == "=") & _overlap(uncut, by_test)
-    habits[is_cut] = "agrees if p was cut off, not rounded"
-    return habits

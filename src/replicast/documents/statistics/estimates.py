@@ -28,6 +28,8 @@ _AGAINST_LAST = (
     r"[\d%)\];](?: [A-Za-z/]{1,6})? (?:vs?\.?|versus)(?: [a-z]{1,14}){0,4} -?[\d.]+%?"
     r"(?: [A-Za-z/]{1,6})?[ ,;(\[]{0,3}$"
 )
+_TWO_NUMBERS = rf"(?<![\w.])(-?)({NUMBER})[^\d]{{1,30}}?(-?)({NUMBER})[^\d]*$"
+_CENTRAL = 0.05
 _AGAINST_NEXT = r"[^,.()\[\]]{0,12}[)\];]{0,2}(?: [a-z/]{1,9})? (?:vs?\.?|versus) -?\d"
 
 _DIFFERENCE = (
@@ -101,9 +103,12 @@ def _read_interval(
     rival = previous if previous and not compiled(_ANY_P).search(text, reach, start) else None
     before = text[max(start - 60, reach - 1, 0) : start]
     is_second = " v" in before and bool(compiled(_AGAINST_LAST).search(before))
+    stated = is_named and "differen" in (match["about"] or "")
+    if is_second and _is_of_the_difference(before, limits):
+        is_second, stated, reach = False, True, start
     change_next = compiled(CHANGE_NEXT).match(text, end)
     context = Context(
-        "difference" if is_named and "differen" in (match["about"] or "") else "",
+        "difference" if stated else "",
         previous.scale if previous else None,
         series.scale_without_unit,
         is_second
@@ -118,6 +123,8 @@ def _read_interval(
     if not bracket.level and not _is_confidence_interval(text, bracket, subject, series):
         return None
     series.end = end
+    if subject.is_group_mean:
+        return None
     if subject.is_outside:
         doubts.append(Doubt(subject.start, end, "the estimate lies outside its interval"))
         return None
@@ -128,6 +135,15 @@ def _read_interval(
     is_compared = is_second or (rival and _are_compared(text, rival, subject, context))
     takes_p = bool(context.stated) or not is_compared
     return Mention(subject.start, end, estimate, True, takes_p)
+
+
+def _is_of_the_difference(before: str, limits: Limits) -> bool:
+    """In `61 vs 45; 95% CI 6 to 26`, the interval is around neither number but their gap."""
+    if not (pair := compiled(_TWO_NUMBERS).search(before)):
+        return False
+    first, second = (number(pair[at + 1])[0] * (-1 if pair[at] else 1) for at in (1, 3))
+    off_centre = min(limits.off_centre(first - second), limits.off_centre(second - first))
+    return off_centre < min(_CENTRAL, limits.off_centre(second))
 
 
 def _are_compared(text: str, first: Subject, second: Subject, context: Context) -> bool:

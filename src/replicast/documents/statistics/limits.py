@@ -26,7 +26,7 @@ _LIMITS = (
     rf"(?:L(?:L|LCI|B) ?= ?)?(?P<low_sign>[-+] ?)?[$£€]?(?P<low>{NUMBER})(?P<unit>{_UNIT})"
     r"(?P<between>\s?(?:to|and|through|[-,;~])\s{0,4}|(?<=\.\d\d) |(?<=\.\d\d\d) )"
     rf"(?:U(?:L|LCI|B) ?= ?)?(?P<high_sign>[-+] ?)?[$£€]?(?P<high>{NUMBER})"
-    r"(?P<percent> ?%)?(?! ?[x×] ?10|[eE]-\d| \d{3}\b|-\d)"
+    r"(?P<percent> ?%)?(?! ?[x×] ?10|[eE]-\d| \d{3}\b|-\d|\ufffd)"
 )
 _LEVEL_AFTER = (
     r"[\s_]?\(?(?P<level>[89]\d(?:\.\d+)?)(?: ?%|(?<=9[059])(?= ?[\[(:=]))\)?(?!-| to|, ?\d+%)"

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from replicast.core.paper_labels import paper_and_study
 from replicast.documents.statistics.prose import scan
-from replicast.documents.statistics.records import Scan, Unread
+from replicast.documents.statistics.records import Scan, Study, Unread
 from replicast.documents.statistics.search import compiled
 
 _LINE = r"[^\r\n]+"
@@ -25,10 +26,11 @@ def is_line_format(text: str) -> bool:
 
 
 def scan_lines(text: str) -> Scan:
-    """A finding for each line, with its label as `paper`. A line without one is listed."""
+    """A finding for each line, whose label names its paper. A line without one is listed."""
     found, unread = [], []
     for offset, line in _lines(text):
         label, test = _split(line)
+        paper, study = paper_and_study(label)
         place = offset + len(line) - len(test)
         results, doubts = _scan_test(test)
         sentence = line.strip()[:_LONGEST_LINE]
@@ -39,7 +41,8 @@ def scan_lines(text: str) -> Scan:
                 end=place + result.end,
                 sentence=sentence,
                 labels=tuple(dict.fromkeys(option + result.labels)),
-                paper=label,
+                paper=paper,
+                study=Study(study),
             )
             for result in results
         ]

@@ -66,9 +66,12 @@ _OTHER_END = r"(?<![\d.])(0?\.\d{1,9}) ?[<≤>≥] ?$"
 _RANGE_END = r" ?(?:-|to) ?(0?\.\d{1,9})(?!\d|\.\d| ?%)"
 _NEXT_IN_LIST = rf"(?:, ?and |, ?| and )({SIGN})? ?((?=0?\.|\d\.?\d* ?[x×eE]){_VALUE})"
 _LIST_END = r"(?:[,;]?\s?\(?respectively|[)\]]|\sfor\s)"
+_LAST_IN_LIST = r"[.;](?!\d)|$"
 _UNIT = r" ?(?:%|(?:[mµμnk]?g|mm|cm|[km]?Pa|[mµμ]M|mmol|ppm|bar|atm|[MG]Pa|[MG]eV)\b)"
-_CUT_SHORT = r"\.\d|\s?[x×*]\s?10|[eE]-?\d"
-_WHOLE_CUT_SHORT = r"[ x'-]{1,3}\d+|(?<=0) (?!for|in|and)[a-z ]{1,20}\d+"
+_CUT_SHORT = r"\.\d|\s?[x×*]\s?10|[eE]-?\d|\ufffd\d*"
+# After a rounded bound such as .05, a stray number is a citation.
+_SPLIT_DIGITS = r"|(?<=\.\d) \d{1,3}(?![\d.]\d| ?[%=]| [a-z]|[.)] [A-Za-z]\W)| \d{1,2}(?=[),;\]])"
+_WHOLE_CUT_SHORT = r"[ x':\ufffd-]{1,3}\d+|(?<=0) (?!for|in|and)[a-z ]{1,20}\d+"
 _OTHER_SYMBOL = (
     r"(?:[ηωε]|\beta)[ ^(]{0,2}[2²]?\)? ?$|(?<!\.)(?:[\w-]\d|[03-9])$|\b[rR] $"
     r"|probability,? \(?$|\b(?:[lL]et|price|frequency(?: of| was)?) $"
@@ -101,7 +104,8 @@ def find_p_values(text: str, doubts: list[Doubt]) -> list[Mention]:
         if not is_closed and compiled(_UNIT).match(text, end):
             continue
         p = _read(sign or damaged or "=", value)
-        cut_short = _WHOLE_CUT_SHORT if value in ("0", "1") else _CUT_SHORT
+        cut_short = _CUT_SHORT + _SPLIT_DIGITS * (p.relation == "=")
+        cut_short = _WHOLE_CUT_SHORT if value in ("0", "1") else cut_short
         if not is_closed and (rest := compiled(cut_short).match(text, end)):
             doubts.append(Doubt(start, rest.end(), "the value of p is garbled"))
         elif minus or p.p > 1:
@@ -135,8 +139,10 @@ def _with_followers(text: str, first: Mention, p: PValue) -> list[Mention]:
         if not item[1] and p.relation != "=" and following.p in _USUAL_BOUNDS:
             following = following._replace(relation=p.relation)
         listed.append(Mention(item.start(1 if item[1] else 2), item.end(), following))
-    is_list = len(listed) > 1 and compiled(_LIST_END).match(text, listed[-1].end)
-    return listed if is_list else [first]
+    if len(listed) == 1 or compiled(_LIST_END).match(text, listed[-1].end):
+        return listed
+    is_last = text.endswith("and ", 0, listed[-1].start)
+    return listed if is_last and compiled(_LAST_IN_LIST).match(text, listed[-1].end) else [first]
 
 
 def _between(one: PValue, other: PValue) -> PValue:

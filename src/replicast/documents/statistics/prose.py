@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import zip_longest
-from math import isnan, nan
+from math import isnan
 from operator import attrgetter
 
 from replicast.documents.statistics.estimates import find_coefficients, find_intervals
@@ -23,13 +23,20 @@ from replicast.documents.statistics.records import (
     Statistic,
     Unread,
 )
+from replicast.documents.statistics.sample_sizes import size_beside
 from replicast.documents.statistics.search import compiled, sentence_end, sentence_start
 from replicast.documents.statistics.statistic import find_statistics
-from replicast.documents.statistics.typography import number, plain
-from replicast.documents.statistics.wording import is_threshold, labels_of, shared_labels, split_gap
+from replicast.documents.statistics.typography import Unwrapped, plain, unwrapped
+from replicast.documents.statistics.wording import (
+    is_threshold,
+    is_usual_level,
+    labels_of,
+    shared_labels,
+    split_gap,
+    start_of_plan,
+)
 
 _BARE_NS = re.compile(rf"[)\]]?[,;]\s{{0,2}}({NOT_SIGNIFICANT})")
-_SAMPLE_SIZE = re.compile(r"[,;]?\s[nN]\s?=\s?([1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{1,8})(?![\d/]|\.\d)")
 _OPENING = {")": "(", "]": "["}
 
 _LONGEST_GAP = 90
@@ -51,7 +58,7 @@ _BREAK = (
 )
 _UNIT = r"^\]?\s?(?:[^\s,;()\]]+\s?){0,4}+[,;)\]]"
 # The costs of a gap; a comma has none.
-_LINE_BREAK, _SEMICOLON, _AND, _P_FIRST = 1, 2, 3, 4
+_SEMICOLON, _AND, _P_FIRST = 1, 2, 3
 
 
 @dataclass(slots=True)
@@ -77,7 +84,8 @@ def scan(text: str, *, only_tests: bool = False) -> Scan:
 
     `only_tests` says that the text holds nothing else, so that `z = 2` is no coordinate.
     """
-    tidy = plain(text)
+    flat = unwrapped(text)
+    tidy = plain(flat.text)
     doubts: list[Doubt] = []
     mentions = find_statistics(tidy, doubts) + find_intervals(tidy, doubts)
     if only_tests:
@@ -89,8 +97,9 @@ def scan(text: str, *, only_tests: bool = False) -> Scan:
     ]
     mentions += find_p_values(tidy, doubts) + find_coefficients(tidy)
     groups = [group for group in _join(tidy, mentions) if not _is_rule(tidy, group)]
-    unread = [Unread(start, end, text[start:end], reason) for start, end, reason in sorted(doubts)]
-    return Scan(_findings(text, tidy, groups), unread)
+    spans = [(*flat.span(start, end), reason) for start, end, reason in sorted(doubts)]
+    unread = [Unread(start, end, text[start:end], reason) for start, end, reason in spans]
+    return Scan(_findings(text, flat, tidy, groups), unread)
 
 
 def _is_rule(tidy: str, group: _Joined) -> bool:
@@ -99,19 +108,18 @@ def _is_rule(tidy: str, group: _Joined) -> bool:
     return is_threshold(tidy, group.start, group.end, group.p)
 
 
-def _findings(text: str, tidy: str, groups: list[_Joined]) -> list[Found]:
+def _findings(text: str, flat: Unwrapped, tidy: str, groups: list[_Joined]) -> list[Found]:
     found = []
     sentence = before = ""
     shared: tuple[str, ...] = ()
-    last = end = 0
+    last = end = planned_from = 0
     for group, following in zip_longest(groups, groups[1:]):
         start, end = max(group.start, end), group.end
         if end > last:
             first, last = sentence_start(tidy, start), sentence_end(tidy, end)
-            sentence, before = text[first:last].strip(), tidy[first:start]
+            sentence, before = flat.text[first:last].strip(), tidy[first:start]
             shared = shared_labels(before, tidy[start:last])
-            if "\n" in sentence:
-                sentence = " ".join(sentence.split())
+            planned_from = start_of_plan(tidy, first, last)
         own = tidy[start:end]
         # Take in the bracket that closes one which the finding opened.
         closing = tidy[end : end + 1]
@@ -121,12 +129,13 @@ def _findings(text: str, tidy: str, groups: list[_Joined]) -> list[Found]:
             after, before_next = split_gap(tidy[end : following.start])
         else:
             after, before_next = tidy[end:last], ""
-        labels = labels_of(before, own, after, shared)
-        size = _SAMPLE_SIZE.match(tidy, end)
-        n = number(size[1])[0] if size else nan
+        labels, before = labels_of(before, own, after, shared), before_next
+        if end > planned_from and not group.statistic and is_usual_level(group.p):
+            continue
+        at, to = flat.span(start, end) if flat.cuts else (start, end)
         parts = group.p, group.statistic, group.estimate
-        found.append(Found(start, end, text[start:end], sentence, *parts, labels, n))
-        before = before_next
+        n = size_beside(tidy, start, end)
+        found.append(Found(at, to, text[at:to], sentence, *parts, labels, n))
     return found
 
 
@@ -184,7 +193,7 @@ def _cost(gap: str, after_interval: bool, after_p: bool, before_p: bool) -> floa
         rest = compiled(_UNIT).sub("", rest)
     if compiled(_OTHER_WORD).search(rest.lower()):
         return None
-    return _SEMICOLON * (";" in gap) + _LINE_BREAK * ("\n" in gap)
+    return _SEMICOLON * (";" in gap)
 
 
 def _absorb(left: _Joined, right: _Joined) -> bool:

@@ -47,10 +47,22 @@ class Estimate(NamedTuple):
     se_decimals: float = nan
 
 
+class Study(NamedTuple):
+    """What a document says of the study that a finding belongs to."""
+
+    name: str = ""
+    n: float = nan
+    n_source: str = ""
+    """The words that state `n`."""
+    text: str = ""
+    """The whole document, where a method may be declared."""
+    start: int = 0
+
+
 class Found(NamedTuple):
     """One finding. `text` is `source[start:end]`; `labels` are names of flag columns.
 
-    `n` is a sample size that follows it, as in `p = .03, n = 120`.
+    `n` is a sample size printed with it, as in `p = .03, n = 120`.
     """
 
     start: int
@@ -63,6 +75,7 @@ class Found(NamedTuple):
     labels: tuple[str, ...] = ()
     n: float = nan
     paper: str = ""
+    study: Study = Study()
 
 
 class Unread(NamedTuple):

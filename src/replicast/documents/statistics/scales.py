@@ -34,7 +34,7 @@ _CUES = {
     ),
     "quantity": (
         r"[Pp]revalence|[Ss]ensitivity|[Ss]pecificity|AUC|area under|kappa|κ|ICC|NN[TH]|needed to"
-        r"|predictive value|[cC][ -](?:statistic|index)|M(?= ?=)|η\w?\w?|ω|R ?[2²]|I ?[2²]"
+        r"|predictive value|[cC][ -](?:statistic|index)|M(?= ?=)|η\w?\w?|ω|[Rr] ?[2²]|I ?[2²]"
         r"|(?:probability|absolute risk|proportion|incidence)(?=[,=:]? \d)"
         r"|(?<=intraclass )correlation|(?<=cost-)effectiveness|(?<=cost-effectiveness )ratios?"
     ),
@@ -103,6 +103,7 @@ class Subject(NamedTuple):
     has_unit: bool
     is_named: bool
     is_outside: bool
+    is_group_mean: bool
 
 
 def _last_cue(text: str, start: int, end: int) -> tuple[str, int, int]:
@@ -214,9 +215,11 @@ def subject_of(text: str, reach: int, place: int, limits: Limits, context: Conte
     is_sure = is_named or between.count("(") <= between.count(")")
     words = text[reach:start], text[end:place]
     scale = _scale_of(kind, is_sure, words, value, decimals, limits, has_unit, context)
+    is_group_mean = is_named and text[cue_start:cue_end] == "M"
+    is_group_mean = is_group_mean and "differen" not in text[max(cue_start - 25, 0) : cue_start]
     if is_named and cue_start < start:
         start = _start_of_name(text, reach, cue_start, cue_end)
-    return Subject(start, value, decimals, scale, has_unit, is_named, is_outside)
+    return Subject(start, value, decimals, scale, has_unit, is_named, is_outside, is_group_mean)
 
 
 def _start_of_name(text: str, reach: int, start: int, end: int) -> int:
@@ -239,7 +242,8 @@ def _estimate(text: str, reach: int, place: int, limits: Limits) -> tuple[int, i
         start, end = match.span(1)
         value, decimals = number(match[1], limits.decimal_comma)
         ahead = text[max(start - 3, 0) : start]
-        is_near = place - end <= _NEAR
+        # In "with 40 patients, the 95% CI was", the interval opens a clause of its own.
+        is_near = place - end <= _NEAR and not text.endswith("the ", 0, place)
         if "-" in ahead and (minus := compiled(r"(?<![\w%])- ?[$£€]?$").search(ahead)):
             value, start = -value, start - len(minus[0])
         elif value > limits.high and limits.low < 0 and limits.is_central(-value, decimals):

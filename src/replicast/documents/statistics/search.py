@@ -27,6 +27,10 @@ _LAST_STOP = re.compile(rf"(?s:.*){_FULL_STOP}")
 _BLANK_LINES = ("\n\n", "\n\r\n")
 
 
+def has(pattern: str, text: str) -> bool:
+    return compiled(pattern).search(text) is not None
+
+
 def places(text: str, *anchors: re.Pattern[str]) -> list[int]:
     return sorted([match.start() for anchor in anchors for match in anchor.finditer(text)])
 

@@ -53,7 +53,8 @@ _LOST_SYMBOL = (
 )
 _STANDS_FOR_CHI = ("?", "\ufffd", "v", "w", "c")
 _RANGE = r"(?:-| to )-?\d*\.\d"
-_GARBLED = r" \.?\d|\s?[x×]\s?10|[eE][+-]?\d"
+# The number of a list's next item is no rest of a value.
+_GARBLED = r" (?!\d\d?[.)] \w)\.?\d|(?<![.\d]\d\d):\d|\ufffd|\s?[x×]\s?10|[eE][+-]?\d"
 _TESTS = {
     "t": "t",
     "T": "t",
@@ -145,7 +146,8 @@ def _read(text: str, match: re.Match[str], symbol: str, df_text: str) -> Mention
         return Doubt(start, end, reason) if is_a_test else None
 
     if not printed or (
-        (is_bracketed or "." not in printed) and compiled(_GARBLED).match(text, end)
+        (is_bracketed or "." not in printed or text[end : end + 1] == "\ufffd")
+        and compiled(_GARBLED).match(text, end)
     ):
         return doubt("the value of the statistic is garbled")
     decimal_comma = "," in printed and (has_decimal_comma(printed) or " 0," in text[end : end + 20])

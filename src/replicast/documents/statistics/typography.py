@@ -1,7 +1,10 @@
 """Signs, spaces and numbers as typesetters and PDF converters leave them."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from replicast.documents.statistics.search import compiled
 
@@ -35,6 +38,15 @@ _LOOKALIKES = {
 }
 _REPLACEMENTS = [(odd, usual) for usual, odds in _LOOKALIKES.items() for odd in odds]
 _SPLIT_NUMBER = re.compile(r"\.(?<=\d\.)\s(?=\d{1,4}(?:[%;,)\]-]| to | [(\[]9| [a-zA-Z]{1,2}\)))")
+_HYPHENS = tuple("-" + _LOOKALIKES["-"])
+_AT_LINE_END = rf"[ \t\r{re.escape(''.join(_HYPHENS))}]"
+_PLAIN_BREAK = re.compile(rf"\n(?<!\n.)(?<!{_AT_LINE_END}.)(?!\s)", re.S)
+_OTHER_BREAK = re.compile(rf"\n(?:(?<={_AT_LINE_END}.)|(?=\n?[ \t\r]))\s*+", re.S)
+# Before these, a hyphen belongs to the text.
+_REST_OF_WORD = (
+    r"(?!tail|sided|squar|val|inferior|fold|rank|wi[sd]e|stat|score|test|ratio|year|month|week|day"
+    r"|up\b|to\b|old|and |or )[a-z]"
+)
 _WHOLE_PART = r"[\s(\[=<,-](\d\d?)$"
 
 SIGN = (
@@ -47,6 +59,37 @@ WORDS = (
 )
 # What some publishers' fonts turn the signs into.
 _DAMAGED = {"b": "<", "!": "<", "\\": "<", "N": ">", "p": "=", "<bc>": "="}
+
+
+class Unwrapped(NamedTuple):
+    """A text with each paragraph on one line, and the way back to the places of the original."""
+
+    text: str
+    cuts: Sequence[int] = ()
+    removed: Sequence[int] = (0,)
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        before, within = bisect_right(self.cuts, start), bisect_left(self.cuts, end)
+        return start + self.removed[before], end + self.removed[within]
+
+
+def unwrapped(text: str) -> Unwrapped:
+    """Join lines with one space, and words that a line's end has cut. Blank lines stay."""
+    if "\n" not in text:
+        return Unwrapped(text)
+    text = _PLAIN_BREAK.sub(" ", text)
+    pieces, cuts, removed, done = [], [], [0], 0
+    for gap in _OTHER_BREAK.finditer(text):
+        line = text[done : gap.start()].rstrip(" \t\r")
+        joint = "\n\n" if gap[0].count("\n") > 1 else " "
+        if joint == " " and line[-1:] in _HYPHENS and line[-2:-1].isalnum():
+            is_cut = line[-3:-1].isalpha() and compiled(_REST_OF_WORD).match(text, gap.end())
+            line, joint = line[:-1] if is_cut else line, ""
+        pieces.append(line + joint)
+        removed.append(removed[-1] + gap.end() - done - len(pieces[-1]))
+        done = gap.end()
+        cuts.append(done - removed[-1])
+    return Unwrapped("".join([*pieces, text[done:]]), cuts, removed)
 
 
 def plain(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from replicast.documents.statistics.records import PValue
-from replicast.documents.statistics.search import compiled
+from replicast.documents.statistics.search import compiled, has, sentence_end, sentence_start
 
 _HINT = re.compile(
     r"tail|sided|trend|int(?:eraction|er\b|\b)|het|homog|adj|corr|bonf|holm|tukey|fdr|fwe|discovery"
@@ -41,11 +41,14 @@ _REACH_OF_RULE = 90
 _LEGEND = (
     r"(?:[*†‡§¶#∗⁎]|\(\*+\)|(?:^|[.;:,] )\+|(?:^|[.;] |\n)[a-f]"
     r"|\b(?:ns|NS|Key):|(?:^|[.;] )(?:ns|NS),|\b[aA]sterisks?|\b[sS]tars?|\b[bB]old\w*(?: \w+)?)"
-    r"(?:\s?(?:[:=,]|indicates?|denotes?|represents?|marks?|[sS]ignifican\w+(?: at)?)){0,2}\s?\(?$"
+    r"(?:\s?(?:[:=,]|indicates?|denotes?|represents?|marks?|[sS]ignifican\w+(?: at)?)){0,2}"
+    r"[\s}$\\]{0,4}\(?\$?$"
 )
+_STARS_AFTER = r"[$\\)]{0,2} ?(?:[:=] ?\$?[*∗†+]|\([*∗ ]+\)|[*∗† ]+[,;]? ?(?:and )?[pP] ?[<≤])"
 _MARKS_BEFORE = (
     r"(?:(?:same|[dD]ifferent|common|case|shar\w+ a) (?:letter|superscript)s?"
-    r"|[aA]sterisks?|[bB]old\w*)"
+    r"|[aA]sterisks?|[bB]old\w*|[sS]tars?|[sS]ymbols?|[sS]had(?:ed|ing)|(?:marked|shown) in [a-z]"
+    r"\w+|(?:[fF]illed|[oO]pen|[sS]olid|[dD]ashed|[dD]otted) (?:circle|line|bar|arrow|path|dot)s)"
     r"\b[^.]{0,70}(?:signific|differ)[^.]*$"
 )
 _MARKS_AFTER = (
@@ -59,7 +62,7 @@ _RULE_BEFORE = (
     r"|significance (?:level|criteri\w+)(?: \w+){0,3}|levels? of (?:statistical )?significance"
     r"|(?:(?<!-)\balpha|α)(?: level| value)?(?= (?:of|at|to|was|is) )|% power(?: \w+){0,8}"
     r"|(?:with|for) significance(?= at )(?: \w+){0,3}|(?:displayed|rendered)(?= at )"
-    r"|(?:defined|selected|identified) using"
+    r"|(?:defined|selected|identified) using|defined (?:as|by)|(?:set|fixed) (?:at|to)"
     r"|(?:above|than) [\d.]+ (?:are|were) significant"
     r"|threshold(?:s|ed)?|cut-?off|criteri(?:on|a)|\bcritical|\bif|\bwhen"
     rf"|\b(?:we|authors) (?:took|{_JUDGED}e?d)"
@@ -68,14 +71,15 @@ _RULE_BEFORE = (
 )
 _HINTS = (
     *("signific", "alpha", "α", "thresh", "cut", "crit", "power"),
-    *("if ", "when ", "we ", "ed at", "using"),
+    *("if ", "when ", "we ", "ed at", "using", "defined", "set "),
 )
 # In brackets after "pain threshold" stands a result.
 _RULE_BEFORE_BRACKET = (
     r"(?:significance|statistical|preregistered|corrected|wise)\s(?:threshold|level|criterion)\s.$"
 )
 _RULE_AFTER = (
-    r"(?: \([\w -]{1,20}\))?,?(?: in(?: \w+){1,3}?)?"
+    r"(?: \([\w -]{1,20}\))?,?(?: (?:in|on|for|by|at|after|using)(?: [\w-]+){1,4}?| \w+ly"
+    r"|,? (?:one|two|[12])[ -](?:tailed|sided),?)?"
     r"(?: (?:was|were|is|are|being|will be|would be))?"
     rf"(?: (?:{_JUDGED}ed|taken|set|chosen|required|needed|used (?:as|to|for)|highlighted|in bold"
     r"|entered|retained|included|selected|kept|removed|applied)\b"
@@ -88,15 +92,32 @@ _SUBJECT_OF_RULE = r" (?:was|were|is|are)(?: statistically)? significant"
 _FOLD_CHANGE = r"(?:[fF]old[ -]change|FC)\)?\|? ?[>≥]"
 _EXCLUSION = r"exclu|remov|filter|discard"
 _GENOME_WIDE = 5e-8
+_LEVELS_OF_RULES = (0.05, 0.1, 0.15, 0.2, 0.25)
+_SENTENCE_OF_RULE = (
+    rf" (?:(?:was|were) (?:{_JUDGED}e?d|taken) (?:to be |as )?(?:statistically )?significant"
+    r"|(?:was|were) (?:then )?(?:entered in|retained in|included in (?:the|a) (?:final|multi))"
+    r"|threshold of|backward (?:step|elim|sel)|forward (?:step|sel)|desired power)"
+)
+_FOOTNOTE = r"(?:[a-f] ?|[*†‡§¶#]{1,3} ?)(?:[sS]tatistically s|[sS])ignificant(?:ly)? "
+_USUAL_LEVELS = (0.2, 0.1, 0.05, 0.025, 0.01, 0.005, 0.001)
+_HINT_OF_PLAN = re.compile(r"ower|etect|ample size|SESOI|of interest|ssum|argin")
+_PLAN = (
+    r"(?:% (?:statistical )?power|[pP]ower (?:analys|calculation|of \d\d ?%|of 0?\.[89])"
+    r"|(?:powered|sized|designed|needed|required|sufficient|necessary) to detect"
+    r"|[sS]ample size (?:calc|estim|was (?:calc|determ|estim|based|chosen)))"
+    r"|(?:SESOI|of interest|margin)(?: \(\w+\)){0,2} (?:of|was|at|as|to)(?= (?:\w+ = )?-?[\d.])"
+    r"|[aA]ssum(?:ed|ing) (?:an?|that)\b(?=[^.(]{0,40} of -?[\d.])"
+)
 
 
 def shared_labels(opening: str, rest: str) -> tuple[str, ...]:
     """What a sentence says of all its findings. `opening` runs up to the first of them."""
     shared = []
-    if ("tail" in opening or "sided" in opening) and _has(_ONE_TAILED, opening.lower()):
+    if ("tail" in opening or "sided" in opening) and has(_ONE_TAILED, opening.lower()):
         shared.append("one_tailed")
     claim = opening if "superior" in rest else opening + rest
-    if "inferior" in claim and _has(_NONINFERIORITY, claim.lower()):
+    is_named = "inferior" in claim or "TOST" in opening or "quivalence" in opening
+    if is_named and has(_NONINFERIORITY, claim.lower()):
         shared.append("noninferiority")
     return tuple(shared)
 
@@ -124,18 +145,27 @@ def labels_of(before: str, own: str, after: str, shared: tuple[str, ...]) -> tup
     if not shared and not _HINT.search(near):
         return ()
     flags = {
-        "one_tailed": ("one_tailed" in shared or _has(_ONE_TAILED, near))
-        and not _has(_TWO_TAILED, near),
-        "adjusted": _has(_ADJUSTED, near) and not _has(_UNADJUSTED, near),
-        "trend": _has(_TREND, near),
-        "noninferiority": _has(_NONINFERIORITY, near)
+        "one_tailed": ("one_tailed" in shared or has(_ONE_TAILED, near))
+        and not has(_TWO_TAILED, near),
+        "adjusted": has(_ADJUSTED, near) and not has(_UNADJUSTED, near),
+        "trend": has(_TREND, near),
+        "noninferiority": has(_NONINFERIORITY, near)
         or ("noninferiority" in shared and "superior" not in near),
     }
     return tuple(name for name, is_set in flags.items() if is_set)
 
 
-def _has(pattern: str, text: str) -> bool:
-    return compiled(pattern).search(text) is not None
+def start_of_plan(text: str, first: int, last: int) -> int:
+    """Where a sentence turns to what its study was sized for. Its end, if it never does."""
+    if not _HINT_OF_PLAN.search(text, first, last):
+        return last + 1
+    plan = compiled(_PLAN).search(text, first, last)
+    return plan.start() if plan else last + 1
+
+
+def is_usual_level(p: PValue | None) -> bool:
+    """Whether a plan could hold it, as it could not hold `p = .031`."""
+    return p is None or p.p in _USUAL_LEVELS
 
 
 def _is_genomic_filter(around: str, p: PValue) -> bool:
@@ -145,6 +175,11 @@ def _is_genomic_filter(around: str, p: PValue) -> bool:
     if "Hardy" in around or "HWE" in around:
         return bool(compiled(_EXCLUSION).search(around))
     return ("old" in around or "FC" in around) and bool(compiled(_FOLD_CHANGE).search(around))
+
+
+def _in_a_rule(text: str, start: int, end: int) -> bool:
+    sentence = text[sentence_start(text, start) : sentence_end(text, end)].lstrip()
+    return has(_SENTENCE_OF_RULE, sentence) or bool(compiled(_FOOTNOTE).match(sentence))
 
 
 def _explains_marks(before: str, after: str) -> bool:
@@ -158,6 +193,8 @@ def is_threshold(text: str, start: int, end: int, p: PValue) -> bool:
     is_bound = p.relation != "="
     if p.p == 0.05 and _explains_marks(before, text[end : end + 40]):
         return True
+    if p.p in _LEVELS_OF_RULES and _in_a_rule(text, start, end):
+        return True
     if is_bound and _is_genomic_filter(before + text[end : end + 40], p):
         return True
     if before[-2:] in (" (", " ["):
@@ -165,7 +202,9 @@ def is_threshold(text: str, start: int, end: int, p: PValue) -> bool:
             return "significance" in before
         has_hint = is_bound and before[-4:-2] in ("ld", "el", "on")
         return has_hint and bool(compiled(_RULE_BEFORE_BRACKET).search(before.lower()))
-    if is_bound and text[start + 1] != "*" and compiled(_LEGEND).search(before[-30:]):
+    if is_bound and text[start + 1] != "*" and has(_LEGEND, before[-30:]):
+        return True
+    if is_bound and text[end : end + 1] != ")" and compiled(_STARS_AFTER).match(text, end):
         return True
     if not is_bound and before[-2:] in (", ", "; "):
         return False

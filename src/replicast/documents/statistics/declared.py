@@ -1,0 +1,186 @@
+"""Methods that a document declares, under which a p need not match its statistic.
+
+Only a mismatch sets off the search, so that a text without one costs nothing.
+"""
+
+from bisect import bisect_left
+from functools import lru_cache
+from typing import NamedTuple
+
+from replicast.documents.statistics.records import Found
+from replicast.documents.statistics.sample_sizes import value_of
+from replicast.documents.statistics.search import (
+    compiled,
+    has,
+    places,
+    sentence_end,
+    sentence_start,
+)
+from replicast.documents.statistics.typography import plain, unwrapped
+
+ONE_SIDED = "one-sided"
+ADJUSTED = "adjusted"
+EQUIVALENCE = "equivalence"
+IMPUTED = "imputed"
+ANOTHER_TEST = "another test"
+SPHERICITY = "sphericity correction"
+RESAMPLED = "resampled"
+
+_GAP = r"[\s\u2010-\u2015-]{0,3}"
+_ONE = "|".join(rf"(?<=\b{one}.{{{gap}}})" for one in ("one", "1", "single") for gap in (4, 5, 6))
+# Each pattern opens with plain letters, to which `re` skips quickly.
+_NAMES = {
+    EQUIVALENCE: (
+        rf"two{_GAP}one{_GAP}sided",
+        r"tost\b",
+        r"equivalence\s+(?:test|bound|margin)",
+        r"inferior(?:(?<=non.{8})|(?<=non.{9})|(?<=non.{10}))",
+    ),
+    ONE_SIDED: (
+        rf"tail(?:{_ONE})",
+        rf"side(?:{_ONE})d(?!\s+(?:neg|view|arg|mess|conv))",
+        r"directional(?<![\w-].{11})\s+(?:test|t\b|p\b)",
+    ),
+    ADJUSTED: (
+        *("bonferroni", r"holm(?<!\w....)\b", "tukey", r"fdr\b", r"fwer?\b", "sidak", "šidák"),
+        *("scheff[eé]", "dunnett", "hochberg", "games.howell", "keuls", rf"family{_GAP}wise"),
+        rf"false{_GAP}discovery",
+        r"multipl(?<=for.multipl)(?:icity|e\s+(?:comparison|test|hypoth))",
+        rf"ted(?:(?<=\badjusted)|(?<=\bcorrected))\s+p{_GAP}values",
+    ),
+    SPHERICITY: ("geisser", "huynh"),
+    IMPUTED: (r"multipl[ey]\s+imput", r"imputed\s+data", r"rubin.s\s+rules"),
+    RESAMPLED: ("permutation", "bootstrap", "monte.carlo", r"randomi[sz]ation\s+(?:test|infer)"),
+    ANOTHER_TEST: (
+        *(rf"log{_GAP}rank", "fisher", "wilcoxon", "whitney", "kruskal", "mcnemar", "mantel"),
+        *(
+            rf"likelihood{_GAP}ratio",
+            rf"chi{_GAP}squared?\s+test",
+            r"χ\W?2\s+test",
+            r"exact\s+test",
+        ),
+    ),
+}
+_DENIED = r"(?:\bno|\bnot|\bwithout|\bnor|rather than|instead of|\bnever)(?: [\w-]+){0,4} [\w-]*$"
+_DENIED_AFTER = r"[\w-]*(?: [\w-]+){0,4} (?:was|were|is|are) not (?:used|applied|made|perf|cond)"
+_OF_ALL = r"\ball\b|throughout|\bp.?values|\bps\b"
+_OF_PAIRS = r"post.?hoc|pairwise|follow.up|contrasts|simple.effect|tukey|dunnett|scheff|howell"
+# Where the level is lowered instead, each p stays as it was.
+_OF_THE_LEVEL = r"alpha|α|threshold|criterion|significance level|level of significance|critical"
+_HOW_MANY = (
+    r"\b(?:for|across|over) (?:the(?:se)? |all |our )?(\d{1,4}|two|three|four|five|six|seven|eight"
+    r"|nine|ten|twelve)(?: [a-z-]+){0,2} (?:comparisons|tests|outcomes|hypotheses|contrasts)"
+)
+_HOLDS_A_RESULT = r"\d\) ?= ?-?[\d.]|\b[tzfmrdp] = -?[\d.]"
+_OF_ANOTHER_CONTRAST = r"heterogen|homogen|varied|interaction|trend|quartile|quintile|tertile"
+_NEAR_BEFORE, _NEAR_AFTER = 1500, 400
+_MOST_TESTS = 200
+
+
+class Gap(NamedTuple):
+    """How a printed p differs from the one that its statistic or interval gives."""
+
+    has_test: bool
+    changes_significance: bool
+    is_halved: bool
+    times_larger: float
+    """At the least."""
+    is_small: bool
+    """No more than methods differ among themselves."""
+    is_within_sphericity: bool
+
+
+class _Declared(NamedTuple):
+    """Where a method is named, and what the sentences that hold no result say of it."""
+
+    starts: list[int]
+    for_all: bool
+    for_pairs: bool
+    most_tests: int
+
+
+def explanation(found: Found, gap: Gap) -> str:
+    """The declared method that accounts for a mismatch, or ""."""
+    labelled = {"noninferiority": EQUIVALENCE, "adjusted": ADJUSTED}
+    labelled |= {} if gap.has_test else {"trend": ANOTHER_TEST}
+    if label := next((label for label in labelled if label in found.labels), None):
+        return labelled[label]
+    text, place = (found.study.text, found.start) if found.study.text else (found.sentence, 0)
+
+    def anywhere(method: str) -> bool:
+        return bool(_declared(text, method).starts)
+
+    def nearby(method: str) -> bool:
+        starts = _declared(text, method).starts
+        return bisect_left(starts, place - _NEAR_BEFORE) < bisect_left(starts, place + _NEAR_AFTER)
+
+    def in_sentence(method: str) -> bool:
+        return any(has(name, found.sentence.lower()) for name in _NAMES[method])
+
+    if (gap.is_halved and nearby(EQUIVALENCE)) or (not gap.has_test and in_sentence(EQUIVALENCE)):
+        return EQUIVALENCE
+    if gap.is_halved and not has(r"(?i)(?:two|2).?(?:tail|sided)", _words_after(found)):
+        if anywhere(ONE_SIDED):
+            return ONE_SIDED
+        if anywhere(EQUIVALENCE):
+            return EQUIVALENCE
+    if gap.is_within_sphericity and anywhere(SPHERICITY):
+        return SPHERICITY
+    if gap.times_larger > 1:
+        adjusted = _declared(text, ADJUSTED)
+        is_pair = not (found.statistic and found.statistic.test in ("F", "chi2"))
+        applies = adjusted.for_all or nearby(ADJUSTED) or (adjusted.for_pairs and is_pair)
+        if applies and gap.times_larger <= adjusted.most_tests:
+            return ADJUSTED
+    is_close = gap.is_small or not (gap.has_test or gap.changes_significance)
+    if is_close and anywhere(IMPUTED):
+        return IMPUTED
+    if is_close and (in_sentence(RESAMPLED) or _declared(text, RESAMPLED).for_all):
+        return RESAMPLED
+    if not gap.has_test and (in_sentence(ANOTHER_TEST) or (is_close and anywhere(ANOTHER_TEST))):
+        return ANOTHER_TEST
+    return ""
+
+
+def is_own_test(found: Found) -> bool:
+    """Whether the p beside an interval surely tests that estimate, and no wider comparison."""
+    is_named = found.text[:1].isalpha() or (found.estimate and found.estimate.scale == "ratio")
+    is_set_against = has(
+        r"^\)? (?:vs|versus|compared|for (?:the )?(?:diff|comp))", _words_after(found)
+    )
+    return bool(is_named) and not is_set_against and not has(_OF_ANOTHER_CONTRAST, found.sentence)
+
+
+def _words_after(found: Found) -> str:
+    return found.sentence.partition(unwrapped(found.text).text)[2][:24]
+
+
+@lru_cache(maxsize=len(_NAMES))
+def _declared(text: str, method: str) -> _Declared:
+    starts, for_all, for_pairs, counts = [], False, False, []
+    for start in places(text.lower(), *map(compiled, _NAMES[method])):
+        before, after = (
+            plain(unwrapped(part).text).lower()
+            for part in (
+                text[sentence_start(text, start) : start],
+                text[start : sentence_end(text, start)],
+            )
+        )
+        sentence = before + after
+        if has(_DENIED, before[-50:]) or compiled(_DENIED_AFTER).match(after):
+            continue
+        if (
+            method == ADJUSTED
+            and has(_OF_THE_LEVEL, sentence)
+            and not has(r"\bp.?values (?:w|a)", sentence)
+        ):
+            continue
+        starts.append(start)
+        count = compiled(_HOW_MANY).search(sentence)
+        counts += [value_of(count[1])] if count else []
+        if not has(_HOLDS_A_RESULT, sentence):
+            is_of_pairs = has(_OF_PAIRS, sentence)
+            is_of_p = has(_OF_ALL if method == ADJUSTED else r"\bp.?values", sentence)
+            for_all |= is_of_p and not is_of_pairs
+            for_pairs = True
+    return _Declared(starts, for_all, for_pairs, max(counts, default=_MOST_TESTS))

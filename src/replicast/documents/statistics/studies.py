@@ -1,0 +1,165 @@
+"""The studies of a document, and the sample size of each."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import pairwise
+from math import isnan
+
+from replicast.documents.document import Sections
+from replicast.documents.sections import Part, part_of, study_of, with_abstract_parts
+from replicast.documents.statistics.records import Found, Study
+from replicast.documents.statistics.sample_sizes import Rank, SampleSize, sample_size
+from replicast.documents.statistics.search import compiled, sentence_end, sentence_start
+from replicast.documents.statistics.typography import plain, unwrapped
+
+LONGEST_ABSTRACT = 5000
+_REACH_OF_METHODS = 8000
+_REACH_OF_RESULTS = 2500
+# Between the results of two studies stands at least a short account of methods.
+_SHORTEST_METHODS = 800
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_MENTION = (
+    r"\b(?:((?:[Ss]tudy|[Ee]xperiment) \d\d?[a-z]?)\b(?![,.]?\d|%| (?:year|month|week|day|patient))"
+    rf"|({'|'.join(_ORDINALS)}) (study|experiment))"
+)
+_SECOND_STUDY = re.compile(r" (?:2(?:(?<=tudy 2)|(?<=iment 2))[ab]?\b|second (?:study|experiment))")
+
+
+def in_context(found: Sequence[Found], text: str, sections: Sections) -> list[Found]:
+    """The same findings, each with the study that it belongs to."""
+    if not found:
+        return []
+    studies = studies_of(text, sections, found)
+    if len(studies) == 1:
+        return [Found._make((*record[:-1], studies[0])) for record in found]
+    starts = [study.start for study in studies]
+    named = {study.name: study for study in studies if study.name}
+    placed = []
+    for record in found:
+        study = studies[bisect_right(starts, record.start) - 1]
+        # An abstract or a table may say which study it speaks of.
+        if named and not study.name and len(names := {*_mentions(record.sentence).values()}) == 1:
+            study = named.get(names.pop(), study)
+        placed.append(record._replace(study=study))
+    return placed
+
+
+def studies_of(text: str, sections: Sections, found: Sequence[Found]) -> list[Study]:
+    """Stretches that cover the text. One that belongs to no study has neither name nor n."""
+    sections = with_abstract_parts(sections)
+    parts = [(start, part_of(name)) for start, name in sections]
+    if headed := _headed(sections, parts):
+        return [
+            _study(text, start, name, _in_paper(text, parts, start, end) if name else None)
+            for (start, name), (end, _) in pairwise([(0, ""), *headed, (len(text), "")])
+        ]
+    has_several = (
+        "tudy 2" in text or "iment 2" in text or " second " in text
+    ) and _SECOND_STUDY.search(text)
+    if len(text) <= LONGEST_ABSTRACT:
+        return _mentioned(text) if has_several else [_study(text, 0, "", _in_abstract(text, found))]
+    methods = next((start for start, part in parts if part is Part.METHODS), None)
+    if methods is None or has_several:
+        return _between_results(text, found)
+    stated = stated_in_abstract(text, sections)
+    if not stated or stated.rank < Rank.TAKEN:
+        stated = _best(stated, _in_paper(text, parts, 0, len(text)))
+    # What an introduction reports was found by others.
+    opening = next((start for start, part in parts if part is Part.INTRODUCTION), methods)
+    limits = [(0, stated), (min(opening, methods), None), (methods, stated)]
+    return [_study(text, start, "", size) for start, size in limits]
+
+
+def stated_in_abstract(text: str, sections: Sections) -> SampleSize | None:
+    starts = [start for start, name in sections if part_of(name) is Part.ABSTRACT]
+    if not starts:
+        return None
+    later = (
+        start
+        for start, name in sections
+        if start > starts[0] and part_of(name) is not Part.ABSTRACT
+    )
+    return _stated(text, starts[0], min(next(later, len(text)), starts[-1] + _REACH_OF_RESULTS))
+
+
+def _study(text: str, start: int, name: str, stated: SampleSize | None) -> Study:
+    if not stated:
+        return Study(name, text=text, start=start)
+    return Study(name, stated.n, stated.words, text, start)
+
+
+def _stated(text: str, start: int, end: int) -> SampleSize | None:
+    return sample_size(plain(unwrapped(text[start:end]).text))
+
+
+def _headed(sections: Sections, parts: Sequence[tuple[int, Part]]) -> list[tuple[int, str]]:
+    """Where each study begins, by its own heading or that of its methods, and where they end."""
+    headed = [(start, study) for start, name in sections if (study := study_of(name))]
+    if not headed:
+        main = [(at, part) for at, part in parts if part in (Part.METHODS, Part.RESULTS)]
+        # Methods that follow results, and have results of their own.
+        pairs = [at for (at, one), (_, other) in pairwise(main) if one is Part.METHODS is not other]
+        headed = [(at, f"Study {number}") for number, at in enumerate(pairs, 1)] * (len(pairs) > 1)
+    if not headed:
+        return []
+    ends = (start for start, part in parts if part is Part.CLOSING and start > headed[-1][0])
+    return [*headed, *((end, "") for end in [next(ends, None)] if end)]
+
+
+def _in_paper(
+    text: str, parts: Sequence[tuple[int, Part]], start: int, end: int
+) -> SampleSize | None:
+    """Where papers state it: as the methods open, or as the results do."""
+    first = {part: at for at, part in reversed(parts) if start <= at < end}
+    methods, results = first.get(Part.METHODS, start), first.get(Part.RESULTS, end)
+    # Some journals print the methods last.
+    methods_end = min(methods + _REACH_OF_METHODS, results if results > methods else end)
+    in_methods = _stated(text, methods, methods_end)
+    in_results = _stated(text, results, min(results + _REACH_OF_RESULTS, end))
+    if in_methods and in_results and in_results.rank <= Rank.TAKEN <= in_methods.rank:
+        return in_methods
+    return _best(in_methods, in_results)
+
+
+def _best(*sizes: SampleSize | None) -> SampleSize | None:
+    """A whole paper counts too many things for any but people or animals to be its sample."""
+    return max((size for size in sizes if size and size.rank > Rank.THINGS), default=None)
+
+
+def _in_abstract(text: str, found: Sequence[Found]) -> SampleSize | None:
+    """What follows the first result mostly counts those with an outcome."""
+    cut = sentence_end(text, found[0].end) if found else len(text)
+    return _stated(text, 0, cut) or _stated(text, cut, len(text))
+
+
+def _mentions(text: str) -> dict[int, str]:
+    return {
+        name.start(): (name[1] or f"{name[3]} {_ORDINALS.index(name[2]) + 1}").capitalize()
+        for name in compiled(_MENTION).finditer(text)
+    }
+
+
+def _mentioned(text: str) -> list[Study]:
+    """An abstract tells of its studies in turn: `Study 1 (N = 80) … In Study 2, 200 adults …`."""
+    begun, last = {0: ""}, -1
+    for place, name in _mentions(text).items():
+        opening = sentence_start(text, place)
+        begun[opening if opening > last else place], last = name, place
+    sizes: dict[str, SampleSize | None] = {}
+    for (start, name), (end, _) in pairwise([*begun.items(), (len(text), "")]):
+        sizes[name] = sizes.get(name) or _stated(text, start, end)
+    return [_study(text, start, name, sizes[name]) for start, name in begun.items()]
+
+
+def _between_results(text: str, found: Sequence[Found]) -> list[Study]:
+    """Without headings, a sample that is described between two results begins a study."""
+    studies, done = [_study(text, 0, "", None)], 0
+    for record in sorted(found):
+        is_first = isnan(studies[-1].n)
+        if record.start - done > _SHORTEST_METHODS or not done:
+            stated = _stated(text, done, record.start)
+            if stated and stated.rank >= (Rank.PLAIN if is_first else Rank.TAKEN):
+                studies.append(_study(text, done, "", stated))
+        done = record.end
+    return studies
