@@ -24,7 +24,7 @@ def read(source, **options):
         ("t", {"t": [6, 12, 18, 24], "df": [40] * 4}),
         ("z", {"z": [34, -8, 12, 52]}),
         ("r", {"R": [0.9, 0.8, 0.85, 0.7], "n": [40] * 4}),
-        ("estimate", {"estimate": [1.2, 1.3, 0.9, 0.8], "se": [0.1] * 4}),
+        ("estimate", {"estimate": [1.2, -1.3, 0.9, 0.8], "se": [0.1] * 4}),
     ],
 )
 def test_a_statistic_that_contradicts_its_p(role, columns):
@@ -49,8 +49,9 @@ def test_one_tail_rounding_and_a_floor_are_no_contradiction():
         np.maximum(2 * stats.norm.sf(z), 0.001).round(3),
         ["see text"] * 50,
     ):
-        account = read({"z": z, "p": p}).account
-        assert (account.notes, account.ignored) == ((), ("p",))
+        findings = read({"z": z, "p": p})
+        assert (findings.account.notes, findings.z.tolist()) == ((), z.tolist())
+        assert "consistent" not in findings.columns
 
 
 def test_real_tests_agree_with_their_p(shared):

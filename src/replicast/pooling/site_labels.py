@@ -5,15 +5,9 @@ from dataclasses import replace
 from replicast.core.options import Layout, Source
 from replicast.tables.roles import Roles
 from replicast.tables.table import NO_COLUMN, Table, read_table
+from replicast.tables.vocabulary import STUDY_NAMES
 
-SITE_ROLES: Roles = {
-    "site": (
-        *("lab", "laboratory", "study", "site name", "lab name", "study name", "study label"),
-        *("site id", "lab id", "study id", "studlab", "slab", "centre", "center", "author"),
-        *("authors", "school", "team", "label", "name"),
-    ),
-    "by": (),
-}
+SITE_ROLES: Roles = {"site": ("site", *STUDY_NAMES), "by": ()}
 
 
 def read_with_sites(

@@ -1,191 +1,183 @@
-"""A table with a row for each site: which columns hold its estimate, and on what scale."""
+"""A table with a row for each study or site: its effect, its labels and its moderators."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from typing import Literal
 
 import numpy as np
 
 from replicast.core.account import Account
 from replicast.core.options import Layout, Source
 from replicast.errors import InputError
-from replicast.numerics import tails
-from replicast.numerics.arrays import Floats, Ints, Labels
+from replicast.numerics.arrays import Bools, Column, Floats, Ints, Labels
 from replicast.pooling.site_labels import read_with_sites
 from replicast.spelling import spelled
 from replicast.tables import values
-from replicast.tables.estimates import (
-    RATIOS,
-    interval_limits,
-    intervals_are_ratios,
-    log_ratios,
-    ratio_without_interval,
-    standard_errors,
-)
-from replicast.tables.findings import ESTIMATE_ROLES, STATISTIC_ROLES, sample_sizes
-from replicast.tables.roles import Roles, match_roles, simplify
-from replicast.tables.table import Table
+from replicast.tables.effects import ARM_ROLES, Measure
+from replicast.tables.roles import match_roles
+from replicast.tables.rows import Rows, label_column, read_rows
+from replicast.tables.table import NO_COLUMN, Table
+from replicast.tables.vocabulary import STATISTIC_ROLES, simplify
 
-_ROLES: Roles = {**ESTIMATE_ROLES, "r": STATISTIC_ROLES["r"], "n": STATISTIC_ROLES["n"]}
-_SPREADS = ("se", "variance", "ci_low", "ci_high")
-_GENERAL = tuple(map(simplify, ("estimate", *ESTIMATE_ROLES["estimate"])))
-_MEASURES = {
-    *("d", "g", "cohensd", "cohend", "hedgesg", "smd", "md", "meandifference", "difference"),
-    *("diff", "rd", "fisherz", "fishersz", "zr", "slope", "te", "y"),
-    *(log + ratio for log in ("", "log", "ln") for ratio in RATIOS),
-}
-_SUMMARY = re.compile(
-    r"(overall|pooled|combined|summary|(sub)?total|meta-analy(sis|tic)|[rfc]e model|"
-    r"(random|fixed|common)[- ]effects?)( (effect|estimate|model|mean))* *(\(.*)?$",
-    re.IGNORECASE,
-)
+Shown = Literal["linear", "log", "fisher-z"]
+
+_ROLES = {**STATISTIC_ROLES, **ARM_ROLES}
+_CLUSTERS = ("paper", "paper id", "article", "article id", "study", "study id", "doi", "pmid")
+_PLACE = re.compile(r"lab(?!el)|site|cent(re|er)|school|team")
+_SCALES: dict[str, Shown] = {"log-ratio": "log", "fisher-z": "fisher-z"}
 _LARGEST = 1e100
 _WIDEST_RATIO = 1e12
 _NEEDED = (
-    "a row for each site with estimate and se (or variance, or ci_low and ci_high; or r and n)"
+    "a row for each site with estimate and se (or variance, or an interval; or r and n; or the "
+    "counts or means of two arms)"
 )
 
 
 @dataclass(frozen=True)
 class SiteTable:
-    """The usable rows of a table. Without a column of groups, `group` is "" throughout."""
+    """The usable rows of a table. Without their columns, `group` and `cluster` are ""."""
 
     site: Labels
     group: Labels
+    cluster: Labels
     estimate: Floats
     se: Floats
     n: Floats
     rows: Ints
+    moderators: dict[str, Column]
+    """By header: numbers, or else labels."""
     effect_name: str
+    scale: Shown
+    measure: str
+    as_printed: bool
+    """Whether the table holds this scale itself, and not ratios, correlations or arms."""
+    is_named: bool
+    cluster_name: str | None
+    unit: Literal["site", "study"]
     account: Account
 
 
-def read_site_table(source: Source, layout: Layout, site: str | None, by: str | None) -> SiteTable:
-    table = _with_one_effect(read_with_sites(source, _ROLES, layout, site, by))
-    n = sample_sizes(table, "n")
-    estimate, se, effect_name = _effects(table, n)
+def read_site_table(
+    source: Source,
+    layout: Layout,
+    site: str | None,
+    by: str | None,
+    *,
+    measure: Measure | None = None,
+    cluster: str | None = None,
+    moderators: Sequence[str] = (),
+) -> SiteTable:
+    table = _with_labels(read_with_sites(source, _ROLES, layout, site, by))
+    with table.checking():
+        rows = read_rows(table, for_pooling=True, measure=measure)
+        by_header = dict(_moderator(table, name) for name in moderators)
+    if not rows.name or np.isnan(rows.se).all():
+        raise _nothing_to_pool(table, rows)
     names, groups = table.labels("site"), table.labels("by", merge_case=True)
-    gaps = {
-        "a summary of the other rows": np.array([bool(_SUMMARY.match(name)) for name in names]),
-        "no estimate": np.isnan(estimate),
-        "no standard error": np.isnan(se),
-    }
-    if table.has("by"):
-        gaps[f"no {table.header('by')}"] = groups == ""
-    account, kept = table.account, np.ones(len(table), dtype=bool)
+    gaps = {**rows.unusable, "no estimate": np.isnan(rows.estimate)}
+    gaps["no standard error"] = np.isnan(rows.se)
+    for header, column in (({table.header("by"): groups} if by else {}) | by_header).items():
+        gaps[f"no {header}"] = column == "" if column.dtype == object else np.isnan(column)
+    kept = ~np.any(list(gaps.values()), axis=0)
+    _check_sizes(table, rows.estimate[kept], rows.se[kept])
+    cluster_name, clusters = _clusters(table, cluster, groups, kept)
+    is_place = table.has("site") and bool(_PLACE.match(simplify(table.header("site"))))
+    if cluster is None and (is_place or not cluster_name):
+        _check_repeats(table, names, groups, kept)
+    account, left = table.account, np.ones(len(table), dtype=bool)
     for reason, missing in gaps.items():
-        account = account.exclude(reason, table.rows[missing & kept])
-        kept &= ~missing
-    _check_sizes(table, estimate[kept], se[kept])
-    pairs = [(g, name) for g, name in zip(groups[kept], names[kept], strict=True) if name]
-    if repeated := sum(count for count in Counter(pairs).values() if count > 1):
-        if 2 * repeated > kept.sum():
-            raise _repeated_sites(table, list(zip(groups, names, strict=True)))
-        account = account.note(f"{repeated:,} rows share a site's name; each counted as its own.")
-    shown = [name or f"row {row}" for name, row in zip(names, table.rows, strict=True)]
-    labels = np.array(shown, dtype=object)[kept], groups[kept]
-    numbers = estimate[kept], se[kept], n[kept]
-    return SiteTable(*labels, *numbers, table.rows[kept], effect_name, account)
+        account = account.exclude(reason, table.rows[missing & left])
+        left &= ~missing
+    labels = zip(names, clusters, table.rows, strict=True)
+    shown = np.array([name or paper or f"row {row}" for name, paper, row in labels], dtype=object)
+    scale = _SCALES.get(rows.scale, "linear")
+    as_printed = (
+        "estimate" in rows.columns
+        and np.array_equal(rows.columns["estimate"][kept], rows.estimate[kept])
+        and rows.name != rows.measure
+    )
+    prefix = {"log": "log ", "fisher-z": "Fisher z of "}.get(scale, "")
+    return SiteTable(
+        site=shown[kept],
+        group=groups[kept],
+        cluster=clusters[kept],
+        estimate=rows.estimate[kept],
+        se=rows.se[kept],
+        n=rows.n[kept],
+        rows=table.rows[kept],
+        moderators={header: column[kept] for header, column in by_header.items()},
+        effect_name=rows.name if as_printed else prefix + rows.name,
+        scale=scale,
+        measure=rows.measure,
+        as_printed=as_printed,
+        is_named=table.has("site") or cluster_name is not None,
+        cluster_name=cluster_name,
+        unit="site" if is_place else "study",
+        account=account,
+    )
 
 
-def _with_one_effect(table: Table) -> Table:
-    """Settle which of the table's effects is meant, and the columns of its precision."""
-    chosen = table.layout.column
-    labels = {role: at for role, at in table.places.items() if role in ("site", "by", "r", "n")}
-    taken = {labels[role][0] for role in ("site", "by", "n") if role in labels}
-    headers = [header for at, header in enumerate(table.grid.headers) if at not in taken]
-    if "estimate" in chosen:
-        effects = {table.header("estimate"): _spreads(table, table.header("estimate"), True)}
-    elif "r" in chosen:
-        effects = {}
-    else:
-        effects = _candidates(table, headers)
-    if len(effects) > 1:
-        choices = " or ".join(spelled("column", {"estimate": name}) for name in effects)
-        raise InputError(f"{table.source} holds more than one effect. Choose with {choices}.")
-    for name, spreads in effects.items():
-        if spreads:
-            places = match_roles(table.grid.headers, {}, {"estimate": name, **spreads})
-            return replace(table, places=labels | places)
-    if table.has("r", "n") and "estimate" not in chosen:
-        return replace(table, places=labels)
-    error = table.lacks(_NEEDED)
-    raise InputError(f"{error} For a row for each trial, give {spelled('formula')}.")
+def _with_labels(table: Table) -> Table:
+    """Whatever its header, a column that tells the rows apart names them."""
+    if table.has("site") or "site" in table.off or (at := label_column(table)) is None:
+        return table
+    labels = [label for label in map(values.label, table.grid.column(at).tolist()) if label]
+    is_distinct = len(set(labels)) == len(labels) > 0
+    return replace(table, places={**table.places, "site": [at]}) if is_distinct else table
 
 
-def _candidates(table: Table, headers: list[str]) -> dict[str, dict[str, str]]:
-    """The headers that could be the estimate, each with the headers of its precision."""
-    general = [table.header("estimate")] if table.has("estimate") else []
-    measures = [header for header in headers if simplify(header) in _MEASURES]
-    if (
-        general
-        and _holds_numbers(table, general[0])
-        and (found := _spreads(table, general[0], True))
-    ):
-        return {general[0]: found}
-    present = set(map(simplify, table.grid.headers))
-    suspects = [
-        header
-        for header in headers
-        if header in measures or not present.isdisjoint(chain(*_companions(header).values()))
-    ]
-    effects = {name: _spreads(table, name, name in measures + general) for name in suspects}
-    return {name: found for name, found in effects.items() if found and _holds_numbers(table, name)}
+def _named(table: Table, role: str, name: str) -> Table:
+    if not (places := match_roles(table.grid.headers, {}, {role: name})):
+        raise table.lacks(f"the column {name!r}")
+    return replace(table, places=places)
 
 
-def _holds_numbers(table: Table, header: str) -> bool:
-    column = table.grid.column(list(table.grid.headers).index(header))
-    return any(re.search(r"\d", values.label(cell)) for cell in column[:200].tolist())
+def _moderator(table: Table, name: str) -> tuple[str, Column]:
+    role = f"moderator {name}"
+    named = _named(table, role, name)
+    is_numeric = named.holds_numbers(role)
+    return named.header(role), (
+        named.numbers(role) if is_numeric else named.labels(role, merge_case=True)
+    )
 
 
-def _companions(header: str) -> Roles:
-    """The headers that go with this one: `sed` with `d`, and `vi_r` with `yi_r`."""
-    words = re.findall(r"[^\W_]+", header.casefold())
-    stems = {"".join(words), "".join(word for word in words if word not in _GENERAL)} - {"", "id"}
-    return {
-        role: tuple(
-            joined
-            for name in map(simplify, (role, *ESTIMATE_ROLES[role]))
-            for stem in sorted(stems)
-            for joined in (name + stem, stem + name)
+def _clusters(
+    table: Table, name: str | None, groups: Labels, kept: Bools
+) -> tuple[str | None, Labels]:
+    """The user's column, or else the first of papers or studies in which a label is repeated."""
+    if name is None and "site" not in table.off:
+        present = set(map(simplify, table.grid.headers))
+        for known in (known for known in _CLUSTERS if simplify(known) in present):
+            labels = _named(table, "cluster", known).sample(1).labels("cluster")
+            if "year" in present and known == "study":
+                # One author's studies of different years are different studies.
+                years = _named(table, "year", "year").sample(1).labels("year")
+                labels = np.where(labels == "", "", labels + " " + years)
+            if _repeats(labels[kept], groups[kept]):
+                name = known
+                break
+    if name is None or name == NO_COLUMN:
+        return None, table.labels("cluster")
+    named = _named(table, "cluster", name)
+    return named.header("cluster"), named.labels("cluster")
+
+
+def _repeats(names: Labels, groups: Labels) -> int:
+    pairs = Counter(pair for pair in zip(groups, names, strict=True) if pair[1])
+    return sum(count for count in pairs.values() if count > 1)
+
+
+def _nothing_to_pool(table: Table, rows: Rows) -> InputError:
+    if not rows.name and not np.isnan(rows.reading.low).all():
+        return InputError(
+            f"{table.source} has tests, but not the size and direction of their effects. Add a "
+            "column estimate, or give t and df."
         )
-        for role in _SPREADS
-    }
-
-
-def _spreads(table: Table, header: str, or_plain: bool) -> dict[str, str]:
-    """The columns of its precision: the user's, its own, or else (`or_plain`) a bare `se`."""
-    headers, chosen = table.grid.headers, table.layout.column
-    own = match_roles(headers, {f"own {r}": names for r, names in _companions(header).items()}, {})
-    options = [
-        {role: table.header(role) for role in _SPREADS if role in chosen and or_plain},
-        {role.removeprefix("own "): headers[at[0]] for role, at in own.items()},
-        {role: table.header(role) for role in _SPREADS if table.has(role) and or_plain},
-    ]
-    for found in options:
-        if found.keys() & {"se", "variance"} or len(found) == 2:
-            return found | ({"ci_level": table.header("ci_level")} if table.has("ci_level") else {})
-    return {}
-
-
-def _effects(table: Table, n: Floats) -> tuple[Floats, Floats, str]:
-    if not table.has("estimate"):
-        r = table.numbers("r")
-        table.refuse(np.abs(r) >= 1, "r", "is not a usable r. It must lie between -1 and 1.")
-        table.refuse(n < 4, "n", "is too small. An r needs 4 or more.")
-        table.note("Correlations were pooled as Fisher z, and are shown on that scale.")
-        return np.arctanh(r), tails.fisher_se(n), f"Fisher z of {table.header('r')}"
-    name, estimate = table.header("estimate"), table.numbers("estimate")
-    is_ratio = simplify(name) in RATIOS
-    if table.has("ci_low", "ci_high"):
-        low, high = interval_limits(table, estimate)
-        if is_ratio or intervals_are_ratios(estimate, low, high):
-            table.note("The estimates are ratios, so their logs were pooled and are shown.")
-            return *log_ratios(table, estimate), f"log {name}"
-    if is_ratio:
-        raise ratio_without_interval(table)
-    return estimate, standard_errors(table), name
+    return InputError(
+        f"{table.lacks(_NEEDED)} For a row for each trial, give {spelled('formula')}."
+    )
 
 
 def _check_sizes(table: Table, estimate: Floats, se: Floats) -> None:
@@ -199,18 +191,24 @@ def _check_sizes(table: Table, estimate: Floats, se: Floats) -> None:
         )
 
 
-def _repeated_sites(table: Table, keys: list[tuple[str, str]]) -> InputError:
+def _check_repeats(table: Table, names: Labels, groups: Labels, kept: Bools) -> None:
     """Several effects from each site are not independent. Name the columns that part them."""
-    parting = {}
+    if 2 * (repeated := _repeats(names[kept], groups[kept])) <= kept.sum():
+        if repeated:
+            table.note(f"{repeated:,} rows share a name; each counted as its own study.")
+        return
+    keys, parting = list(zip(groups[kept], names[kept], strict=True)), {}
     for index, header in enumerate(table.grid.headers):
-        labels = list(map(values.label, table.grid.column(index).tolist()))
+        labels = list(map(values.label, table.grid.column(index)[kept].tolist()))
         if len(set(zip(keys, labels, strict=True))) == len(keys) >= 2 * len(set(labels)):
             parting[header] = len(set(labels))
     fewest = [spelled("by", h) for h, n in parting.items() if n == min(parting.values())]
-    remedy = "Keep one row for each"
-    if not table.has("by"):
-        remedy = f"Give {' or '.join(fewest) or spelled('by', 'COLUMN')} to pool each group apart"
-    return InputError(
-        f"{table.source}: most sites in column {table.header('site')!r} have several rows. "
-        f"{remedy}, or give {spelled('site', 'none')} if every row is an independent study."
+    apart = f"{' or '.join(fewest)} to pool each group apart, " * bool(
+        fewest and not table.has("by")
+    )
+    header = table.header("site")
+    raise InputError(
+        f"{table.source}: most names in column {header!r} have several rows. Give {apart}"
+        f"{spelled('cluster', header)} to pool them all as related, or {spelled('site', 'none')} "
+        "if every row is an independent study."
     )

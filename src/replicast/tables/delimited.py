@@ -41,9 +41,16 @@ def _separator(lines: list[str], score: Score) -> str:
     head = "\n".join(lines)
     dialect = clevercsv.Detector().detect(head, delimiters=list(",;\t|")) if head.strip() else None
     found: str = (dialect and dialect.delimiter) or _NO_SEPARATOR
-    if any(score(line.split(found)) for line in lines):
-        return found
-    return " " if any(score(line.split()) > 1 for line in lines if found not in line) else found
+    spaced = max((score(_cells(line, " ")) for line in lines), default=0)
+    if best := max((score(_cells(line, found)) for line in lines), default=0):
+        # R's write.table quotes its headers, of which `Pr(>|t|)` has bars.
+        return " " if found == "|" and spaced > best else found
+    unsplit = (line for line in lines if len(_cells(line, found)) == 1)
+    return " " if any(score(_cells(line, " ")) > 1 for line in unsplit) else found
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
 def _split(text: str, separator: str, name: str) -> Rows:

@@ -15,7 +15,7 @@ from replicast.core.account import Account
 from replicast.core.options import Layout, Source
 from replicast.core.reading import MOST_CELLS, decode, read_bytes, too_many_cells, unreadable
 from replicast.errors import InputError
-from replicast.numerics.arrays import Column, Ints
+from replicast.numerics.arrays import Bools, Column, Ints
 from replicast.tables.header import (
     Rows,
     Score,
@@ -43,6 +43,17 @@ class Grid:
     """That of a pandas frame."""
     is_typed: bool = True
     """Whether the source tells the number 7 from the text 7."""
+    whole: "Grid | None" = None
+    """With the rows that `without` took away."""
+
+    def without(self, rows: Bools, reason: str) -> "Grid":
+        return replace(
+            self,
+            column=lambda at: self.column(at)[~rows],
+            rows=self.rows[~rows],
+            account=self.account.exclude(reason, self.rows[rows]),
+            whole=self.whole or self,
+        )
 
 
 def read_grid(source: Source, layout: Layout, score: Score) -> Grid:

@@ -24,8 +24,8 @@ _FRACTION = re.compile(r"[-−<>]?\s*\d*[.,]\d+(e[-+]?\d+)?[%*]*", re.IGNORECASE
 
 def input_table(grid: Grid, labels: Sequence[str], unread: Sequence[str]) -> InputTable:
     """A large table's columns are loaded only on request. A small one is then free to change."""
-    load = partial(_identifiers, grid, labels, unread)
-    table = InputTable(grid.account.source, grid.rows, load, grid.index)
+    name, grid = grid.account.source, grid.whole or grid
+    table = InputTable(name, grid.rows, partial(_identifiers, grid, labels, unread), grid.index)
     return table.loaded() if len(grid.rows) <= _FEW_ROWS else table
 
 

@@ -1,19 +1,9 @@
 """Matching headers to the roles that a command needs."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
 
 from replicast.errors import InputError
-from replicast.numerics.arrays import loosely
-
-Roles = Mapping[str, Sequence[str]]
-"""Each role's synonyms, the most telling first. The role's own name comes first, unless listed."""
-
-
-@lru_cache(maxsize=4096)
-def simplify(header: str) -> str:
-    """`P-Value`, `p value` and `pValue` are one header."""
-    return "".join(filter(str.isalnum, loosely(header)))
+from replicast.tables.vocabulary import Roles as Roles, role_of, simplify as simplify
 
 
 def match_roles(
@@ -36,6 +26,10 @@ def match_roles(
             options = map(find, synonyms if role in synonyms else (role, *synonyms))
             if indices := next((i for i in options if i and i[0] not in taken), None):
                 found[role] = indices
+    taken = {index for indices in found.values() for index in indices}
+    for index, header in enumerate(headers):
+        if index not in taken and (role := role_of(header)) in roles and role not in chosen:
+            found.setdefault(role, [index])
     return found
 
 
@@ -43,13 +37,15 @@ def header_score(roles: Roles, chosen: Mapping[str, str]) -> Callable[[Sequence[
     """A function that counts the known headers in a row."""
     names = [*roles, *chosen.values(), *(name for synonyms in roles.values() for name in synonyms)]
     known = set(map(simplify, names)) - {""}
-    return lambda row: len(known.intersection(simplify(cell) for cell in row if len(cell) < 200))
+
+    def is_known(cell: str) -> bool:
+        return len(cell) < 200 and (simplify(cell) in known or role_of(cell) in roles)
+
+    return lambda row: len(set(map(simplify, filter(is_known, row))))
 
 
 def check_chosen_roles(roles: Roles, chosen: Mapping[str, str]) -> None:
     for role in chosen:
         if role not in roles:
-            raise InputError(
-                f"names {role!r}, which is not a role here. Use {', '.join(roles)}.",
-                option="column",
-            )
+            remedy = f"Use {', '.join(roles)}."
+            raise InputError(f"names {role!r}, which is not a role here. {remedy}", option="column")

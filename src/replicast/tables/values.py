@@ -2,11 +2,22 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nr", ".", "-", "--", "?"}
+import numpy as np
+
+from replicast.numerics.arrays import Bools, Column, group
+
+_ERRORS = {"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!", "#nv", "#wert!"}
+_NOT_ESTIMABLE = re.compile(
+    r"not? ?(estimable|estimated|calculable|calculated|applicable|reported|available|stated)|"
+    r"n\.?[ecdra]\.?|(?:[01](?:[.,]0+)? ?)?[(\[]?(excluded|omitted|empty|base|aliased|dropped|"
+    r"ref\.?|referen(ce|t))[)\]]?|missing"
+)
+_MISSING = {"", "n/a", "<na>", "nan", "null", "none", ".", "-", "--", "?", *_ERRORS}
 _TRUE = {"1", "1.0", "1,0", "true", "t", "yes", "y", "wahr", "vrai"}
 _FALSE = {"0", "0.0", "0,0", "false", "f", "no", "n", "falsch", "faux"}
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
@@ -20,7 +31,23 @@ _TIMES_TEN = re.compile(r"\s*[x×*]\s*10\s*(?:\^|\*\*)?\s*\(?(-\d+)\)?$")
 _RELATION = re.compile(r"(?:p\s*)?(<=|>=|=<|[<>=≤≥])?\s*(.*?)[\s*†]*", re.DOTALL)
 _RELATIONS = {"": "=", "≤": "<=", "=<": "<=", "≥": ">="}
 _LOOKS_NUMERIC = re.compile(r"[-+]?\s*[.,]?\d[\d.,'’\s]*(?:e[-+]?\d+)?[%*†]*")
+_OPENS_WITH_NUMBER = re.compile(
+    r"\W{0,4}(\w{1,3}\s*[=<>≤≥]\W{0,4}|usd ?|eur ?|gbp ?)?\d|n\.?s\b|not sig|-?inf"
+)
+_CURRENCY = re.compile(r"\s?(?:(?:us|[acr])?\$|[€£¥₹₩]|\b(?:usd|eur|gbp|chf|cad|aud|jpy|kr)\b)\s?")
+_INVISIBLE = str.maketrans("", "", "\u200b\ufeff\u00ad")
 _CELLS_FOR_TYPE = 200
+
+_NUMBER = r"([-+]? ?(?:(?:\d{1,3}(?:,\d{3})+\.\d+|\d*[.,]?\d+)(?:e[-+]?\d+)? ?%?|inf))"
+_NAMED = r"(?:(?:\d\d(?:\.\d)? ?% ?)?cr?i\b[ :,=]*)?"
+_RANGE = rf"{_NAMED}[(\[]? ?{_NUMBER} ?(?:to|;|,|-|~|/|…|\.\.| ) ?{_NUMBER} ?[)\]]?"
+_STARS = r"[*†‡ ]*"
+LIMITS = re.compile(rf"[(\[]?{_RANGE}{_STARS}")
+WITH_LIMITS = re.compile(
+    rf"(?:[a-z]+ ?=? ?)?{_NUMBER}{_STARS}(?:[(\[] ?|[,;] ?(?=\d\d ?%)){_RANGE}{_STARS}"
+)
+WITH_SE = re.compile(rf"{_NUMBER}{_STARS}(?:[(\[]|±|\+/-) ?{_NUMBER}[)\]]?{_STARS}")
+TWO_DF = re.compile(r"[(\[]?(\d+(?:\.\d+)?) ?[,;/] ?(\d+(?:\.\d+)?)[)\]]?")
 _LONGEST_NUMBER = 400
 
 
@@ -37,14 +64,54 @@ class PCell(NamedTuple):
 def tidy(cell: object) -> str:
     """Lower-case text with plain signs, or "" for a missing value."""
     text = str(cell).translate(_TYPOGRAPHY).strip().lstrip("'").lower()
-    return "" if text in _MISSING else text
+    is_worded = not text[-1:].isdigit()
+    return "" if is_worded and (text in _MISSING or _NOT_ESTIMABLE.fullmatch(text)) else text
+
+
+def first_filled(cells: Iterable[object], count: int) -> list[str]:
+    return list(islice(filter(None, map(tidy, cells)), count))
+
+
+def are_not_estimable(column: Column) -> Bools:
+    """Where a cell says, in words, that it has no value."""
+    if column.dtype != object:
+        return np.zeros(len(column), dtype=bool)
+    codes, cells = group(column)
+    texts = (str(cell).strip().lower() for cell in cells)
+    return np.array([text != "na" and bool(_NOT_ESTIMABLE.fullmatch(text)) for text in texts])[
+        codes
+    ]
+
+
+def opens_with_number(text: str) -> bool:
+    return bool(_OPENS_WITH_NUMBER.match(text))
+
+
+def split(cell: object, pattern: re.Pattern[str]) -> tuple[str, ...] | None:
+    """The numbers of a cell such as `0.41 (0.13 to 1.26)`, as text."""
+    text = " ".join(_CURRENCY.sub("", tidy(cell)[:_LONGEST_NUMBER]).split())
+    # One number with a decimal comma is no pair.
+    if pattern is LIMITS and re.fullmatch(r"-?\d+,\d+", text):
+        return None
+    found = pattern.fullmatch(text)
+    return found.groups() if found else None
+
+
+def level_in(cells: Iterable[str]) -> float:
+    """Of cells such as `0.41 (90% CI 0.2 to 0.9)`; NaN unless they name one level."""
+    levels = {level for cell in cells for level in re.findall(r"(\d\d(?:\.\d)?) ?% ?cr?i", cell)}
+    return float(levels.pop()) / 100 if len(levels) == 1 else math.nan
 
 
 def decimal_mark(cells: Iterable[object]) -> str | None:
     """The decimal mark that some cell proves, unless another proves the opposite."""
     marks = set()
     for cell in cells:
-        text = tidy(cell).lstrip("<>=≤≥p ") if isinstance(cell, str) else ""
+        text = (
+            _CURRENCY.sub("", tidy(cell)).lstrip("<>=≤≥p ").rstrip("% ")
+            if isinstance(cell, str)
+            else ""
+        )
         if len(text) > _LONGEST_NUMBER or _EITHER_WAY.fullmatch(text):
             continue
         if grouped := _GROUPED.fullmatch(text):
@@ -57,12 +124,12 @@ def decimal_mark(cells: Iterable[object]) -> str | None:
 
 def are_numbers(column: Iterable[object]) -> bool:
     """By most of its first cells, so that one slip among numbers is an error, not a label."""
-    texts = list(islice(filter(None, map(tidy, column)), _CELLS_FOR_TYPE))
+    texts = [_CURRENCY.sub("", text) for text in first_filled(column, _CELLS_FOR_TYPE)]
     return 2 * sum(bool(_LOOKS_NUMERIC.fullmatch(text)) for text in texts) > len(texts)
 
 
 def could_be_either(cell: str) -> bool:
-    return bool(_EITHER_WAY.fullmatch(tidy(cell)))
+    return bool(_EITHER_WAY.fullmatch(_CURRENCY.sub("", tidy(cell)).rstrip("% ")))
 
 
 def number(cell: object, mark: str | None) -> float:
@@ -71,6 +138,9 @@ def number(cell: object, mark: str | None) -> float:
         return float(cell)
     text = tidy(cell)
     text = text.rstrip("*† ") or text
+    if not _PLAIN.fullmatch(text) and (bare := _CURRENCY.sub("", text)) not in (text, ""):
+        # Accountants put a loss in brackets.
+        text = f"-{bare[1:-1]}" if bare[0] + bare[-1] == "()" else bare
     if text.endswith("%"):
         return number(text[:-1], mark) / 100
     return float(_plain(text, mark)) if text else math.nan
@@ -117,7 +187,15 @@ def flag(cell: object) -> bool:
 
 
 def label(cell: object) -> str:
-    """Text without stray spaces. A spreadsheet's 2008.0 is 2008."""
+    """One spelling for labels that look alike, as with a space that does not break."""
+    name = as_text(cell)
+    if name.isascii() and name.isprintable() and "  " not in name:
+        return name
+    return " ".join(unicodedata.normalize("NFC", name).translate(_INVISIBLE).split())
+
+
+def as_text(cell: object) -> str:
+    """Without stray spaces. A spreadsheet's 2008.0 is 2008."""
     if isinstance(cell, float):
         return "" if math.isnan(cell) else str(cell).removesuffix(".0")
     text = str(cell).strip()

@@ -1,0 +1,532 @@
+"""The one reading of a row, for every command: its estimate, its se and its z."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from replicast.core.findings import Reading
+from replicast.core.options import Scale, refuse_given
+from replicast.errors import InputError
+from replicast.numerics import tails
+from replicast.numerics.arrays import Bools, Column, Floats
+from replicast.spelling import spelled
+from replicast.tables import printed, summaries, values
+from replicast.tables.candidates import SAMPLE_ROWS, Candidate, Candidates
+from replicast.tables.effects import Measure, arm_columns, read_effects
+from replicast.tables.estimates import Effect, Estimates, Seen
+from replicast.tables.printed import Span, typical
+from replicast.tables.statistics import Statistic, Statistics
+from replicast.tables.table import Table
+from replicast.tables.vocabulary import STUDY_NAMES, simplify
+
+NOT_ESTIMABLE = "not estimable"
+_FEWEST_CONFLICTS = 3
+_MISMATCH = 0.15
+_LARGEST_FISHER_Z = 3
+_LABEL_HEADERS = [*map(simplify, STUDY_NAMES), "paper", "test", "experiment", "id", "term"]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A value for each row of a table, NaN where it has none."""
+
+    estimate: Floats
+    se: Floats
+    """Both on the scale of the analysis: logs for ratios, and Fisher z for correlations."""
+    scale: str
+    """That scale: "difference", "d", "fisher-z", "log-ratio", or "" for unknown units."""
+    measure: str
+    """In words for a reader, or ""."""
+    name: str
+    """What to call the estimates: their header, or else the measure."""
+    n: Floats
+    reading: Reading
+    columns: dict[str, Column]
+    """What `Findings` keeps."""
+    unusable: dict[str, Bools]
+    """Rows to exclude, by reason."""
+
+    @property
+    def signed_z(self) -> Floats:
+        return np.where(self.columns["sign"] < 0, -self.reading.z, self.reading.z)
+
+
+def read_rows(
+    table: Table,
+    arm: str = "",
+    *,
+    for_pooling: bool = False,
+    presumed: Scale | None = None,
+    measure: Measure | None = None,
+) -> Rows:
+    """Read each row as a whole. `arm` is "_o" or "_r" of a pair, or "holdout_".
+
+    With `for_pooling`, an se is derived wherever the row allows it. `presumed` is the scale to
+    take, in place of asking, where estimates could be ratios.
+    """
+    with table.checking():
+        return _Reader(table, arm, for_pooling).read(presumed, measure)
+
+
+def label_column(table: Table) -> int | None:
+    """The column that names the rows: by its header, or else the first, if it holds words."""
+    places = {simplify(header): at for at, header in reversed(list(enumerate(table.grid.headers)))}
+    if named := [places[name] for name in _LABEL_HEADERS if name in places]:
+        return named[0]
+    first = table.grid.column(0)[:200]
+    cells = values.first_filled(first.tolist(), 200) if first.dtype == object else []
+    is_text = table.places.get("text") == [0]
+    return 0 if 2 * sum(map(values.opens_with_number, cells)) < len(cells) and not is_text else None
+
+
+class _Reader:
+    """Fills the rows that are still open from each of a table's statistics in turn."""
+
+    def __init__(self, table: Table, arm: str, for_pooling: bool) -> None:
+        self.table, self.for_pooling = table, for_pooling
+        self.candidates = Candidates(table, arm)
+        self.statistics = Statistics(self.candidates)
+        self.estimates = Estimates(self.candidates, self.statistics)
+        self.nothing = self.candidates.numbers(None)
+        self.value = self.se = self.z = self.size = self.sign = self.nothing
+        self.scale = self.measure = self.name = ""
+        self.from_p: tuple[Bools, Reading] | None = None
+        self.columns: dict[str, Column] = {}
+        self.unusable: dict[str, Bools] = {}
+        self.mismatches = np.full(len(self.candidates.sample), np.nan)
+        self.seen: Seen | None = None
+        self.has_hidden_df = False
+
+    def read(self, presumed: Scale | None, measure: Measure | None) -> Rows:
+        self._read_sizes()
+        effect = None
+        if not (measure and self._read_arms(measure)):
+            refuse_given("without the counts or means of two arms", measure=measure)
+            effect = self.estimates.choose(for_pooling=self.for_pooling, presumed=presumed)
+        if effect:
+            self._read_estimates(effect)
+        elif self.for_pooling and not self.name:
+            self._read_arms(None)
+        if not (self.for_pooling and self.name and not effect):
+            self._read_tests()
+            self._read_p()
+            self._read_the_rest(effect)
+        if self.for_pooling:
+            self._derive_effects()
+            if effect and self.measure in ("", "ratio") and not self.table.layout.scale:
+                self._name_measure()
+        if not self.candidates.arm and 2 < len(self.table) <= SAMPLE_ROWS and self.name:
+            self._find_summaries()
+        self._explain_silence()
+        return self._rows()
+
+    @property
+    def _open(self) -> Bools:
+        is_open = np.isnan(self.z)
+        return is_open & ~self.from_p[0] if self.from_p else is_open
+
+    def _read_sizes(self) -> None:
+        statistics, columns = self.statistics, self.candidates
+        parts = [statistics.n] if statistics.n else [statistics.n1, statistics.n2]
+        if all(parts):
+            for part in parts:
+                problem = "is not a sample size. Correct it, or empty the cell."
+                columns.refuse((columns.numbers(part) <= 0) & bool(statistics.n), part, problem)
+            n = statistics.sizes(columns.numbers)
+            self.columns["n"] = n if statistics.n else np.where(n > 0, n, np.nan)
+        elif wordy := [c for c in columns.in_words if c.says.role == "n"]:
+            self.table.note(f"{columns.name(wordy[0])!r} holds words, so it was not read as n.")
+
+    def _read_estimates(self, effect: Effect) -> None:
+        (self.value, self.se), as_printed, empty = self.estimates.read(effect)
+        columns, says = self.candidates, effect.estimate.says
+        self.name, self.measure = columns.name(effect.estimate), says.measure
+        self.scale = (
+            effect.scale if effect.scale in ("d", "difference", "fisher-z", "log-ratio") else ""
+        )
+        label = self.scale
+        if effect.form != "difference":
+            label = "ratio" if effect.is_ratio else "correlation"
+            self.scale = "log-ratio" if effect.is_ratio else "fisher-z"
+        if self.scale != {"ratio": "log-ratio"}.get(says.scale, says.scale) and says.scale in (
+            "ratio",
+            "d",
+            "difference",
+            "fisher-z",
+            "log-ratio",
+        ):
+            self.measure = ""
+        usual = {
+            "log-ratio": "ratio",
+            "fisher-z": "correlation",
+            "d": "standardised mean difference",
+        }
+        self.measure = self.measure or usual.get(self.scale, "")
+        own_se = self.se if effect.form == "difference" else self.se / effect.slope(as_printed)
+        self.columns |= {"estimate": as_printed, "se": own_se}
+        if label:
+            self.columns["estimate_scale"] = np.broadcast_to(
+                np.array(label, dtype=object), len(empty)
+            )
+        if len(empty) <= summaries.MOST_ROWS_SEARCHED and np.isnan(as_printed).any():
+            cells = self.table.grid.column(list(self.table.grid.headers).index(self.name))
+            empty = empty | (np.isnan(as_printed) & values.are_not_estimable(cells))
+        if empty.any():
+            self.unusable[NOT_ESTIMABLE] = empty
+        self.sign = np.sign(self.value)
+        if not effect.spreads:
+            return
+        self.seen = self.estimates.seen(effect) if self._is_worth_seeing(effect) else None
+        size = as_printed / own_se if effect.form == "r" and effect.has_se else self.value / self.se
+        if self.seen and not self._stands(effect, self.seen):
+            return
+        df = self.estimates.df(effect, columns.numbers)
+        if self.seen and not (df > 0).any():
+            df = self._df_of_interval(effect, self.seen)
+        self.statistics.check_t_df(df, ~np.isnan(size))
+        if self.seen:
+            self._compare(effect.estimate, self.seen.z(loosely=True), self.seen.lacks_df)
+        self._take(Statistic("t", size, df, self.nothing), or_as_z=True)
+
+    def _is_worth_seeing(self, effect: Effect) -> bool:
+        has_tests = bool(self.statistics.p or self.statistics.named)
+        return has_tests or (effect.has_interval and effect.has_se) or len(self.table) > 2
+
+    def _stands(self, effect: Effect, seen: Seen) -> bool:
+        """Whether estimate over se gives z, and not a printed statistic that says it better."""
+        z = seen.z(loosely=not effect.has_se)
+        for (kind, column), found in zip(self.statistics.named, self.statistics.seen, strict=True):
+            theirs = found.z_span()
+            if kind == "r" or np.isnan(theirs.low).all():
+                continue
+            apart = printed.gap(z, theirs)
+            if not _is_mostly(apart > 0.5 + 0.2 * np.minimum(theirs.low, 3), apart >= 0):
+                is_coarse = typical(z.high - z.low) > 2 * typical(theirs.high - theirs.low) + 0.02
+                is_whole = not (np.isnan(theirs.low) & ~np.isnan(z.low)).any()
+                # The se of a d or an r is not that of its test.
+                is_better = is_coarse or (self.scale in ("d", "fisher-z") and kind == "t")
+                return not (is_better and is_whole and typical(apart) < 0.3)
+            misfit = printed.misfit_to_p(theirs, self.statistics.seen_p, found.lacks_df)
+            mine = printed.misfit_to_p(z, self.statistics.seen_p, True)
+            if typical(mine) < _MISMATCH or self.candidates.is_chosen("estimate"):
+                continue
+            if self.for_pooling or not typical(misfit) < _MISMATCH:
+                raise self._contradiction(effect.estimate, column, int(np.argmax(apart > 0.5)))
+            name = self.candidates.name(column)
+            self.table.note(
+                f"{self.name!r} over its se is not the row's test, so {name!r} was read."
+            )
+            self.sign = self.nothing
+            return False
+        return True
+
+    def _df_of_interval(self, effect: Effect, seen: Seen) -> Floats:
+        """An interval that is wider than its se implies belongs to a t."""
+        width = typical(seen.width)
+        is_alike = typical(np.abs(seen.width - width)) < 0.01
+        if self.statistics.p or effect.is_ratio or not (1.005 < width < 2.2 and is_alike):
+            return self.nothing
+        tail = (1 + np.nan_to_num(effect.spreads["ci_low"].says.level, nan=0.95)) / 2
+        df = float(special.stdtridf(tail, width * special.ndtri(tail)))
+        self.table.note(f"The intervals are those of a t with about {df:.0f} df, and were read so.")
+        return np.full(len(self.table), df)
+
+    def _read_tests(self) -> None:
+        statistics = self.statistics
+        for at, (kind, column) in enumerate(statistics.named):
+            if not (is_open := self._open).any():
+                return
+            if (
+                kind != "z"
+                and statistics.p
+                and np.isnan(statistics.seen[at].df1).all()
+                and kind != "t"
+            ):
+                continue
+            found = statistics.checked(kind, column, is_open)
+            if kind == "t" and found.lacks_df.all() and not (statistics.p or self.name):
+                if "n" not in self.columns:
+                    continue
+                self.table.note("A t without df was given n − 2, as for two groups.")
+                found = found._replace(df1=self.columns["n"] - 2)
+            if statistics.p:
+                seen = statistics.seen[at]
+                has_se = self.seen is not None
+                is_used = is_open[:: self.candidates.step] & (has_se | ~seen.lacks_df)
+                ends = (np.where(is_used, end, np.nan) for end in seen.z_span())
+                self._compare(column, Span(*ends), seen.lacks_df)
+            if kind in "zt":
+                # Some programs print a t without its sign.
+                is_signed = is_open & ~np.isnan(found.value) & ~(self.sign < 0)
+                self.sign = np.where(is_signed, np.sign(found.value), self.sign)
+            self._take(found, or_as_z=bool(self.seen or (self.name and not statistics.p)))
+
+    def _take(self, found: Statistic, *, or_as_z: bool) -> None:
+        """`or_as_z`: a t without df is a z, as estimate over se is."""
+        is_first = self.z is self.nothing
+        has_df = found.kind != "z" and not np.isnan(found.df1).all()
+        z = found.z() if has_df or found.kind == "z" else self.nothing
+        if or_as_z and found.kind == "t":
+            z = np.where(np.isnan(found.df1), found.value, z) if has_df else found.value
+        taken = ~np.isnan(z) if is_first else self._open & ~np.isnan(z)
+        if found.kind == "r":
+            self.sign = np.where(taken, np.sign(z), self.sign)
+        if self.for_pooling:
+            size = found.value if found.kind in "zt" else tails.t_from_r(found.value, found.df1)
+            if found.kind in ("F", "chi2"):
+                size = np.where(found.df1 == 1, np.sqrt(found.value), np.nan)
+            self.size = np.where(np.isnan(self.size), np.abs(size), self.size)
+        self.z = np.abs(z) if is_first else np.where(taken, np.abs(z), self.z)
+        if has_df and (taken := taken & ~np.isnan(found.df1)).any():
+            parts = {"statistic": found.value, "df1": found.df1}
+            for name, part in (parts | {"df2": found.df2} if found.kind == "F" else parts).items():
+                self.columns[name] = np.where(taken, part, self.columns.get(name, np.nan))
+            kind = np.array(found.kind, dtype=object)
+            self.columns["test"] = np.where(taken, kind, self.columns.get("test", ""))
+
+    def _compare(self, column: Candidate, z: Span, lacks_df: Bools) -> None:
+        """A `t` may be a time and a `z` a coordinate. The p beside them gives that away."""
+        statistics, columns = self.statistics, self.candidates
+        if statistics.p is None:
+            return
+        misfit = printed.misfit_to_p(z, statistics.seen_p, lacks_df)
+        as_t = lacks_df & printed.could_be_t(z, statistics.seen_p)
+        if (misfit >= 0).any():
+            columns.bound("p", statistics.p).count_as_used(columns.role("p"))
+        is_known = np.isnan(self.mismatches) & ~np.isnan(misfit)
+        self.mismatches[is_known] = ((misfit > _MISMATCH) & ~as_t)[is_known]
+        conflicts = printed.plainly_contradict(z, statistics.seen_p)
+        is_mostly = _is_mostly(conflicts & ~as_t, misfit >= 0)
+        if is_mostly and not columns.is_chosen(column.says.role):
+            raise self._contradiction(column, statistics.p, int(conflicts.argmax()))
+        if (conflicts & ~as_t).any():
+            name, first = columns.name(column), columns.sample.rows[(conflicts & ~as_t).argmax()]
+            if not self.table.holds_options:
+                self.table.note(
+                    f"Where {name!r} contradicts {columns.name(statistics.p)!r}, first in row "
+                    f"{first}, {name!r} was read."
+                )
+        self.has_hidden_df |= bool(as_t.sum() > np.sum(z.high < statistics.seen_p.low - 0.02))
+
+    def _contradiction(self, first: Candidate, second: Candidate, at: int) -> InputError:
+        columns = self.candidates
+        one, other = columns.name(first), columns.name(second)
+        keep = columns.naming(second.says.role, None)
+        if first.says.role == "estimate" and self.statistics.p and self.statistics.named:
+            keep = columns.naming("estimate", first)
+        drop = f"{columns.naming(first.says.role, None)} to read {other!r}"
+        if self.for_pooling and first.says.role == "estimate":
+            role = next(r for r in ("se", "variance", "ci_low") if columns.of(r) or r == "ci_low")
+            drop = f"{columns.naming(role, None)} to take the se from {other!r}"
+        return InputError(
+            f"{self.table.source}, row {columns.sample.rows[at]}: the columns {one!r} and "
+            f"{other!r} contradict each other, here and in most rows. Give {drop}, or {keep} to "
+            f"read {one!r}."
+        )
+
+    def _read_p(self) -> None:
+        if self.statistics.p is None:
+            return
+        wanted = self._open
+        is_mismatched = len(self.table) <= SAMPLE_ROWS and (self.mismatches == 1).any()
+        coarse = self._coarse_sizes()
+        if not (wanted.any() or self.has_hidden_df or is_mismatched or coarse):
+            return
+        reading, columns = self.statistics.read_p(wanted)
+        p = printed.span_of_p(reading, columns["p"])
+        if is_mismatched:
+            self.columns["consistent"] = 1 - self.mismatches
+        if coarse:
+            agrees = (printed.gap(coarse, p) == 0) & (p.high - p.low < coarse.high - coarse.low)
+            self.z = np.where(agrees, np.clip(self.z, p.low, p.high), self.z)
+        if self.has_hidden_df:
+            as_t = printed.could_be_t(Span(self.z, self.z), p)
+            as_t &= np.isnan(self.columns.get("df1", np.nan))
+            name = self.candidates.name(self.statistics.p)
+            self.table.note(f"{name!r} allows for df that the table lacks, so it gave the test.")
+            wanted = wanted | as_t
+        self.columns |= columns
+        self.from_p = wanted & ~np.isnan(reading.low), reading
+
+    def _coarse_sizes(self) -> Span | None:
+        """1.02 (0.99 to 1.05) leaves z so open that its p says more."""
+        if self.seen is None or len(self.table) > SAMPLE_ROWS or self.statistics.named:
+            return None
+        z = self.seen.z(loosely=True)
+        return z if typical(z.high - z.low) > 0.1 else None
+
+    def _read_the_rest(self, effect: Effect | None) -> None:
+        """What prints no test at all: an effect in known units with its n, or two arms."""
+        if "n" in self.columns and self.scale in ("d", "fisher-z") and self._open.any():
+            n = self.columns["n"]
+            if self.scale == "d":
+                t = self.value / np.sqrt(self._group_term())
+                if not self.statistics.n1 and (self._open & ~np.isnan(t)).any():
+                    self.table.note("Each d was taken to compare two groups of equal size.")
+            else:
+                t = tails.t_from_r(np.tanh(self.value), n - 2)
+            size = self.size
+            self._take(
+                Statistic("t", t, np.where(n > 3, n - 2, np.nan), self.nothing), or_as_z=False
+            )
+            self.size = size
+        is_silent = not (self.candidates.arm or self.for_pooling) and self._open.all()
+        if is_silent and (seen := read_effects(self.table.sample(self.candidates.step))):
+            self._read_arms("rr" if seen.scale == "log" else "difference")
+
+    def _group_term(self) -> Floats:
+        """1/n₁ + 1/n₂."""
+        statistics, read = self.statistics, self.candidates.numbers
+        if statistics.n1 and statistics.n2:
+            return 1 / read(statistics.n1) + 1 / read(statistics.n2)
+        return 4 / self.columns["n"]
+
+    def _read_arms(self, measure: Measure | None) -> bool:
+        if (found := read_effects(self.table, measure)) is None:
+            return False
+        self.value, self.se, self.sign = found.estimate, found.se, np.sign(found.estimate)
+        self.name = self.measure = found.measure
+        is_d = found.measure.startswith("Hedges")
+        self.scale = "log-ratio" if found.scale == "log" else "d" if is_d else "difference"
+        scale = np.broadcast_to(np.array(self.scale, dtype=object), len(self.table))
+        self.columns |= {
+            "estimate": self.value,
+            "se": self.se,
+            "estimate_scale": scale,
+            "n": found.n,
+        }
+        df = found.n - 2 if found.measure == "mean difference" else self.nothing
+        self._take(Statistic("t", self.value / self.se, df, self.nothing), or_as_z=True)
+        return True
+
+    def _name_measure(self) -> None:
+        """metafor's `yi` and RevMan's `Mean` are what the counts beside them give."""
+        if len(self.table) > SAMPLE_ROWS or not arm_columns(self.table.grid.headers):
+            return
+        misfits = {}
+        for measure in ("rr", "or", "g"):
+            with suppress(InputError):
+                if found := read_effects(self.table.sample(1), measure):
+                    misfits[found.measure] = typical(np.abs(found.estimate - self.value) / found.se)
+        slack = typical(self.seen.value_error / self.seen.se) if self.seen else 0
+        if fitting := [name for name, misfit in misfits.items() if misfit < 0.001 + slack]:
+            self.scale = "log-ratio" if fitting[0].endswith("ratio") else "d"
+            self.measure = "ratio" if fitting[1:] else fitting[0]
+
+    def _derive_effects(self) -> None:
+        """An se from the estimate's test or its n; or else both from a test, as a correlation."""
+        n = self.columns.get("n", self.nothing)
+        if not self.name:
+            return self._as_correlations(n)
+        if not (lacking := np.isnan(self.se) & ~np.isnan(self.value)).any():
+            return None
+        size = self.size
+        if self.from_p:
+            df, z = self.statistics.df_of_estimates(self.candidates.numbers), self.from_p[1].z
+            of_p = np.where(df > 0, -special.stdtrit(df, tails.p_from_z(z) / 2), z)
+            size = np.where(np.isnan(size), of_p, size)
+        se = np.abs(self.value) / size
+        se = np.where(np.isfinite(se) & (se > 0), se, np.nan)
+        if self.scale == "fisher-z":
+            se = np.where(n > 3, tails.fisher_se(n), se)
+        elif self.scale == "d" and "n" in self.columns:
+            se = np.where(np.isnan(se), np.sqrt(self._group_term() + self.value**2 / (2 * n)), se)
+        if count := int((lacking & ~np.isnan(se)).sum()):
+            self.table.note(f"Rows without an se got one from their test or their n: {count:,}.")
+        self.se = np.where(lacking, se, self.se)
+        return None
+
+    def _as_correlations(self, n: Floats) -> None:
+        statistics, columns = self.statistics, self.candidates
+        test = self.columns.get("test", np.array(""))
+        df = np.where(test == "F", self.columns.get("df2", np.nan), self.columns.get("df1", np.nan))
+        has_df = np.isin(test, ("t", "r", "F"))
+        z = dict(statistics.named).get("z")
+        if (
+            z
+            and not (statistics.p or columns.is_chosen("z"))
+            and not (self.z > _LARGEST_FISHER_Z).any()
+        ):
+            raise InputError(
+                f"{self.table.source}: {columns.name(z)!r} could be Fisher's z or a statistic. "
+                f"Give {spelled('scale', 'fisher-z')} for the first"
+                + (f", or {columns.naming('z', z)} for the second." if "n" in self.columns else ".")
+            )
+        n = np.where(has_df, df + 2, n)
+        size = np.where(has_df, np.arcsinh(self.size / np.sqrt(df)), self.size / np.sqrt(n - 3))
+        self.value, self.se = size * self.sign, tails.fisher_se(np.where(n > 3, n, np.nan))
+        if not np.isnan(self.value).all():
+            self.scale, self.measure = "fisher-z", "correlation"
+            r = dict(statistics.named).get("r")
+            self.name = columns.name(r) if r else "r"
+            if (~np.isnan(self.value) & (test != "r")).any():
+                self.table.note("Each test was turned into a correlation, by its df or its n.")
+
+    def _find_summaries(self) -> None:
+        known = np.isfinite(self.value) & (self.se > 0)
+        columns, rounding = self.candidates, np.zeros(len(known))
+        if self.seen:
+            rounding = np.nan_to_num(
+                np.fmax(self.seen.value_error, self.seen.se_error) / self.seen.se
+            )
+        is_study = is_suspect = np.zeros(len(known), dtype=bool)
+        if (at := label_column(self.table)) is not None:
+            labels = np.array(list(map(values.label, self.table.grid.column(at).tolist())), object)
+            is_study = np.array([bool(re.search(r"\d", label)) for label in labels])
+            is_suspect = summaries.labelled_as_summaries(labels)
+            if self.for_pooling and not is_suspect.all():
+                self._exclude(is_suspect, summaries.A_SUMMARY)
+                known &= ~is_suspect
+            is_study &= ~is_suspect
+            is_suspect = is_suspect | ((labels == "") & (2 * np.sum(labels == "") < len(labels)))
+        totals = [columns.seen(c) for c in columns.of("weight")[:1]]
+        totals += [self.columns["n"]] if "n" in self.columns and at is not None else []
+        found = np.zeros(len(known), dtype=bool)
+        stacked = np.reshape(totals, (-1, len(known)))
+        studies = summaries.Studies(self.value, self.se, rounding, is_study, is_suspect, stacked)
+        found[known] = summaries.pools_of_neighbours(studies(known))
+        self._exclude(found, summaries.A_SUMMARY)
+
+    def _exclude(self, rows: Bools, reason: str) -> None:
+        if rows.any():
+            self.unusable[reason] = self.unusable.get(reason, False) | rows
+
+    def _explain_silence(self) -> None:
+        """If nothing could be read, say why where the reason is known."""
+        columns = self.candidates
+        if self.table.has("text") or not (columns.in_words or self.statistics.unnamed):
+            return
+        if self._open.all():
+            if question := self.statistics.ask_for_kind():
+                raise question
+            for column in columns.in_words:
+                if column.says.role == "p":
+                    columns.bound("p", column).p_values(columns.role("p"))
+                elif column.says.rank == 0:
+                    columns.numbers(column)
+
+    def _rows(self) -> Rows:
+        z = self.z if self.z.flags.writeable else self.z.copy()
+        reading = Reading(z, z, z)
+        if self.from_p:
+            taken, from_p = self.from_p
+            reading = from_p if taken.all() else Reading(*(np.where(taken, p, z) for p in from_p))
+        rows = Rows(
+            *(self.value, self.se, self.scale, self.measure, self.name),
+            self.columns.get("n", self.nothing),
+            reading,
+            self.columns | {"sign": self.sign},
+            self.unusable,
+        )
+        if not self.unusable:
+            return rows
+        lost = np.where(np.any(list(self.unusable.values()), axis=0), np.nan, 1)
+        reading = Reading(*(part * lost for part in reading))
+        return replace(rows, estimate=self.value * lost, se=self.se * lost, reading=reading)
+
+
+def _is_mostly(conflicts: Bools, compared: Bools) -> bool:
+    return bool(conflicts.sum() >= _FEWEST_CONFLICTS and 2 * conflicts.sum() > compared.sum())

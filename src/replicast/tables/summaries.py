@@ -1,0 +1,147 @@
+"""Rows that sum up other rows: known by their label, or by being the pool of their neighbours."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from replicast.numerics.arrays import Bools, Column, Floats, group
+from replicast.tables.grid import Grid
+from replicast.tables.vocabulary import STUDY_NAMES, simplify
+
+A_SUMMARY = "a summary of the other rows"
+MOST_ROWS_SEARCHED = 100_000
+
+_STUDY_HEADERS = {
+    *map(simplify, STUDY_NAMES),
+    *("paper", "article", "test", "testname", "experiment", "studies", "trials"),
+}
+_CORE = (
+    "overall|pooled|combined|summary|(sub|grand)?totals?|average|mean|all|fixed|random|common|"
+    "meta|metaanalysis|[rfec]e model|subgroup|gesamt|summe|insgesamt"
+)
+_FILLER = (
+    "effects?|estimates?|size|es|models?|studies|trials|sites|labs|tests|experiments|cohorts|data|"
+    "for|of|the|across|weighted|grand|sub|results?|analysis|analytic|events|samples?|ci|equal|"
+    "dl|d l|iv|i v|mh|m h|reml|ml|peto|hksj|or|rr|hr|smd|md|95"
+)
+_SUMMARY = re.compile(
+    rf"(({_FILLER}) )*({_CORE})( ({_CORE}|{_FILLER}))*|(subtotal|pooled|heterogeneity|test for|"
+    r"prediction interval|([rfec]e|(random|fixed|common) effects?) model)\b.*"
+)
+_YEAR = re.compile(r"(?<![\d.])(19|20)\d\d(?![\d.])")
+_LONGEST_LABEL = 120
+_MOST_SUMMARIES = 200
+
+
+def is_summary(label: object) -> bool:
+    """`Overall (I² = 4%)` is one, and `Overall 1992` is a study."""
+    if not isinstance(label, str) or len(label) > _LONGEST_LABEL or _YEAR.search(label):
+        return False
+    words = re.findall(r"[^\W_]+", re.split(r"[(\[]", label.casefold())[0])
+    return bool(_SUMMARY.fullmatch(" ".join(words)))
+
+
+def labelled_as_summaries(column: Column) -> Bools:
+    codes, labels = group(column)
+    return np.array(list(map(is_summary, labels)), dtype=bool)[codes]
+
+
+def without_labelled_summaries(grid: Grid, also: list[int]) -> Grid:
+    """Only a column of studies tells: among outcomes, `Total` is a score like any other."""
+    if not 0 < len(grid.rows) <= MOST_ROWS_SEARCHED:
+        return grid
+    found = np.zeros(len(grid.rows), dtype=bool)
+    for at, header in enumerate(grid.headers):
+        if (at in also or simplify(header) in _STUDY_HEADERS) and grid.column(at).dtype == object:
+            found |= labelled_as_summaries(grid.column(at))
+    # A table of nothing but pooled results is about them.
+    return grid.without(found, A_SUMMARY) if found.any() and not found.all() else grid
+
+
+class Studies(NamedTuple):
+    """The rows of a table that have an estimate and an se."""
+
+    value: Floats
+    se: Floats
+    rounding: Floats
+    """The larger of the errors of the two, as a share of the se."""
+    is_study: Bools
+    """Its label has a year or a number."""
+    is_suspect: Bools
+    """Its label is missing, or is a summary's."""
+    totals: Floats
+    """As (columns, rows): weights and sample sizes, which a summary adds up."""
+
+    def __call__(self, rows: slice | Bools) -> "Studies":
+        return self._make(column[..., rows] for column in self)
+
+
+def pools_of_neighbours(studies: Studies) -> Bools:
+    """Rows that are the pool of those above or, as RevMan writes it, of those below."""
+    found = _pools_of_those_above(studies)
+    if len(studies.totals):
+        rest = np.flatnonzero(~found)[::-1]
+        found[rest] = _pools_of_those_above(studies(~found)(slice(None, None, -1)), must_add=True)
+    return found
+
+
+def _pools_of_those_above(studies: Studies, must_add: bool = False) -> Bools:
+    """Of all the studies above, or of those since the last summary."""
+    found, start = np.zeros(len(studies.se), dtype=bool), 0
+    for _ in range(_MOST_SUMMARIES):
+        others = np.flatnonzero(~found)
+        since = int(np.searchsorted(others, start))
+        firsts = [
+            others[first + at]
+            for first in {0, since}
+            for at in _first_pool(studies(~found)(slice(first, None)), since - first, must_add)
+        ]
+        if not firsts:
+            break
+        start = min(firsts)
+        found[start] = True
+    return found
+
+
+def _first_pool(studies: Studies, start: int, must_add: bool) -> Iterator[int]:
+    value, se = studies.value, studies.se
+    count = np.arange(len(se))
+
+    def above(numbers: Floats) -> Floats:
+        return np.cumsum(numbers, axis=-1) - numbers
+
+    totals = np.nan_to_num(studies.totals)
+    adds_up = np.asarray(
+        ((totals > 0) & (np.abs(above(totals) - totals) <= 0.005 * totals)).any(axis=0)
+    )
+    is_suspect = adds_up if must_add else adds_up | studies.is_suspect
+    # Whatever the model, a pool is about as precise as the mean of its rows, or more so.
+    centred = value - value[:1]
+    spread = above(centred**2 + se**2) / count - (above(centred) / count) ** 2
+    could_be = (se**2 < 3 * spread / count) & (se**2 * above(se**-2.0) > 0.5) & (count >= start)
+    is_open = np.where(is_suspect, count >= 2, (count >= 3) & (not must_add)) & ~studies.is_study
+    for at in np.flatnonzero(could_be & is_open)[:_MOST_SUMMARIES]:
+        slack = min(0.005 + studies.rounding[at] + np.median(studies.rounding[:at]), 0.2)
+        near, alike = (0.5, 0.25) if is_suspect[at] else (slack, min(slack, 0.06))
+        for mean, error in _pools(value[:at], se[:at] ** 2):
+            if abs(value[at] - mean) <= near * error and abs(se[at] / error - 1) <= alike:
+                yield int(at)
+                return
+
+
+def _pools(value: Floats, variance: Floats) -> Iterator[tuple[float, float]]:
+    """With one common effect, then with random effects by DerSimonian and Laird and by REML."""
+    weight = 1 / variance
+    mean = weight @ value / weight.sum()
+    yield mean, weight.sum() ** -0.5
+    excess = weight @ (value - mean) ** 2 - (len(value) - 1)
+    tau2 = max(excess / (weight.sum() - weight @ weight / weight.sum()), 0)
+    for step in range(13):
+        weight = 1 / (variance + tau2)
+        mean = weight @ value / weight.sum()
+        if step in (0, 12):
+            yield mean, weight.sum() ** -0.5
+        misfit = weight**2 @ ((value - mean) ** 2 - variance) / (weight @ weight)
+        tau2 = max(misfit + 1 / weight.sum(), 0)
