@@ -1,5 +1,6 @@
 """The account of an input: what was read, used and excluded, and why."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,9 +9,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from replicast.numerics.arrays import Column, Ints
+from replicast.numerics.arrays import Column, Ints, group
 
 _PLACES_KEPT = 20
+_LISTED_AT_ONCE = 10_000
 
 
 class Places(NamedTuple):
@@ -35,7 +37,7 @@ class Places(NamedTuple):
 
     def first(self, count: int) -> Iterator[int | str]:
         for row, name, file in zip(*(part[:count].tolist() for part in self), strict=True):
-            place = name or ("" if np.isnan(row) else int(row))
+            place = name or ("" if math.isnan(row) else int(row))
             yield f"{file}:{place}" if file and isinstance(place, int) else place or file
 
 
@@ -115,6 +117,29 @@ class Account:
     def exclusions(self) -> Iterator[tuple[str, Places]]:
         """Every exclusion that has a place, in batches of one reason."""
         return ((reason, at) for reason in self.places for at in self.listing[reason])
+
+    def listed(self) -> Iterator[tuple[str, int | str, str]]:
+        """Every excluded row, finding and file: its source, its row or name, and the reason."""
+        for reason, at in self.exclusions():
+            for start in range(0, len(at.row), _LISTED_AT_ONCE):
+                some = (part[start : start + _LISTED_AT_ONCE].tolist() for part in at)
+                for row, name, file in zip(*some, strict=True):
+                    yield file or self.source, name or ("" if math.isnan(row) else int(row)), reason
+
+    def listed_by_reason(self) -> list[dict[str, Any]]:
+        """The same for JSON, in which a million rows are a million numbers."""
+        found: dict[tuple[str, str], dict[str, list[Any]]] = {}
+        for reason, at in self.exclusions():
+            codes, files = group(at.file)
+            order = np.argsort(codes, kind="stable")
+            for file, some in zip(
+                files, np.split(order, np.cumsum(np.bincount(codes))), strict=False
+            ):
+                entry = found.setdefault((reason, file or self.source), {"rows": [], "names": []})
+                rows, names = at.row[some], at.name[some]
+                entry["rows"] += rows[rows > 0].astype(np.int64).tolist()
+                entry["names"] += names[names != ""].tolist()
+        return [{"reason": key[0], "source": key[1], **entry} for key, entry in found.items()]
 
     def note(self, *sentences: str) -> Self:
         return replace(self, notes=tuple(dict.fromkeys((*self.notes, *sentences))))

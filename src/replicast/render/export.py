@@ -1,7 +1,6 @@
 """A result as JSON, and its table as a CSV, Excel or Parquet file."""
 
 import codecs
-import io
 import json
 from collections.abc import Iterable
 from itertools import chain
@@ -9,13 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from replicast.core.atomic import PathLike, replacing
-from replicast.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
 TABLE_SUFFIXES = (".csv", ".xlsx", ".parquet")
-_EXCEL_ROWS = 1_048_575
 
 
 def print_json(answer: object) -> None:
@@ -51,19 +48,9 @@ def _write_parquet(frames: Iterable["pd.DataFrame"], file: BinaryIO) -> None:
 
 
 def _write_workbook(frames: Iterable["pd.DataFrame"], file: BinaryIO) -> None:
-    import pandas as pd
+    from replicast.render.workbook import write_workbook
 
-    parts, rows = [], 0
-    for frame in frames:
-        parts.append(frame)
-        if (rows := rows + len(frame)) > _EXCEL_ROWS:
-            raise InputError(f"A sheet holds {_EXCEL_ROWS:,} rows. Write .csv or .parquet.")
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
-    workbook = io.BytesIO()
-    pd.concat(parts).to_excel(
-        workbook, index=False, engine="xlsxwriter", engine_kwargs={"options": options}
-    )
-    file.write(workbook.getvalue())
+    write_workbook(frames, file)
 
 
 def _without_formulas(frame: "pd.DataFrame") -> "pd.DataFrame":

@@ -77,6 +77,7 @@ class Result(ABC):
         run = {"level": self.level, "seed": self.seed, "command": self.command, "version": VERSION}
         shared = {"confidence": self.confidence, **self.account.to_dict(), "run": run}
         whole: dict[str, Any] = plain({**self._answer(), **shared})
+        whole["input"]["excluded"] = self.account.listed_by_reason()
         return whole
 
     def to_frame(self) -> "pd.DataFrame":

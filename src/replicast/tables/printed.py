@@ -26,7 +26,8 @@ def half_unit(numbers: Floats) -> Floats:
     is_longer = np.abs(scaled - np.rint(scaled)) > 1e-7 + 1e-13 * np.abs(scaled)
     decimals = 1 + is_longer.sum(axis=1)
     usual = np.sort(decimals[np.isfinite(numbers)])
-    return 0.5 / 10.0 ** np.maximum(decimals, usual[3 * len(usual) // 4] if len(usual) else 0)
+    decimals = np.maximum(decimals, usual[3 * len(usual) // 4] if len(usual) else 0)
+    return np.asarray(0.5 / 10.0**decimals)
 
 
 def span(numbers: Floats) -> Span:

@@ -75,7 +75,7 @@ class Studies(NamedTuple):
     """As (columns, rows): weights and sample sizes, which a summary adds up."""
 
     def __call__(self, rows: slice | Bools) -> "Studies":
-        return self._make(column[..., rows] for column in self)
+        return Studies._make(column[..., rows] for column in self)
 
 
 def pools_of_neighbours(studies: Studies) -> Bools:
