@@ -102,6 +102,14 @@ def test_a_choice_is_checked_from_its_annotation():
         replicast.meta("simulated-labs", decimal=";")
 
 
+def test_a_choice_matches_whatever_its_case(cli):
+    assert (
+        cli("design", 0.3, "--n", 80, "--scale", "D", "--json")
+        .json["run"]["command"]
+        .endswith(" d")
+    )
+
+
 def test_an_estimate_acts_as_its_value():
     replicates = replicast.forecast(p=0.03, n=80).replicates
     assert float(replicates) == float(replicates[0]) == replicates[0].value

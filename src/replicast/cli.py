@@ -123,16 +123,22 @@ def _in_shell(option: "Declared", has_input: bool) -> inspect.Parameter:
     # `--se .1 .2` is two values, unless the second could be the command's input.
     is_list = option.typed_as is float and not (has_input and option.takes_one)
     settings = Parameter(
-        help=option.help + " Repeatable." * (option.takes_many and not option.takes_one),
+        help=option.help + _usage(option),
         group=_COMMON if option.is_common else _INPUT if option.is_input else _OWN,
         negative=None if item is bool and default is not False else (),
         consume_multiple=option.takes_many and is_list,
-        show_default=None if default or type(default) is int else False,
+        show_default=(bool(default) and not isinstance(default, tuple)) or type(default) is int,
     )
     return parameter.replace(
         annotation=Annotated[item | None if default is None else item, settings],
         kind=parameter.POSITIONAL_ONLY if option.is_input and not is_variadic else parameter.kind,
     )
+
+
+def _usage(option: "Declared") -> str:
+    is_listed = all(choice in option.help for choice in option.choices)
+    choices = "" if is_listed else f" One of {', '.join(option.choices)}."
+    return choices + " Repeatable." * (option.takes_many and not option.takes_one)
 
 
 def _expanded(word: str) -> list[str]:
@@ -208,7 +214,9 @@ def _stop(message: str, status: int) -> NoReturn:
     from replicast.render.terminal import harmless
 
     try:
-        print(f"replicast: {harmless(message)}", file=sys.stderr, flush=True)
+        print(
+            "replicast:", "\n".join(map(harmless, message.split("\n"))), file=sys.stderr, flush=True
+        )
     except OSError:
         _discard(sys.stderr)
     sys.exit(status)

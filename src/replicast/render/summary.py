@@ -52,6 +52,14 @@ class Summary:
     """A paragraph to paste into a paper."""
 
 
+def excluded_table(account: Account) -> list[TextTable]:
+    """Everything that was left out, if anything was."""
+    rows = ((source, str(place), reason) for source, place, reason in account.listed())
+    count = account.read - account.used
+    table = TextTable("Left out", ["Input", "Where", "Why"], rows, count, detail=True, folded=True)
+    return [table] if count else []
+
+
 def account_in_words(account: Account) -> list[str]:
     return [*counts_in_words(account), *account.notes]
 

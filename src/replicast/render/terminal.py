@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from replicast.core.account import Account
-from replicast.render.summary import Summary, TextTable, counts_in_words
+from replicast.render.summary import Summary, TextTable, counts_in_words, excluded_table
 from replicast.spelling import spelled
 
 _WIDTH = 100
@@ -30,14 +30,18 @@ def print_result(summary: Summary, account: Account, details: bool) -> None:
     # Left to write for itself, rich would exit with an error on a closed pipe.
     with console.capture() as page:
         console.print(Group(*_layout(summary, account, details)))
-    print(page.get(), end="")
+    print(_without_padding(page.get()))
 
 
 def as_text(summary: Summary, account: Account, details: bool) -> str:
     page = io.StringIO()
     console = Console(file=page, width=_WIDTH, color_system=None, force_jupyter=False)
     console.print(Group(*_layout(summary, account, details)))
-    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+    return _without_padding(page.getvalue())
+
+
+def _without_padding(page: str) -> str:
+    return "\n".join(line.rstrip() for line in page.splitlines())
 
 
 def _text(words: str, style: str = "") -> Text:
@@ -54,7 +58,8 @@ def _layout(summary: Summary, account: Account, details: bool) -> Iterator[Rende
         yield from ("", _bullets(notes))
     if read := counts_in_words(account):
         yield from ("", _text(" ".join(read), "dim"))
-    tables = summary.tables if details else [t for t in summary.tables if not t.detail][:1]
+    every = [*summary.tables, *excluded_table(account)]
+    tables = every if details else [table for table in every if not table.detail][:1]
     for table in tables:
         yield from _table(table, details)
     if details:
@@ -62,7 +67,7 @@ def _layout(summary: Summary, account: Account, details: bool) -> Iterator[Rende
     elif (
         summary.background
         or summary.diagnostics
-        or len(tables) < len(summary.tables)
+        or len(tables) < len(every)
         or any(table.total > _ROWS for table in tables)
     ):
         yield _text(f"{spelled('details', True)} shows the rest.", "dim")
@@ -89,5 +94,5 @@ def _table(table: TextTable, details: bool) -> Iterator[RenderableType]:
         yield _text(table.title, "underline")
     yield grid
     if table.total > len(rows):
-        where = f": {spelled('output')} has them all" if details else ""
+        where = f": {spelled('json', True)} has them all" if details else ""
         yield _text(f"… and {table.total - len(rows):,} more{where}.", "dim")

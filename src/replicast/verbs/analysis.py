@@ -35,16 +35,18 @@ def analysis(verb: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
             near = "".join(f" Try {n!r}." for n in difflib.get_close_matches(name, declared, 1))
             raise TypeError(f"{verb.__name__}() has no option {name!r}.{near}")
         inputs: Any = [list(given) if isinstance(given, Iterator) else given for given in args]
-        given = signature.bind(*inputs, **kwargs).arguments
-        common = given.pop("common", {})
-        given |= common
-        for name, value in given.items():
-            _check_choice(declared[name], value)
+        call = signature.bind(*inputs, **kwargs)
+        common = call.arguments.get("common", {})
+        for group in (call.arguments, common):
+            group |= {n: _chosen(declared[n], v) for n, v in group.items() if n in declared}
+        given = {
+            name: value for name, value in (call.arguments | common).items() if name in declared
+        }
         options = Options(**common)
         refuse_idle_layout([given[n] for n in given if declared[n].is_source], options.layout)
         _check_destinations(options, can_animate=verb.__name__ == "simulate")
         with one_blas_thread():
-            result = _sparing_inputs(lambda: verb(*inputs, **kwargs), given)
+            result = _sparing_inputs(lambda: verb(*call.args, **call.kwargs), given)
         if len(args) == 1 and isinstance(args[0], str) and args[0] in DATASETS:
             result = replace(result, account=replace(result.account, source=args[0]))
         result = replace(
@@ -59,14 +61,16 @@ def analysis(verb: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
     return run
 
 
-def _check_choice(option: Declared, given: object) -> None:
+def _chosen(option: Declared, given: Any) -> Any:
+    """The choice that was meant, whatever its case."""
     if not option.choices or (given is None and option.parameter.default is None):
-        return
-    many = option.takes_many and isinstance(given, list | tuple)
-    for value in given if many and given else [given]:  # type: ignore[attr-defined]
-        if value not in option.choices:
-            choices = listed([repr(choice) for choice in option.choices], last="or")
-            raise InputError(f"is {value!r}. Choose {choices}.", option=option.name)
+        return given
+    if option.takes_many and isinstance(given, list | tuple) and given:
+        return tuple(_chosen(option, each) for each in given)
+    if (choice := str(given).lower()) not in option.choices:
+        choices = listed([repr(choice) for choice in option.choices], last="or")
+        raise InputError(f"is {given!r}. Choose {choices}.", option=option.name)
+    return choice
 
 
 def _check_destinations(options: Options, can_animate: bool) -> None:

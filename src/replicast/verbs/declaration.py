@@ -46,18 +46,27 @@ class Declared(NamedTuple):
 
     @property
     def typed_as(self) -> Any:
-        """What one typed value becomes: str, float, int, bool or a Literal. None if it cannot."""
+        """What one typed value becomes: str, float, int or bool. None if it cannot be typed."""
         items = list(self._items)
         for kind in (str, float):
             if kind in items:
                 return kind
-        return Literal[self.choices] if self.choices else next(iter(items), None)
+        return str if self.choices else next(iter(items), None)
 
     @property
     def choices(self) -> tuple[str, ...]:
         """The only values that it takes, if they are few."""
         choices = (choice for item in self._items for choice in get_args(item))
         return () if str in self._items else tuple(dict.fromkeys(choices))
+
+    @property
+    def help_and_meanings(self) -> tuple[str, dict[str, str]]:
+        """The help without its sentences of the form "choice: what it means", and those."""
+        names = "|".join(map(re.escape, self.choices)) or "(?!)"
+        opening, *rest = re.split(rf"(?:^|(?<=[.;] ))({names}): ", self.help)
+        return opening, {
+            name: words.strip(".; ") for name, words in zip(rest[::2], rest[1::2], strict=True)
+        }
 
     @property
     def _forms(self) -> tuple[Any, ...]:

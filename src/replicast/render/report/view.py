@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from replicast.core.estimates import Estimate
 from replicast.render.likelihood import in_words
 from replicast.render.phrases import percent, span
-from replicast.render.summary import Summary, TextTable, account_in_words
+from replicast.render.summary import Summary, TextTable, account_in_words, excluded_table
 
 if TYPE_CHECKING:
     from replicast.render.result import Result
@@ -108,7 +108,10 @@ class View:
     @classmethod
     def of(cls, result: Result, most_rows: int, pictures: Sequence[Picture] = ()) -> Self:
         summary = result._summary()
-        tables = [ShownTable.of(table, most_rows) for table in summary.tables]
+        tables = [
+            ShownTable.of(table, most_rows)
+            for table in (*summary.tables, *excluded_table(result.account))
+        ]
         account = account_in_words(result.account)
         chances = [Chance.of(label, chance) for label, chance in summary.chances]
         return cls(result, summary, chances, pictures, tables, summary.notes, account)
