@@ -2,11 +2,13 @@
 
 import gzip
 import math
+import re
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,16 +17,28 @@ import numpy as np
 from replicast.core.account import Account
 from replicast.core.findings import Findings
 from replicast.core.reading import unreadable
-from replicast.documents.document import LABELS, Document, Failure, File, Note, Piece, Unreadable
+from replicast.documents.document import (
+    LABELS,
+    Deleted,
+    Document,
+    Failure,
+    File,
+    Note,
+    Piece,
+    Unreadable,
+)
 from replicast.documents.files import NOT_OPENED
 from replicast.documents.sections import REFERENCES, sections_of_abstract, sections_of_text
 from replicast.documents.statistics import Found, Unread, scan, scan_lines, tabulate
 from replicast.errors import InputError
+from replicast.numerics.arrays import Column
 
+TABLE = "Table"
+"""The section of a finding that only a table gives."""
 _KEPT = 20
 _COUNTS = (
     *("pieces", "documents", "without_text", "with_findings", "findings", "unread"),
-    *("checked", "inconsistent", "decision_errors", "failed"),
+    *("checked", "inconsistent", "decision_errors", "failed", "lost"),
 )
 
 
@@ -50,6 +64,9 @@ class FileStatus:
     columns: Mapping[str, str] = field(default_factory=dict)
     ignored: Sequence[str] = ()
     sha256: str = ""
+    lost: int = 0
+    """Characters that the file has no code for."""
+    deleted: Sequence[str] = ()
 
     @property
     def problem(self) -> str | None:
@@ -67,6 +84,11 @@ class FileStatus:
         self.notes = (*self.notes, *left_out, *account.notes)
         self.columns, self.ignored, self.sha256 = account.columns, account.ignored, account.sha256
 
+    def count_checks(self, columns: Mapping[str, Column], rows: slice) -> None:
+        self.checked = int(np.isfinite(columns["consistent"][rows]).sum())
+        self.inconsistent = int((columns["consistent"][rows] == 0).sum())
+        self.decision_errors = int((columns["decision_error"][rows] == 1).sum())
+
     def followed_by(self, later: "FileStatus") -> "FileStatus":
         return replace(
             later,
@@ -76,6 +98,7 @@ class FileStatus:
             columns=self.columns or later.columns,
             ignored=self.ignored or later.ignored,
             sha256=self.sha256 or later.sha256,
+            deleted=(*self.deleted, *later.deleted),
         )
 
 
@@ -110,12 +133,25 @@ def refuse_if_nothing_read(statuses: Sequence[FileStatus]) -> None:
 
 
 _LONGEST_ABSTRACT = 10_000
+_NUMBERS = ("row", "page", "start", "end")
+_IN_TABLE = ("table", "row_label", "column", "not_a_claim")
+_IN_TEXT = ("", "", "", "", True)
+_LOST_NAME = re.compile(r"\ufffd\S{0,3} ?(?:[(\[][\d.,\s]{1,16}[)\]] ?)?[=<>]\s{0,2}[-−]?\d*\.\d+")
+
+
+class Scanned(NamedTuple):
+    document: Document
+    file: str
+    findings: int
+    unread: int
 
 
 class Batch(NamedTuple):
     findings: Findings
     unread: list[dict[str, Any]]
     statuses: list[FileStatus]
+    documents: Sequence[Scanned] = ()
+    """Only where they were asked for."""
 
 
 def no_findings(keep: Sequence[str] = ()) -> Findings:
@@ -126,7 +162,8 @@ def no_findings(keep: Sequence[str] = ()) -> Findings:
 class Scanner:
     """Collects findings piece by piece, and turns them into columns once."""
 
-    def __init__(self, keep: Sequence[str]) -> None:
+    def __init__(self, keep: Sequence[str], keeps_documents: bool = False) -> None:
+        self._documents: list[Scanned] | None = [] if keeps_documents else None
         self.statuses: list[FileStatus] = []
         self._labels = tuple(dict.fromkeys((*LABELS, *keep)))
         self._found: list[Found] = []
@@ -139,7 +176,11 @@ class Scanner:
             for item in piece.read():
                 match item:
                     case Document():
+                        counts = len(self._found), len(self._unread)
                         self._scan(item, status)
+                        self._keep(item, status.file.name, *counts)
+                    case Deleted():
+                        status.deleted = (*status.deleted, *item.pmids)
                     case Failure():
                         status.fail(item)
                     case Note():
@@ -151,18 +192,21 @@ class Scanner:
 
     def batch(self) -> Batch:
         reading, columns = tabulate(self._found)
-        names = ("file", "document", "section", "row", "start", "end", *self._labels)
+        names = ("file", "document", "section", *_NUMBERS, *_IN_TABLE, *self._labels)
         for index, name in enumerate(names):
-            kind = float if name in ("row", "start", "end") else object
+            kind = float if name in _NUMBERS else object
             columns[name] = np.array([place[index] for place in self._places], dtype=kind)
         start = 0
         for status in self.statuses:
-            rows = slice(start, start := start + status.findings)
-            status.checked = int(np.isfinite(columns["consistent"][rows]).sum())
-            status.inconsistent = int((columns["consistent"][rows] == 0).sum())
-            status.decision_errors = int((columns["decision_error"][rows] == 1).sum())
+            status.count_checks(columns, slice(start, start := start + status.findings))
         findings = Findings(*reading, columns, Account("", len(self._found), "findings"))
-        return Batch(findings, self._unread, self.statuses)
+        return Batch(findings, self._unread, self.statuses, self._documents or ())
+
+    def _keep(self, document: Document, file: str, found: int, unread: int) -> None:
+        if self._documents is not None:
+            whole = document._replace(sections=_sections(document), tables=())
+            counts = len(self._found) - found, len(self._unread) - unread
+            self._documents.append(Scanned(whole, file, *counts))
 
     def _scan(self, document: Document, status: FileStatus) -> None:
         text, offset, file = document.text, document.offset, status.file.name
@@ -170,7 +214,10 @@ class Scanner:
         if not text:
             status.without_text += 1
             return
-        found, unread = scan_lines(text) if document.one_test_a_line else scan(text)
+        found, places, unread = _results(document)
+        if lost := text.count("\ufffd"):
+            status.lost += lost
+            unread = sorted([*unread, *_without_names(text, found, unread)])
         if not (found or unread):
             return
         name = document.name or file
@@ -180,20 +227,39 @@ class Scanner:
         labels = [document.labels.get(label, "") for label in self._labels[1:]]
         row = document.row or math.nan
         before = len(self._found)
-        for record in found:
-            section = sections[bisect_right(starts, record.start) - 1]
+        for record, (*in_table, is_in_text) in zip(found, places, strict=False):
+            section = sections[bisect_right(starts, record.start) - 1] if is_in_text else TABLE
             if section == REFERENCES and _could_be_a_title(record):
                 unread.append(_in_references(record))
                 continue
-            span = record.start + offset, record.end + offset
+            page = bisect_right(document.pages, record.start) or math.nan
+            place = row, page, record.start + offset, record.end + offset, *in_table
             self._found.append(record)
-            self._places.append((file, name, section, row, *span, record.paper or paper, *labels))
+            self._places.append((file, name, section, *place, record.paper or paper, *labels))
         for start, end, words, reason in unread:
             place = {"file": file, "document": name, "start": start + offset, "end": end + offset}
             self._unread.append({**place, "text": words, "reason": reason})
         status.findings += len(self._found) - before
         status.with_findings += len(self._found) > before and not offset
         status.unread += len(unread)
+
+
+def _results(document: Document) -> tuple[list[Found], Iterable[tuple[Any, ...]], list[Unread]]:
+    if document.tables:
+        from replicast.documents.paper_tables.merging import scan_with_tables
+
+        return scan_with_tables(document)
+    found, unread = (scan_lines if document.one_test_a_line else scan)(document.text)
+    return found, repeat(_IN_TEXT), unread
+
+
+def _without_names(text: str, found: Sequence[Found], unread: Sequence[Unread]) -> Iterator[Unread]:
+    """Such as `? = .02`, which may be a p, a mean or an effect size."""
+    taken = sorted((item.start, item.end) for item in (*found, *unread))
+    for passage in _LOST_NAME.finditer(text):
+        before = bisect_right(taken, (passage.end(), 0))
+        if not before or taken[before - 1][1] <= passage.start():
+            yield Unread(*passage.span(), passage[0], "its symbol is lost")
 
 
 def _sections(document: Document) -> Sequence[tuple[int, str]]:

@@ -9,12 +9,18 @@ from typing import NamedTuple
 from replicast.core.account import Account
 from replicast.errors import InputError
 
-LABELS = ("paper", "journal", "year", "publication_type", "publication_types")
+LABELS = ("paper", "journal", "year", "publication_type", "publication_types", "doi", "pmid")
+MOST_COLUMNS = 200
+CAPTION = re.compile(
+    r"((?:Supplement\w+ |Appendix |e)?(?:Table|TABLE|Tab\.|T A B L E)\s?"
+    r"(?:[A-Z]{0,2}\.?\d{1,3}(?:\.\d{1,2})?[a-z]?|[IVX]{1,5}))(?:\s*[.:|—–]|\s*$|\s+(?![a-z\s]))"
+)
 PIECE_SIZE = 1_000_000
 """About this many bytes or characters are read and scanned at a time."""
 
 _YEAR = re.compile(r"(?<!\d)(?:1[6-9]|20)\d\d")
-_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"]{0,200}[^\s\".,;)\]]")
+_PMID = re.compile(r"(?:(?:PMID|PUBMED|MEDLINE|NLM):? ?)?(\d{1,9})", re.IGNORECASE)
+_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"&?]{0,200}[^\s\"&?.,;)\]]")
 # PubMed gives an article several types. The first of these that it has describes it best.
 _TELLING_TYPES = (
     "Meta-Analysis",
@@ -32,6 +38,39 @@ Sections = Sequence[tuple[int, str]]
 """Where each section starts in a text, and its name."""
 
 
+class Cell(NamedTuple):
+    """One that spans rows or columns stands in each of them, as the same object."""
+
+    text: str
+    start: int
+    end: int
+    others: tuple["Cell", ...] = ()
+    """The cells whose text was joined to its own."""
+
+
+class PaperTable(NamedTuple):
+    label: str
+    caption: str
+    notes: str
+    rows: Sequence[Sequence[Cell]]
+    header_rows: int = 0
+    """Those that the format marks as such."""
+
+
+def table_of(
+    caption: str, notes: str, rows: Sequence[Sequence[Cell]], header_rows: int = 0
+) -> PaperTable:
+    """`caption` may open with the table's label."""
+    label = CAPTION.match(caption := caption.strip())
+    words = " ".join(caption[label.end() if label else 0 :].split())
+    name = (
+        " ".join(label[1].replace("T A B L E", "Table").replace("TABLE", "Table").split())
+        if label
+        else ""
+    )
+    return PaperTable(name, words, notes, [row[:MOST_COLUMNS] for row in rows], header_rows)
+
+
 class Document(NamedTuple):
     """A paper, an abstract or a cell."""
 
@@ -45,6 +84,9 @@ class Document(NamedTuple):
     offset: int = 0
     """Where `text` starts in a document so long that it was cut."""
     one_test_a_line: bool = False
+    tables: Sequence[PaperTable] = ()
+    pages: Sequence[int] = ()
+    """Where each page starts in `text`."""
 
 
 class Failure(NamedTuple):
@@ -72,7 +114,13 @@ class Note(NamedTuple):
     sentence: str
 
 
-Item = Document | Failure | Note | Account
+class Deleted(NamedTuple):
+    """The PMIDs that an update file of PubMed withdraws."""
+
+    pmids: tuple[str, ...]
+
+
+Item = Document | Failure | Note | Deleted | Account
 """An account tells a file's checksum and, for a table, the columns that were used."""
 Contents = Iterable[Item]
 
@@ -113,7 +161,15 @@ def doi_in(text: str) -> str:
     return found[0].lower() if found else ""
 
 
-def record_labels(paper: str, journal: str, date: str, types: Sequence[str]) -> dict[str, str]:
+def pmid_in(text: str) -> str:
+    found = _PMID.fullmatch(text.strip())
+    return found[1] if found else ""
+
+
+def record_labels(
+    journal: str, date: str, types: Sequence[str], *, pmid: str = "", doi: str = "", title: str = ""
+) -> dict[str, str]:
     telling = next((kind for kind in _TELLING_TYPES if kind in types), types[0] if types else "")
-    values = paper.strip(), " ".join(journal.split()), year_in(date), telling, "; ".join(types)
-    return dict(zip(LABELS, values, strict=True))
+    pmid, doi = pmid.strip(), doi_in(doi)
+    values = pmid or doi, " ".join(journal.split()), year_in(date), telling, "; ".join(types)
+    return dict(zip((*LABELS, "title"), (*values, doi, pmid, " ".join(title.split())), strict=True))

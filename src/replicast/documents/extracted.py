@@ -19,9 +19,10 @@ _ORDER = (
     *("document", "section", "text", "p_relation", "p", "test", "df1", "df2", "statistic"),
     *("estimate", "ci_low", "ci_high", "ci_level", "z", "consistent", "decision_error"),
     *("p_computed", "one_tailed", *NOT_A_DISCOVERY_CLAIM, "paper", "journal", "year"),
-    *("publication_type", "sentence", "file", "row", "start", "end", "z_low", "z_high"),
+    *("publication_type", "sentence", "page", "table", "row_label", "column", "not_a_claim"),
+    *("file", "row", "start", "end", "z_low", "z_high"),
 )
-_WHOLE_NUMBERS = ("start", "end", "row", "year")
+_WHOLE_NUMBERS = ("start", "end", "row", "page", "year")
 _VERDICTS = ("consistent", "decision_error")
 
 

@@ -50,11 +50,13 @@ def read_findings(
     keep: Sequence[str] = (),
     workers: int | None = None,
     scheduler: str | None = None,
+    tables: bool = True,
 ) -> Findings:
     """Read tables, frames, papers, records, folders, sentences and what `extract` gave or wrote.
 
     `paper` identifies the article, and the columns named in `keep` come along as labels.
-    Findings without a z and files that failed are counted in the account.
+    Findings without a z and files that failed are counted in the account. Without
+    `tables`, so is what only the tables of a paper report.
     """
     check_workers(workers)
     parts = list(_Reader(options, tuple(keep), workers, scheduler).read(flatten(sources)))
@@ -69,7 +71,7 @@ def read_findings(
                 f"{findings.account.source} has no column {name!r}. Papers have journal, year, "
                 "publication_type, section and paper."
             )
-    return _without_repeats(findings) if "document" in findings.columns else findings
+    return _claims(findings, tables) if "document" in findings.columns else findings
 
 
 def read_sentence(text: str) -> Findings:
@@ -160,20 +162,17 @@ def _is_part(file: File) -> bool:
     return is_part(Path(file.path))
 
 
-def _without_repeats(findings: Findings) -> Findings:
-    """An article that two exports share counts once."""
-    from_text = np.flatnonzero(
-        (findings.labels("document") != "") & (findings.labels("paper") != "")
-    )
-    keys = zip(
-        findings.labels("paper")[from_text].tolist(),
-        np.nan_to_num(findings.numbers("row")[from_text]).tolist(),
-        findings.numbers("start")[from_text].tolist(),
-        findings.labels("text")[from_text].tolist(),
-        strict=True,
-    )
-    first = dict(zip(reversed(list(keys)), from_text[::-1].tolist(), strict=True))
-    repeats = np.zeros(len(findings), dtype=bool)
-    repeats[from_text] = True
-    repeats[list(first.values())] = False
-    return findings.exclude(repeats, "a repeat of an article already read")
+def _claims(findings: Findings, tables: bool) -> Findings:
+    """Each article once, and of its tables only what tests an effect."""
+    from replicast.documents.articles import without_repeats
+    from replicast.documents.batch import TABLE
+
+    findings = without_repeats(findings)
+    for reason in sorted(set(findings.labels("not_a_claim").tolist()) - {""}):
+        findings = findings.exclude(findings.labels("not_a_claim") == reason, reason)
+    in_tables = findings.labels("section") == TABLE
+    if not tables:
+        return findings.exclude(in_tables, "in a paper's table")
+    if count := int(in_tables.sum()):
+        return findings.note(f"Of the results, {count:,} come from tables in the papers.")
+    return findings

@@ -1,19 +1,24 @@
 """Many files as tasks of even size, on one core, all of them or a cluster."""
 
+import os
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
-from replicast.core.options import Layout
+from replicast.core.options import Layout, Options, Source
 from replicast.core.parallel import all_cores, check_workers, run_tasks
 from replicast.documents.batch import Batch, FileStatus, Scanner, failure_of
 from replicast.documents.document import PIECE_SIZE, File, Piece, piece_of
-from replicast.documents.formats import pieces
+from replicast.documents.files import files_of, is_path
+from replicast.documents.formats import pieces, pieces_of_table
 from replicast.documents.formats.plain import text_pieces
-from replicast.tables.table import Table
+from replicast.errors import InputError
+from replicast.tables.findings import finding_roles
+from replicast.tables.table import Table, read_table
 
 # A worker needs about this much work to repay its start.
 _SECONDS_A_WORKER = 0.6
@@ -30,7 +35,6 @@ class Held(NamedTuple):
 
     file: File
     pieces: Iterable[Piece]
-    is_table: bool = False
 
 
 class Share(NamedTuple):
@@ -53,7 +57,34 @@ def held_text(text: str, name: str) -> Held:
 
 def held_table(table: Table, parts: Iterable[Piece], name: str) -> Held:
     size = sum(map(len, table.labels("text"))) if table.has("text") else 0
-    return Held(File(name, name, size), parts, is_table=True)
+    return Held(File(name, name, size), parts)
+
+
+def gather(
+    sources: Sequence[Source],
+    text: str | None,
+    options: Options,
+    stack: ExitStack,
+    keep: Sequence[str] = (),
+    ours: Sequence[Path] = (),
+) -> list[File | Held]:
+    """What a user named, apart from `ours` and the other files that the job itself writes."""
+    written = {os.path.realpath(path) for path in (*ours, *options.destinations)}
+    inputs: list[File | Held] = []
+    seen: set[str] = set()
+    for number, source in enumerate(sources, start=1):
+        suffix = f" {number}" if len(sources) > 1 else ""
+        if is_path(source):
+            inputs += files_of(source, seen, stack, leave_out=written)
+        elif isinstance(source, str):
+            inputs.append(held_text(source, f"the text{suffix}"))
+        else:
+            table = read_table(source, finding_roles(keep), options.layout)
+            inputs.append(held_table(table, pieces_of_table(table, keep), table.source + suffix))
+    inputs += [] if text is None else [held_text(text, "the text")]
+    if not inputs:
+        raise InputError("There is nothing to read. Give a paper, a folder or a sentence.")
+    return inputs
 
 
 def read_documents(
@@ -65,6 +96,7 @@ def read_documents(
     scheduler: str | None = None,
     progress: Callable[[int, int | None], None] | None = None,
     begun: Mapping[str, FileStatus] | None = None,
+    keeps_documents: bool = False,
 ) -> Generator[Batch, None, None]:
     """Batches in the order of the inputs. What `begun` records for a path is not read again."""
     check_workers(workers)
@@ -77,7 +109,7 @@ def read_documents(
         for given in inputs
         for weighed in _shares(given, layout, keep, largest, begun or {})
     )
-    work = partial(_read_task, layout=layout, keep=keep)
+    work = partial(_read_task, layout=layout, keep=keep, keeps_documents=keeps_documents)
     if workers or scheduler or total > _SURELY_LARGE:
         results = run_tasks(work, tasks, workers=workers or all_cores(), scheduler=scheduler)
     else:
@@ -118,7 +150,7 @@ def _shares(
     begun: Mapping[str, FileStatus],
 ) -> Iterator[tuple[Share | None, float]]:
     """Each share with the work that it stands for. Work done earlier has no share."""
-    file, parts = given[:2] if isinstance(given, Held) else (given, pieces(given, layout, keep))
+    file, parts = given if isinstance(given, Held) else (given, pieces(given, layout, keep))
     weight, earlier = _weight(file), begun.get(file.path, FileStatus(file))
     is_shared = not (isinstance(given, Held) or file.is_copy)
     if earlier.complete:
@@ -157,8 +189,10 @@ def _tasks(shares: Iterable[tuple[Share | None, float]]) -> Iterator[Task]:
     yield Task(held, load)
 
 
-def _read_task(task: Task, layout: Layout, keep: Sequence[str]) -> tuple[Batch, float]:
-    scanner = Scanner(keep)
+def _read_task(
+    task: Task, layout: Layout, keep: Sequence[str], keeps_documents: bool
+) -> tuple[Batch, float]:
+    scanner = Scanner(keep, keeps_documents)
     for file, piece, skip, is_last in task.shares:
         status = FileStatus(file, complete=is_last)
         scanner.statuses.append(status)

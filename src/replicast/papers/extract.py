@@ -22,17 +22,14 @@ from replicast.documents.batch import (
 )
 from replicast.documents.document import LABELS, File
 from replicast.documents.extracted import columns_of, frame_of, json_columns
-from replicast.documents.files import files_of, flatten, is_path
-from replicast.documents.formats import is_table, pieces_of_table
+from replicast.documents.files import flatten
 from replicast.documents.inputs import HoldsFindings
-from replicast.documents.job import Held, held_table, held_text, read_documents
+from replicast.documents.job import Held, gather, read_documents
 from replicast.documents.parts import Parts, Store, own_files
 from replicast.documents.text_findings import with_losses
 from replicast.errors import InputError
 from replicast.render.result import Figures, Result
 from replicast.render.summary import Summary
-from replicast.tables.findings import finding_roles
-from replicast.tables.table import read_table
 from replicast.verbs.analysis import analysis
 from replicast.version import VERSION
 
@@ -50,6 +47,8 @@ class Counts(NamedTuple):
     """Findings with both a p and a statistic or interval to compare it with."""
     inconsistent: int
     decision_errors: int
+    lost: int
+    """Characters that the files have no code for."""
 
 
 class FileOutcome(NamedTuple):
@@ -182,12 +181,7 @@ def extract(
     settings = {"version": VERSION, "keep": keep, **asdict(options.layout)}
     with ExitStack() as stack:
         ours = [] if parts is None else own_files(Path(parts))
-        written = {os.path.realpath(path) for path in (*ours, *options.destinations)}
-        inputs = _gather(named, options, keep, written, stack)
-        inputs += [] if text is None else [held_text(text, "the text")]
-        if not inputs:
-            raise InputError("There is nothing to read. Give a paper, a folder or a sentence.")
-        _refuse_unused(options, inputs)
+        inputs = gather(named, text, options, stack, keep, ours)
         folder = None if parts is None else _open_parts(Path(parts), inputs)
         files = [given for given in inputs if isinstance(given, File)]
         begun = folder.resume(files, settings) if folder else {}
@@ -225,36 +219,6 @@ def _checked(keep: Sequence[str]) -> list[str]:
             remedy = f"names {name!r}, but the findings have their own. Rename that column."
             raise InputError(remedy, option="keep")
     return names
-
-
-def _gather(
-    sources: Sequence[Source],
-    options: Options,
-    keep: Sequence[str],
-    written: set[str],
-    stack: ExitStack,
-) -> list[File | Held]:
-    inputs: list[File | Held] = []
-    seen: set[str] = set()
-    for number, source in enumerate(sources, start=1):
-        suffix = f" {number}" if len(sources) > 1 else ""
-        if is_path(source):
-            inputs += files_of(source, seen, stack, leave_out=written)
-        elif isinstance(source, str):
-            inputs.append(held_text(source, f"the text{suffix}"))
-        else:
-            table = read_table(source, finding_roles(keep), options.layout)
-            inputs.append(held_table(table, pieces_of_table(table, keep), table.source + suffix))
-    return inputs
-
-
-def _refuse_unused(options: Options, inputs: Sequence[File | Held]) -> None:
-    layout = options.layout
-    if not any(isinstance(given, File) for given in inputs):
-        refuse_given("without a file to read", encoding=layout.encoding, sheet=layout.sheet)
-    tables = (i.is_table if isinstance(i, Held) else is_table(i, layout) for i in inputs)
-    if (layout.column or layout.sheet or layout.decimal) and not any(tables):
-        replace(options, encoding=None).refuse_layout()
 
 
 def _open_parts(folder: Path, inputs: Iterable[File | Held]) -> Parts:

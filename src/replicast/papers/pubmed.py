@@ -211,7 +211,11 @@ def _write_table(batches: Iterator[list[Record]], path: Path) -> None:
 
 
 def _columns(documents: Sequence[Document]) -> dict[str, list[str]]:
-    columns = {name: [d.labels.get(name, "") for d in documents] for name in (*LABELS, "title")}
+    columns = {
+        name: [d.labels.get(name, "") for d in documents]
+        for name in (*LABELS, "title")
+        if name != "pmid"
+    }
     return {"pmid": columns.pop("paper"), **columns, "abstract": [d.text for d in documents]}
 
 

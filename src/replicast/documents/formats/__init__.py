@@ -21,7 +21,9 @@ from replicast.tables.grid import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES
 from replicast.tables.roles import match_roles
 from replicast.tables.table import Table, read_table
 
-Format = Literal["table", "text", "pdf", "docx", "html", "xml", "xml records", "medline", "ris"]
+Format = Literal[
+    "table", "text", "pdf", "docx", "html", "xml", "xml records", "medline", "ris", "wos", "bibtex"
+]
 
 _TABLES = (".csv", ".tsv", ".tab", *WORKBOOK_SUFFIXES, *PARQUET_SUFFIXES)
 _BY_SUFFIX: dict[str, Format] = {
@@ -31,7 +33,7 @@ _BY_SUFFIX: dict[str, Format] = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
 }
 _XML = (".xml", ".nxml", ".jats", ".tei")
-_TAGGED = (".nbib", ".medline", ".ris")
+_TAGGED = (".nbib", ".medline", ".ris", ".ciw", ".bib")
 SUFFIXES = (*_BY_SUFFIX, *_XML, *_TAGGED, ".txt", ".text", ".md", ".tex", ".dat")
 _SIGNATURES: dict[Format, re.Pattern[bytes]] = {
     "pdf": re.compile(rb"\A\s*%PDF-"),
@@ -42,7 +44,9 @@ _SIGNATURES: dict[Format, re.Pattern[bytes]] = {
     "html": re.compile(rb"\A\s*(?:<[?!][^>]*>\s*)*<(?:html|body)[\s>]|\A\s*<!doctype html", re.I),
     "xml": re.compile(rb"\A\s*<(?:\?xml|!DOCTYPE|article[\s>])"),
     "medline": re.compile(rb"(?:\A|[\r\n])PMID- ?\d"),
-    "ris": re.compile(rb"(?:\A|[\r\n])TY  - "),
+    "ris": re.compile(rb"(?:\A|[\r\n])(?:TY  - |VN  - Ovid|DB  - Ovid)"),
+    "wos": re.compile(rb"\AFN .*\s+VR 1|\APT [A-Z]\r?\n"),
+    "bibtex": re.compile(rb"(?:\A|[\r\n])@[a-zA-Z]{3,15} ?\{[^\s,]*,\s+[\w-]+\s*="),
 }
 _HEAD_BYTES = 4096
 _LINES_ABOVE_HEADER = 8
@@ -68,11 +72,13 @@ def format_of(file: File, layout: Layout) -> Format:
     for form, signature in _SIGNATURES.items():
         if signature.search(narrow):
             return form
+    if suffix == ".ris" and b"  - " in narrow:
+        return "ris"
     if suffix in _XML:
         return "xml"
     if suffix in _TAGGED:
         raise Unreadable(
-            "damaged", f"{file.name} holds no MEDLINE or RIS records. Export it again."
+            "damaged", f"{file.name} holds no records that can be read. Export it again."
         )
     if b"\0\0\0" in head or head.startswith(b"{\\rtf"):
         raise _unsupported(file)
@@ -132,7 +138,8 @@ def open_table(file: File, layout: Layout, keep: Sequence[str]) -> Table:
     try:
         table = read_table(file.path, finding_roles(keep), layout)
     except InputError as error:
-        raise InputError(str(error).replace(file.path, file.name)) from error
+        error.args = (str(error).replace(file.path, file.name),)
+        raise
     account = replace(table.grid.account, source=file.name)
     return replace(table, grid=replace(table.grid, account=account))
 
@@ -158,7 +165,7 @@ def pieces(file: File, layout: Layout, keep: Sequence[str]) -> Iterator[Piece]:
     if form == "table":
         yield from pieces_of_table(open_table(file, layout, keep), keep)
         return
-    if form in ("xml records", "medline", "ris"):
+    if form in ("xml records", "medline", "ris", "wos", "bibtex"):
         from replicast.documents.formats.records import record_pieces
 
         yield from record_pieces(Path(file.path), file.name, form, layout.encoding)
@@ -189,8 +196,8 @@ def _read_article(data: bytes, name: str, form: Format, encoding: str | None) ->
         from replicast.documents.formats.word import read_docx
 
         return read_docx(data, name)
-    from replicast.documents.formats import markup
+    from replicast.documents.formats import articles
 
     if form == "html":
-        return markup.read_html(decode(data, name, encoding), name)
-    return markup.read_xml(data, name)
+        return articles.read_html(decode(data, name, encoding), name)
+    return articles.read_xml(data, name)

@@ -1,19 +1,25 @@
 """Articles in JATS, other XML and HTML as running text, with exponents kept and sections marked."""
 
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from html.entities import html5
+from itertools import islice, takewhile
 
 from lxml import etree
 
 from replicast.documents.document import (
-    Contents,
+    CAPTION,
+    MOST_COLUMNS,
+    Cell,
     Document,
+    PaperTable,
     Unreadable,
     damaged,
-    doi_in,
-    record_labels,
+    table_of,
 )
+from replicast.documents.formats.latex import untex
 from replicast.documents.sections import ABSTRACT, abstract_part, is_standard, section_name
 
 Element = etree._Element
@@ -32,19 +38,24 @@ _SET_APART = {"abstract": ABSTRACT, "table-wrap": "Table", "table": "Table", "fi
 _MATH_JOINS = {"msup": "^", "mfrac": "/", "msubsup": "^"}
 _ROLES = {
     "set apart": _SET_APART,
-    "block": _BLOCKS | _HEADINGS,
-    "cell": {"td", "th", "cell", "entry"},
+    "block": _BLOCKS | _HEADINGS | {"td", "th"},
     "underline": {"u", "underline"},
     "script": {"sup", "sub", "inf"},
-    "math": _MATH_JOINS,
+    "math": {*_MATH_JOINS, "msub"},
+    "fenced": {"mfenced"},
     "tex": {"tex-math"},
+    "reference": {"xref", "a"},
     "space": {"br", "break", "mspace"},
     "skipped": _SKIPPED,
 }
+_ROWS, _CELLS = ("{*}tr", "{*}row"), ("{*}td", "{*}th", "{*}cell", "{*}entry")
+_LONGEST_CELL, _AROUND_TABLE = 3000, 3
 UNDERLINED = {"<": "≤", ">": "≥"}
+_DIGITS = re.compile(r"\d{1,6}")
 _SPACES = re.compile("  +")
 _LONGEST_HEADING = 200
 _TAKES_EXPONENT = re.compile(r"(?:(?<![\d.,·])10|\d ?[·.] 10|\d[.·]\d+·10|\d ?[eE])$")
+_UNIT = re.compile(r"(?<![a-zA-Z])[cdmkµμn]?m$")
 _SIGNS = ("-", "−", "–", "‐", "+")
 _NUMBERS = re.compile(r"\d[\d\s.,–-]*")
 _TAKES_DF = re.compile(r"(?:(?<!\w)[tF]|[χΧX𝜒]\^2)$")
@@ -82,6 +93,64 @@ def _one_line(text: str) -> str:
     return _SPACES.sub(" ", text) if "  " in text else text
 
 
+@dataclass
+class _Grid:
+    """A table's cells, and the paragraphs that its rows and its wrapper take."""
+
+    caption: str
+    first: int
+    last: int = 0
+    wrapper: tuple[int, int] | None = None
+    header_rows: int = 0
+    rows: list[list[Cell]] = field(default_factory=list)
+    _below: dict[int, int] = field(default_factory=dict)
+    """For a column, how many more rows its cell spans."""
+
+    def add(self, line: Sequence[tuple[Cell, Element]], is_header: bool) -> None:
+        row: list[Cell] = []
+
+        def take_from_above() -> None:
+            while self._below.get(len(row)) and len(row) < len(self.rows[-1]):
+                self._below[len(row)] -= 1
+                row.append(self.rows[-1][len(row)])
+
+        for cell, element in line[:MOST_COLUMNS]:
+            if self._below:
+                take_from_above()
+            if not element.keys():
+                row.append(cell)
+                continue
+            if element.get("merged") and self.rows and len(row) < len(self.rows[-1]):
+                cell = self.rows[-1][len(row)]
+            columns, more_rows = _spans(element)
+            if more_rows:
+                self._below |= dict.fromkeys(range(len(row), len(row) + columns), more_rows)
+            row += [cell] * columns
+        take_from_above()
+        self.header_rows += is_header and self.header_rows == len(self.rows)
+        self.rows.append(row[:MOST_COLUMNS])
+
+
+def _spans(cell: Element) -> tuple[int, int]:
+    """How many columns it takes and how many further rows: in HTML, TEI or CALS."""
+
+    def count(*names: str) -> int:
+        digits = _DIGITS.search(next(filter(None, map(cell.get, names)), ""))
+        return int(digits[0]) if digits else 0
+
+    columns = count("colspan", "cols") or count("nameend") - count("namest") + 1
+    more_rows = max(count("rowspan", "rows") - 1, count("morerows"))
+    return min(max(columns, 1), MOST_COLUMNS), more_rows
+
+
+def _lays_out_page(table: Element) -> bool:
+    """Old pages and some manuscripts set their prose in a table."""
+    if next(table.iterdescendants("{*}table", "h1", "h2"), None) is not None:
+        return True
+    rows = list(islice(table.iter(*_ROWS), 3))
+    return len(rows) < 3 and sum(map(len, table.itertext())) > _LONGEST_CELL
+
+
 class Flattened:
     """The text of elements, with a blank line after each paragraph."""
 
@@ -92,12 +161,32 @@ class Flattened:
         self._length = 0
         self._open: list[str] = []
         self._set_apart = ""
-        self._in_cell = False
+        self._grids: list[_Grid] = []
 
     @property
     def text(self) -> str:
         self._close()
         return "".join(self._paragraphs)
+
+    def document(self, labels: Mapping[str, str]) -> Document:
+        text = self.text
+        tables = [self._table(grid) for grid in self._grids]
+        return Document(text, labels, sections=self.sections, tables=tables)
+
+    def _table(self, grid: _Grid) -> PaperTable:
+        """A caption is in the table's own wrapper, or else it is a paragraph next to the table."""
+        paragraphs = self._paragraphs
+        before = paragraphs[max(grid.first - _AROUND_TABLE, 0) : grid.first]
+        after = paragraphs[grid.last : grid.last + _AROUND_TABLE]
+        if grid.wrapper:
+            before = paragraphs[grid.wrapper[0] : grid.first][:_AROUND_TABLE]
+            after = paragraphs[grid.last : grid.wrapper[1]][:30]
+        elif labelled := [at for at, words in enumerate(before) if CAPTION.match(words)]:
+            before = before[labelled[-1] :]
+        else:
+            before = after[:1] if after and CAPTION.match(after[0]) else []
+        notes = "".join(takewhile(lambda words: not CAPTION.match(words), after))
+        return table_of(grid.caption or "".join(before), notes, grid.rows, grid.header_rows)
 
     def add(self, element: Element, depth: int = 0) -> "Flattened":
         if depth > DEEPEST:
@@ -105,12 +194,22 @@ class Flattened:
         tag, role = _role_of(element.tag)
         if role == "inline":
             self._add_inside(element, depth)
-        elif role == "set apart" and not self._set_apart:
-            self._add_set_apart(element, _SET_APART[tag], depth)
-        elif role == "block" or tag in _BLOCKS:
+        elif tag == "table" and _lays_out_page(element):
             self._add_block(element, tag, depth)
-        elif role == "cell" and self._set_apart:
-            self._add_cell(element, depth)
+        elif role == "set apart" and not self._set_apart:
+            self._add_set_apart(element, tag, depth)
+        elif tag == "table":
+            self._add_table(element, depth)
+        elif role == "block":
+            self._add_block(element, tag, depth)
+        elif role == "reference":
+            self._add_reference(element, depth)
+        elif role == "fenced":
+            parts = ", ".join(self._inside(child, depth + 1) for child in element)
+            self._open.append(element.get("open", "(") + parts + element.get("close", ")"))
+        elif role == "tex":
+            if not _has_sibling_math(element):
+                self._open.append(untex((element.text or "").rpartition("\\begin{document}")[2]))
         elif role == "underline" and element.text in UNDERLINED:
             self._open.append(UNDERLINED[element.text])
         elif role == "script":
@@ -122,7 +221,7 @@ class Flattened:
         elif isinstance(element, etree._Entity):
             # Only the names of single characters, such as &le;, mean anything here.
             self._open.append(html5.get(f"{element.name};", " "))
-        elif role != "skipped" and not (role == "tex" and _has_sibling_math(element)):
+        elif role != "skipped":
             self._add_inside(element, depth)
         return self
 
@@ -137,6 +236,8 @@ class Flattened:
                 self._open.append(tail)
 
     def _inside(self, element: Element, depth: int) -> str:
+        if not len(element):
+            return " ".join((element.text or "").split())
         inner = Flattened(self._name)
         inner._add_inside(element, depth)
         return " ".join(inner.text.split())
@@ -154,25 +255,46 @@ class Flattened:
         self._close()
         self.sections.append((self._length, section))
 
-    def _add_set_apart(self, element: Element, section: str, depth: int) -> None:
+    def _add_set_apart(self, element: Element, tag: str, depth: int) -> None:
         around = self.sections[-1][1]
-        self._begin(section)
-        self._set_apart = section
-        self._add_inside(element, depth)
+        self._begin(_SET_APART[tag])
+        self._set_apart = _SET_APART[tag]
+        first, earlier = len(self._paragraphs), len(self._grids)
+        (self._add_table if tag == "table" else self._add_inside)(element, depth)
         self._set_apart = ""
         self._begin(around)
+        for grid in self._grids[earlier:] if tag == "table-wrap" else ():
+            grid.wrapper = first, len(self._paragraphs)
 
-    def _add_cell(self, element: Element, depth: int) -> None:
-        was_in_cell, self._in_cell = self._in_cell, True
-        self._add_inside(element, depth)
-        self._in_cell = was_in_cell
-        self._open.append(" | ")
+    def _add_table(self, table: Element, depth: int) -> None:
+        """A paragraph for each row, and a grid that knows where each cell stands in the text."""
+        self._close()
+        caption = next(table.iterchildren("{*}caption", "{*}head", "{*}title"), None)
+        words = "" if caption is None else self._inside(caption, depth)
+        self._open.append(words)
+        self._close()
+        grid = _Grid(words, len(self._paragraphs))
+        for row in table.iter(*_ROWS):
+            line, start = [], self._length
+            for element in row.iterchildren(*_CELLS):
+                text = self._inside(element, depth + 2)
+                line.append((Cell(text, start, start + len(text)), element))
+                start += len(text) + 3
+            self._paragraphs.append(" | ".join(cell.text for cell, _ in line) + "\n\n")
+            self._length += len(self._paragraphs[-1])
+            grid.add(line, is_header=str(row.getparent().tag).endswith("thead"))  # type: ignore[union-attr]
+        grid.last = len(self._paragraphs)
+        self._grids.append(grid)
+
+    def _add_reference(self, element: Element, depth: int) -> None:
+        """The number of a citation is no further digit of the number before it."""
+        follows_digit = self._open and self._open[-1][-1:].isdigit()
+        if follows_digit and _NUMBERS.fullmatch(element.text or ""):
+            self._open.append(f" [{element.text}]")
+        else:
+            self._add_inside(element, depth)
 
     def _add_block(self, element: Element, tag: str, depth: int) -> None:
-        if self._in_cell:
-            self._add_inside(element, depth)
-            self._open.append(" ")
-            return
         self._close()
         self._add_inside(element, depth)
         words = "".join(self._open)
@@ -202,9 +324,14 @@ class Flattened:
 
     def _add_math(self, element: Element, tag: str, depth: int) -> None:
         parts = [Flattened(self._name).add(child, depth + 1).text.strip() for child in element]
+        if tag == "msub" and len(parts) == 2:
+            following = element.getnext()
+            after = "" if following is None else (following.text or "").strip()
+            self._open.append(parts[0] + _subscript(parts[0], parts[1], after))
+            return
         # A base with both scripts, such as partial eta squared, reads η^2p.
         self._open.append(
-            _MATH_JOINS[tag].join(parts[:1] + parts[:0:-1][:1]) + "".join(parts[1:-1])
+            _MATH_JOINS.get(tag, "").join(parts[:1] + parts[:0:-1][:1]) + "".join(parts[1:-1])
         )
 
 
@@ -224,6 +351,8 @@ def _superscript(before: str, script: str) -> str:
         return f"^{script}"
     if script == "2" and before[-1:].isalpha():
         return "^2"
+    if script == "3" and _UNIT.search(before):
+        return "^3"
     # A citation or a footnote mark must not become more digits of the number before it.
     return f" [{script}]" if _NUMBERS.fullmatch(script) else f" {script}"
 
@@ -240,54 +369,5 @@ def _is_top_section(section: Element | None) -> bool:
 
 def _has_sibling_math(element: Element) -> bool:
     """JATS often gives a formula twice, in TeX and in MathML."""
-    neighbours = element.getprevious(), element.getnext()
-    return any(other is not None and str(other.tag).endswith("}math") for other in neighbours)
-
-
-def read_xml(data: bytes, name: str) -> Contents:
-    """A JATS article, or the text of any other XML, such as TEI."""
-    root = parse_xml(data, name)
-    if root.find("front") is not None:
-        return [jats_document(root, name)]
-    flat = Flattened(name).add(root)
-    return [Document(flat.text, {}, sections=flat.sections)]
-
-
-def jats_document(article: Element, name: str) -> Document:
-    def first(*paths: str) -> str:
-        return next(filter(None, (text_of(article.find(f"front/{path}")) for path in paths)), "")
-
-    flat = Flattened(name)
-    for path in ("front/article-meta/abstract", "body", "back", "floats-group"):
-        for part in article.findall(path):
-            flat.add(part)
-    identifier = "article-meta/article-id[@pub-id-type='{}']".format
-    labels = record_labels(
-        first(identifier("pmid")) or doi_in(first(identifier("doi"))),
-        first("journal-meta//journal-title", "journal-meta/journal-id"),
-        first("article-meta/pub-date[@pub-type='ppub']/year", "article-meta/pub-date/year"),
-        article.get("article-type", "").split(),
-    )
-    return Document(flat.text, labels, sections=flat.sections)
-
-
-def read_html(text: str, name: str) -> Contents:
-    # Saved pages embed images as long attributes, at which libxml2 would otherwise stop.
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, no_network=True, collect_ids=False)
-    page = etree.fromstring(text.encode(), parser)
-    if page is None:
-        raise damaged(name, "HTML", "it has no elements")
-    meta = {tag.get("name", "").lower(): tag.get("content", "") for tag in page.iter("meta")}
-
-    def first(*names: str) -> str:
-        return next(filter(None, map(meta.get, names)), "")
-
-    labels = record_labels(
-        first("citation_pmid") or doi_in(first("citation_doi", "dc.identifier")),
-        first("citation_journal_title", "prism.publicationname"),
-        first("citation_publication_date", "citation_date", "dc.date"),
-        [kind] if (kind := first("citation_article_type", "dc.type")) else [],
-    )
-    etree.strip_elements(page, "head")
-    flat = Flattened(name).add(page)
-    return [Document(flat.text, labels, sections=flat.sections)]
+    parent = element.getparent()
+    return parent is not None and parent.find("{*}math") is not None

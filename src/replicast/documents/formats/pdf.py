@@ -1,22 +1,37 @@
-"""The text layer of a PDF."""
+"""The text layer of a PDF.
+
+A page's text keeps PDFium's indices for as long as the places of its words are needed: whatever is
+to go becomes `_GONE`, and is taken out last.
+"""
 
 import re
 import threading
+import unicodedata
+from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from ctypes import c_double
+from itertools import accumulate, compress, islice
+from math import cos, pi, sin
+from statistics import median
 
 import pypdfium2 as pdfium
 
 from replicast.documents.document import (
+    CAPTION,
     Contents,
     Document,
     Failure,
     Note,
+    PaperTable,
     Unreadable,
     damaged,
     doi_in,
     record_labels,
 )
+from replicast.documents.formats.fonts import LOST, UNKNOWN, repaired
+from replicast.documents.formats.pdf_tables import Word, tables_on
 
 MOST_PAGES = 10_000
 # PDFium may serve only one thread at a time, and the web page has several.
@@ -28,14 +43,41 @@ _EDGE_LINES = 2
 _REAL_HYPHEN = re.compile(r"\ufffe(?=\d|tail|sided|square|value|inferior)|(?<=\d)\ufffe")
 _DECIMALS = re.compile(r"[=<>≤≥]\s{0,3}[-−]?\d{0,4}[.·](\d{2,12})")
 _SMALLER = 0.8
+_GONE = "\uffff"
+_UNITS = re.compile(r"[\U00010000-\U0010ffff]")
+_HALF = re.compile(r"[\ud800-\udfff]")
+_WORD = re.compile(r"[^\s\uffff][^\s\ufffe]*\ufffe?")
+_CAPTION_LINE = re.compile(rf"^{CAPTION.pattern}", re.MULTILINE)
+_MARGIN_NUMBERS = (
+    re.compile(r"^(\d{1,4})(?: |\uffff?$\n?)", re.M),
+    re.compile(r" (\d{1,4})(?= ?\uffff?$)", re.M),
+)
+_FEWEST_NUMBERED = 5
+_QUARTER = pi / 2
+_NO_SIGN = re.compile(r"[\ue000-\uf8ff]")
+# Symbol fonts keep their signs under private codes.
+_SYMBOLS = {
+    0xF000 + ord(code): sign for code, sign in zip("<=>£³-±bchr´· ", "<=>≤≥-±βχηρ×• ", strict=True)
+}
 _DIGITS = re.compile(r"\d+")
 _CITATION = re.compile(r"([A-Z][A-Za-z .&]{2,60}?)[,.]? +(?:doi:|\(?((?:19|20)\d\d)\b)")
 _COPYRIGHT = re.compile(r"(?:©|Copyright|Published(?: online)?:?)[^\n]{0,40}?\b((?:19|20)\d\d)\b")
 
 
 def read_pdf(data: bytes, name: str) -> Contents:
-    pages, scans, subject = _read_pages(data, name)
-    text = "\n".join(_without_running_heads(pages))
+    try:
+        with _PDFIUM, closing(pdfium.PdfDocument(data)) as pdf:
+            if len(pdf) > MOST_PAGES:
+                raise Unreadable("past a limit", f"{name} has over {MOST_PAGES:,} pages. Split it.")
+            pages, words, scans, title = _read_pages(pdf)
+            subject = pdf.get_metadata_value("Subject")
+    except pdfium.PdfiumError as error:
+        if "password" in str(error):
+            message = f"{name} is locked by a password. Save an unlocked copy."
+            raise Unreadable("locked by a password", message) from error
+        raise damaged(name, "as a PDF", str(error).rstrip(".")) from error
+    document = _assembled(_without_running_heads(pages), words)
+    text = document.text
     if len(scans) > len(pages) / 2 or not text.strip():
         message = (
             f"{name} is a scanned PDF: {len(scans) or len(pages)} of its {len(pages)} pages have "
@@ -47,59 +89,171 @@ def read_pdf(data: bytes, name: str) -> Contents:
     elif scans:
         numbers = ", ".join(map(str, scans[:10])) + ", …" * (len(scans) > 10)
         yield Note(f"{name}: pages that are scanned images were not read ({numbers}).")
-    text = _REAL_HYPHEN.sub("-", text).replace("\ufffe", "")
     cited, dated = _CITATION.match(subject), _COPYRIGHT.search(pages[0])
     labels = record_labels(
-        doi_in(subject) or doi_in(pages[0][:1500]),
         cited[1] if cited else "",
         (cited and cited[2]) or (dated[1] if dated else ""),
         [],
+        doi=doi_in(subject) or _own_doi(pages[0]),
+        title=title,
     )
-    yield Document(text, labels)
+    yield document._replace(labels=labels)
 
 
-def _read_pages(data: bytes, name: str) -> tuple[list[str], list[int], str]:
-    """Each page's text, the numbers of the scanned pages, and the publisher's citation line."""
-    pages, scans = [], []
-    try:
-        with _PDFIUM, closing(pdfium.PdfDocument(data)) as pdf:
-            if len(pdf) > MOST_PAGES:
-                raise Unreadable("past a limit", f"{name} has over {MOST_PAGES:,} pages. Split it.")
-            for number, page in enumerate(pdf, start=1):
-                pages.append(_text(page.get_textpage()).replace("\r\n", "\n"))
-                if len(pages[-1]) < _STAMP_LENGTH and _is_picture(page):
-                    scans.append(number)
-                page.close()
-            return pages, scans, pdf.get_metadata_value("Subject")
-    except pdfium.PdfiumError as error:
-        if "password" in str(error):
-            message = f"{name} is locked by a password. Save an unlocked copy."
-            raise Unreadable("locked by a password", message) from error
-        raise damaged(name, "as a PDF", str(error).rstrip(".")) from error
+def _own_doi(first_page: str) -> str:
+    """That of the article, and not of its data or its preregistration."""
+    dois = map(doi_in, first_page.replace(_GONE, "").replace("\ufffe", "-").split())
+    archives = ("10.17605/", "10.5281/", "10.6084/", "10.5061/", "10.7910/", "10.13039/")
+    return next((doi for doi in dois if doi and not doi.startswith(archives)), "")
 
 
-def _text(page: pdfium.PdfTextPage) -> str:
-    """PDFium runs a raised citation into the number before it, so that .03¹² reads .0312."""
-    text: str = page.get_text_range()
-    parts, done, index = [], 0, 0
-    for number in _DECIMALS.finditer(text):
-        parts.append(text[done : number.start(1)])
-        # PDFium counts in UTF-16 units.
-        index += len(parts[-1].encode("utf-16-le")) // 2
-        digits, done = number[1], number.end()
-        heights = [_height(page, index + at) for at in range(len(digits))]
-        cut = next((at for at, h in enumerate(heights) if 0 < h < _SMALLER * heights[0]), 0)
-        parts.append(f"{digits[:cut]} [{digits[cut:]}]" if cut else digits)
-        index += len(digits)
-    return "".join(parts) + text[done:]
+def _assembled(pages: Sequence[str], words: Sequence[Sequence[Word]]) -> Document:
+    """The text with its signs mended, and the tables' cells at their places in it."""
+    starts = list(accumulate(map(len, pages), initial=0))
+    whole = _REAL_HYPHEN.sub("-", "".join(pages)).replace("\ufffe", _GONE)
+    gone = [found.start() for found in re.finditer(_GONE, whole)]
+    text = _NO_SIGN.sub(LOST, repaired(whole.replace(_GONE, "")))
+
+    def moved(at: int) -> int:
+        return at - bisect_left(gone, at)
+
+    tables: list[PaperTable] = []
+    for start, placed in zip(starts, words, strict=False):
+        spans = ((word, moved(start + word.start), moved(start + word.end)) for word in placed)
+        kept = [w._replace(text=text[a:b], start=a, end=b) for w, a, b in spans if a < b]
+        tables += tables_on(kept)
+    return Document(text, {}, tables=tables, pages=[moved(start) for start in starts[:-1]])
 
 
-def _height(page: pdfium.PdfTextPage, index: int) -> float:
-    character = pdfium.raw.FPDFText_GetCharIndexFromTextIndex(page, index)
-    if character < 0 or pdfium.raw.FPDFText_GetCharAngle(page, character):
-        return 0
-    _, bottom, _, top = page.get_charbox(character, loose=True)
-    return float(top - bottom)
+def _read_pages(pdf: pdfium.PdfDocument) -> tuple[list[str], list[list[Word]], list[int], str]:
+    """Each page's text, its words if it may hold a table, the scanned pages, and the title."""
+    pages, words, scans, title = [], [], [], ""
+    glyphs: dict[tuple[int, int], str] = {}
+    for number, page in enumerate(pdf, start=1):
+        letters = _Letters(page.get_textpage(), glyphs)
+        letters.drop_citations()
+        letters.drop_line_numbers()
+        text = letters.text
+        pages.append(text)
+        has_table = _CAPTION_LINE.search(text.replace(_GONE, "")) or _is_numbers(text)
+        words.append(list(letters.words()) if has_table else [])
+        title = title or (letters.largest_lines() if number <= 2 else "")
+        if len(text) < _STAMP_LENGTH and _is_picture(page):
+            scans.append(number)
+        page.close()
+    return pages, words, scans, title
+
+
+def _is_numbers(text: str) -> bool:
+    """A table may go on over a page without its caption."""
+    return 60 * text.count("0.") > len(text)
+
+
+class _Letters:
+    """A page's text, with one character for each of PDFium's units."""
+
+    def __init__(self, page: pdfium.PdfTextPage, glyphs: dict[tuple[int, int], str]) -> None:
+        self._page, self._glyphs = page, glyphs
+        self._box, self._x, self._y = pdfium.raw.FS_RECTF(), c_double(), c_double()
+        text: str = page.get_text_range(errors="surrogatepass")
+        text = _UNITS.sub(lambda pair: unicodedata.normalize("NFKC", pair[0])[0] + _GONE, text)
+        text = text.replace("\r", _GONE)
+        self.text = _HALF.sub(
+            self._glyph, text.translate(_SYMBOLS) if _NO_SIGN.search(text) else text
+        )
+
+    def _glyph(self, half: re.Match[str]) -> str:
+        """Half a character names nothing, but the same letter always has the same outline."""
+        left, bottom, right, top = self._page.get_charbox(self._index(half.start()))
+        height = self.word(half.start(), half.end()).height or 1
+        shape = round(50 * (right - left) / height), round(50 * (top - bottom) / height)
+        return self._glyphs.setdefault(shape, chr(UNKNOWN[len(self._glyphs) % 1000]))
+
+    def _index(self, at: int) -> int:
+        return max(int(pdfium.raw.FPDFText_GetCharIndexFromTextIndex(self._page, at)), 0)
+
+    def _erase(self, spans: Sequence[tuple[int, int]]) -> None:
+        if spans:
+            letters = list(self.text)
+            for start, end in spans:
+                letters[start:end] = _GONE * (end - start)
+            self.text = "".join(letters)
+
+    def word(self, start: int, end: int) -> Word:
+        raw, page, box = pdfium.raw, self._page.raw, self._box
+        first, last = self._index(start), self._index(end - 1)
+        raw.FPDFText_GetCharOrigin(page, first, self._x, self._y)
+        x, y, angle = self._x.value, self._y.value, raw.FPDFText_GetCharAngle(page, first)
+        # Italics are often upright letters that lean, which PDFium reports as a small angle.
+        angle = round(angle / _QUARTER) % 4 * _QUARTER
+        along, across = cos(angle), -sin(angle)
+        raw.FPDFText_GetLooseCharBox(page, first, box)
+        height = box.top - box.bottom if abs(along) > 0.5 else box.right - box.left
+        raw.FPDFText_GetLooseCharBox(page, last, box)
+        right = max(box.left * along, box.right * along) + max(
+            box.top * across, box.bottom * across
+        )
+        return Word("", start, end, x * along + y * across, right, x * across - y * along, height)
+
+    def words(self) -> Iterator[Word]:
+        for found in _WORD.finditer(self.text):
+            yield self.word(found.start(), found.start() + len(found[0].rstrip(_GONE)))
+
+    def largest_lines(self) -> str:
+        """The title, where some lines near the top are larger than the rest."""
+        lines = list(
+            islice(re.finditer(r"^.*[^\W\d]{2}.* [^\W\d]{2}.*", self.text, re.MULTILINE), 40)
+        )
+        heights = [self.word(line.start(), line.start() + 1).height for line in lines]
+        tall = max(
+            (h for h, line in zip(heights, lines, strict=True) if len(line[0]) > 25), default=0
+        )
+        if not tall or tall < 1.15 * median(heights):
+            return ""
+        title = " ".join(
+            line[0] for h, line in zip(heights, lines, strict=True) if abs(h - tall) < 0.03 * tall
+        )
+        return title.replace(_GONE, "").replace("\ufffe", "-")[:300]
+
+    def drop_citations(self) -> None:
+        """PDFium runs a raised citation into the number before it, so that .03¹² reads .0312."""
+        raised = []
+        for number in _DECIMALS.finditer(self.text):
+            start, end = number.span(1)
+            first = self.word(start, start + 1)
+
+            def is_raised(at: int, first: Word = first) -> bool:
+                digit = self.word(at, at + 1)
+                is_above = digit.baseline < first.baseline - 0.1 * first.height
+                return is_above and 0 < digit.height < _SMALLER * first.height
+
+            if is_raised(end - 1):
+                raised.append((next(filter(is_raised, range(start, end))), end))
+        self._erase(raised)
+
+    def drop_line_numbers(self) -> None:
+        """Numbers that count on at the start or the end of lines, outside all other text."""
+        for pattern in _MARGIN_NUMBERS:
+            numbers = list(pattern.finditer(self.text))
+            values = {int(number[1]) for number in numbers}
+            for step in (1, 5) if len(values) >= _FEWEST_NUMBERED else ():
+                run = [n for n in numbers if {int(n[1]) - step, int(n[1]) + step} & values]
+                if len(run) >= _FEWEST_NUMBERED and (spans := self._in_margin(run, step)):
+                    self._erase(spans)
+                    return
+
+    def _in_margin(self, numbers: Sequence[re.Match[str]], step: int) -> list[tuple[int, int]]:
+        lines = re.finditer(
+            r"^(?:\d{1,4} )?+(\S.{20,}?)(?: \d{1,4})? ?\uffff?$", self.text, re.MULTILINE
+        )
+        boxes = [self.word(*line.span(1)) for line in lines]
+        if not boxes or 3 * step * len(numbers) < len(boxes):
+            return []
+        left, right = sorted(b.left for b in boxes)[len(boxes) // 10], max(b.right for b in boxes)
+        words = [self.word(*number.span(1)) for number in numbers]
+        outside = [w.right < left - w.height / 2 or w.left > right + w.height / 2 for w in words]
+        spans = [number.span() for number in compress(numbers, outside)]
+        return spans if len(spans) >= _FEWEST_NUMBERED else []
 
 
 def _is_picture(page: pdfium.PdfPage) -> bool:
@@ -114,15 +268,18 @@ def _without_running_heads(pages: list[str]) -> list[str]:
     split = [page.split("\n") for page in pages]
     edges = [
         {
-            at: _DIGITS.sub("0", lines[at]).strip()
+            at: _DIGITS.sub("0", lines[at]).replace(_GONE, "").strip()
             for at in {*range(len(lines))[:_EDGE_LINES], *range(len(lines))[-_EDGE_LINES:]}
-            if not re.search(r"[=<>≤≥%]|\.\d{1,3}\b", lines[at])
+            if not (re.search(r"[=<>≤≥%]|\.\d{1,3}\b", lines[at]) or CAPTION.match(lines[at]))
         }
         for lines in split
     ]
     seen = Counter(shape for edge in edges for shape in set(edge.values()))
     often = max(2, len(pages) / 4)
     return [
-        "\n".join(line for at, line in enumerate(lines) if at not in edge or seen[edge[at]] < often)
+        "".join(
+            _GONE * (len(line) + 1) if at in edge and seen[edge[at]] >= often else line + "\n"
+            for at, line in enumerate(lines)
+        )
         for lines, edge in zip(split, edges, strict=True)
     ]

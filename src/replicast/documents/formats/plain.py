@@ -1,14 +1,29 @@
 """Text that is already text: prose, one test a line, and the cells of a table's text column."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from replicast.documents.document import LABELS, PIECE_SIZE, Document, Piece, piece_of, year_in
+from replicast.documents.document import (
+    LABELS,
+    PIECE_SIZE,
+    Contents,
+    Document,
+    Piece,
+    doi_in,
+    piece_of,
+    pmid_in,
+    year_in,
+)
+from replicast.documents.formats.fonts import repaired
 from replicast.documents.statistics import is_line_format
-from replicast.numerics.arrays import Ints
+from replicast.numerics.arrays import Ints, Labels
+from replicast.tables.roles import simplify
 from replicast.tables.table import Table
 
+_PMID_HEADERS = ("pmid", "pubmedid", "medlinepmid", "pm")
 _BREAKS = ("\n\n", "\n\r\n", ".\n", ".\r\n", ". ", "\n", " ")
 
 
@@ -23,8 +38,19 @@ def text_pieces(text: str) -> Iterator[Piece]:
             cuts = (text.rfind(mark, end - PIECE_SIZE // 2, end) for mark in breaks)
             end = next((cut + 1 for cut in cuts if cut > 0), end)
         part = Document(text[start:end], {}, offset=start, one_test_a_line=one_test_a_line)
-        yield piece_of(part, reached=min(1, end / len(text)))
+        yield Piece(partial(_read_text, part), min(1, end / len(text)))
         start = end
+
+
+def _read_text(part: Document) -> Contents:
+    if part.one_test_a_line:
+        return [part]
+    if "\\begin{" not in part.text:
+        return [part._replace(text=repaired(part.text))]
+    from replicast.documents.formats.latex import tables_in, without_comments
+
+    text = without_comments(part.text)
+    return [part._replace(text=text, tables=list(tables_in(text)))]
 
 
 def table_pieces(table: Table, keep: Sequence[str], rows: Ints | None = None) -> Iterator[Piece]:
@@ -35,13 +61,26 @@ def table_pieces(table: Table, keep: Sequence[str], rows: Ints | None = None) ->
     columns = {name: table.labels(name, merge_case=name != "paper")[rows] for name in names}
     if "year" in columns:
         columns["year"] = np.array([year_in(date) for date in columns["year"]], dtype=object)
+    columns |= {name: ids[rows] for name, ids in _identifiers(table)}
     documents, size = [], 0
     for index, (text, row) in enumerate(zip(texts, table.rows[rows].tolist(), strict=True)):
         labels = {name: column[index] for name, column in columns.items()}
-        name = labels.get("paper") or f"{table.source}, row {row}"
+        labels["paper"] = labels.get("paper") or labels.get("pmid") or labels.get("doi", "")
+        name = labels["paper"] or f"{table.source}, row {row}"
         documents.append(Document(text, labels, name, row=row))
         # A short cell costs more than its length.
         size += len(text) + 100
         if size >= PIECE_SIZE or index + 1 == len(texts):
             yield piece_of(*documents, reached=(index + 1) / len(texts))
             documents, size = [], 0
+
+
+def _identifiers(table: Table) -> Iterator[tuple[str, Labels]]:
+    """An export often has both, though only one of them can be its `paper`."""
+    for at, header in enumerate(map(simplify, table.grid.headers)):
+        if header in ("doi", "di", *_PMID_HEADERS):
+            cells = replace(table, places={"id": [at]}).labels("id", merge_case=False)
+            if header in _PMID_HEADERS:
+                yield "pmid", np.array([pmid_in(cell) for cell in cells], dtype=object)
+            else:
+                yield "doi", np.array([doi_in(cell) for cell in cells], dtype=object)

@@ -1,4 +1,4 @@
-"""Files of many records: PubMed's XML, sets of JATS articles, MEDLINE and RIS.
+"""Files of many records: PubMed's XML, sets of JATS articles, and tagged exports.
 
 They are cut into pieces without being parsed or held whole.
 """
@@ -9,20 +9,24 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from replicast.core.reading import MOST_BYTES, decode
+from lxml import etree
+
+from replicast.core.reading import MOST_BYTES
 from replicast.documents.document import (
     PIECE_SIZE,
     Contents,
+    Deleted,
     Document,
     Failure,
-    Note,
     Piece,
     Unreadable,
-    doi_in,
     record_labels,
 )
-from replicast.documents.formats.markup import Element, jats_document, parse_xml, text_of
+from replicast.documents.formats import tagged
+from replicast.documents.formats.articles import jats_document
+from replicast.documents.formats.markup import Element, parse_xml, text_of
 from replicast.documents.sections import ABSTRACT, abstract_part
 
 MOST_RECORD_BYTES = 30_000_000
@@ -39,6 +43,9 @@ _RECORDS_OF_SET = {
 _XML_SET = re.compile(rb"<(%b)[\s>]" % b"|".join(_RECORDS_OF_SET))
 
 _START = re.compile(rb"<(PubmedArticle|PubmedBookArticle|MedlineCitation|article)[\s>]")
+_DOI: Callable[[Element], Any] = etree.XPath(
+    "*/ArticleIdList/ArticleId[@IdType='doi'] | */Article/ELocationID[@EIdType='doi']"
+)
 _PMID = re.compile(rb"<PMID[^>]*>(\d+)")
 # A record leaves its file's declarations behind. With a DTD named, though never loaded,
 # an entity such as &nbsp; stays a reference and is no error.
@@ -46,26 +53,16 @@ _OPENING = (
     b'<!DOCTYPE set SYSTEM "unused"><set xmlns:mml="http://www.w3.org/1998/Math/MathML" '
     b'xmlns:xlink="http://www.w3.org/1999/xlink">'
 )
-# A field goes on in indented lines. Most of a record is fields that are not needed.
-_MEDLINE_FIELD = re.compile(r"\n(PMID|AB|DP|JT|TA|BTI|PT) {0,2}-(.*(?:\n+[ \t].*)*)")
-_RIS_TYPES = {
-    "JOUR": "Journal Article",
-    "BOOK": "Book",
-    "CHAP": "Book Chapter",
-    "CONF": "Conference Paper",
-    "CPAPER": "Conference Paper",
-    "THES": "Thesis",
-    "RPRT": "Report",
-}
-_RIS_JOURNAL = ("journal_name", "secondary_title", "alternate_title3", "alternate_title1")
 
 
 def record_pieces(path: Path, name: str, form: str, encoding: str | None) -> Iterator[Piece]:
     """Cut where a record begins. A set in XML tells how its records do."""
     readers: dict[str, tuple[Callable[..., Contents], list[bytes]]] = {
         "xml records": (read_xml_records, []),
-        "medline": (read_medline, [b"PMID-"]),
-        "ris": (read_ris, [b"TY  -"]),
+        "medline": (tagged.read_medline, [b"PMID-"]),
+        "ris": (tagged.read_ris, [b"ER  -", b"VN  - Ovid"]),
+        "wos": (tagged.read_wos, [b"PT "]),
+        "bibtex": (tagged.read_bibtex, [b"@"]),
     }
     read, tags = readers[form]
     starts = tuple(end + tag for tag in tags for end in (b"\n", b"\r"))
@@ -117,8 +114,9 @@ def read_xml_records(chunk: bytes, name: str, encoding: str | None) -> Contents:
             pmid = _PMID.search(record)
             place = f" The record is PMID {pmid[1].decode()}." if pmid else ""
             yield Failure(error.reason, f"{error}{place}")
-    if b"<DeleteCitation" in chunk:
-        yield Note("The lists of deleted citations in PubMed's update files were not applied.")
+    if (start := chunk.find(b"<DeleteCitation")) >= 0:
+        listed = chunk[start:].partition(b"</DeleteCitation")[0]
+        yield Deleted(tuple(pmid.decode() for pmid in _PMID.findall(listed)))
 
 
 def split_records(chunk: bytes) -> Iterator[bytes]:
@@ -157,46 +155,11 @@ def _citation(record: Element) -> Document:
     date = next(source.iter("PubDate"), source)
     types = parts.get("PublicationTypeList", citation).iterchildren("PublicationType")
     labels = record_labels(
-        text_of(parts.get("PMID")),
         text_of(next(source.iterchildren("Title", "BookTitle"), None)),
         text_of(next(date.iterchildren("Year", "MedlineDate"), None)),
         [text_of(kind) for kind in types],
+        pmid=text_of(parts.get("PMID")),
+        doi=text_of(next(iter(_DOI(record)), None)),
+        title=text_of(parts.get("ArticleTitle")),
     )
-    labels["title"] = text_of(parts.get("ArticleTitle"))
     return Document(text.rstrip(), labels, labels["paper"], sections)
-
-
-def read_medline(chunk: bytes, name: str, encoding: str | None) -> Contents:
-    for entry in _entries(chunk, name, encoding, "PMID-"):
-        fields: dict[str, list[str]] = {}
-        for tag, value in _MEDLINE_FIELD.findall("\n" + entry):
-            fields.setdefault(tag, []).append(" ".join(map(str.strip, value.splitlines())))
-        pmid, date, abstract = (" ".join(fields.get(tag, ())) for tag in ("PMID", "DP", "AB"))
-        journal = fields.get("JT") or fields.get("TA") or fields.get("BTI") or [""]
-        labels = record_labels(pmid, journal[0], date, fields.get("PT", ()))
-        yield Document(abstract, labels, labels["paper"])
-
-
-def read_ris(chunk: bytes, name: str, encoding: str | None) -> Contents:
-    import rispy
-
-    # Some databases give each paragraph of an abstract a tag of its own.
-    parser = rispy.RisParser(list_tags=["AB", "N2"], ignore=[], delimiter_tags_mapping={})
-    for entry in _entries(chunk, name, encoding, "TY  -"):
-        for record in parser.parse(entry + "\nER  -"):
-            paragraphs = record.get("abstract") or record.get("notes_abstract") or ()
-            kind = record["type_of_reference"]
-            labels = record_labels(
-                doi_in(record.get("doi", "")) or record.get("accession_number", ""),
-                next(filter(None, map(record.get, _RIS_JOURNAL)), ""),
-                record.get("year") or record.get("publication_year") or record.get("date", ""),
-                [_RIS_TYPES.get(kind, kind)],
-            )
-            title = record.get("title") or record.get("primary_title", "")
-            yield Document("\n".join(paragraphs).strip(), labels, labels["paper"] or title)
-
-
-def _entries(chunk: bytes, name: str, encoding: str | None, tag: str) -> list[str]:
-    """Cut at each record's first tag, which also serves exports that were pasted together."""
-    text = decode(chunk, name, encoding).replace("\r\n", "\n").replace("\r", "\n")
-    return [tag + entry for entry in ("\n" + text.replace("\ufeff", "\n")).split("\n" + tag)[1:]]

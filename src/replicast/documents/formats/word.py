@@ -10,13 +10,18 @@ import zipfile
 from lxml import etree
 
 from replicast.core.reading import MOST_BYTES
-from replicast.documents.document import Contents, Document, Unreadable, damaged
-from replicast.documents.formats.markup import UNDERLINED, Element, Flattened, parse_xml
+from replicast.documents.document import Contents, Unreadable, damaged, record_labels
+from replicast.documents.formats.markup import UNDERLINED, Element, Flattened, parse_xml, text_of
 
 _PARTS = ("word/document", "word/footnotes", "word/endnotes")
-_UNSEEN = ("del", "moveFrom", "Fallback", "rPr", "pPr")
+_UNSEEN = ("del", "moveFrom", "Fallback", "rPr", "pPr", "tcPr", "hidden")
 _RENAMED = {"tbl": "table", "tc": "td", "tab": "br", "cr": "br"}
-_SCRIPTS = {"superscript": "sup", "subscript": "sub"}
+_STYLES = {
+    **dict.fromkeys(("superscript", "FootnoteReference", "EndnoteReference"), "sup"),
+    "subscript": "sub",
+    "Title": "h1",
+    "Heading1": "h2",
+}
 # The Symbol font keeps Greek letters and signs under the codes of other characters.
 _SYMBOLS = {
     ord(code) + base: sign
@@ -27,6 +32,7 @@ _SYMBOLS = {
 
 def read_docx(data: bytes, name: str) -> Contents:
     flat = Flattened(name)
+    titles: list[str] = []
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
         files = sorted(archive.infolist(), key=lambda file: file.filename)
@@ -37,10 +43,12 @@ def read_docx(data: bytes, name: str) -> Contents:
             message = f"{name} unpacks to more than {MOST_BYTES // 1_000_000} MB. Split it."
             raise Unreadable("past a limit", message)
         for part in parts:
-            flat.add(_as_markup(parse_xml(archive.read(part), name)))
+            root = _as_markup(parse_xml(archive.read(part), name))
+            titles += map(text_of, root.iter("h1"))
+            flat.add(root)
     except zipfile.BadZipFile as error:
         raise damaged(name, "as a Word file", error) from error
-    return [Document(flat.text, {}, sections=flat.sections)]
+    return [flat.document(record_labels("", "", [], title=titles[0] if titles else ""))]
 
 
 def _as_markup(root: Element) -> Element:
@@ -56,7 +64,16 @@ def _as_markup(root: Element) -> Element:
             element.text = _SYMBOLS.get(int(_attribute(element, "char") or "0", 16), "\ufffd")
         elif tag == "noBreakHyphen":
             element.text = "-"
-        elif tag in ("vertAlign", "rFonts", "u", "pStyle"):
+        elif tag in (
+            "vertAlign",
+            "rFonts",
+            "u",
+            "pStyle",
+            "rStyle",
+            "vanish",
+            "gridSpan",
+            "vMerge",
+        ):
             _apply_style(element, tag)
     etree.strip_elements(root, *(f"{{*}}{tag}" for tag in _UNSEEN))
     return root
@@ -66,10 +83,14 @@ def _apply_style(style: Element, tag: str) -> None:
     """A style sits in the properties of the run or the paragraph that it applies to."""
     _, owner, *_ = style.iterancestors()
     value = _attribute(style, "ascii" if tag == "rFonts" else "val")
-    if value in _SCRIPTS:
-        owner.tag = _SCRIPTS[value]
-    elif value == "Heading1":
-        owner.tag = "h2"
+    if tag == "gridSpan":
+        owner.set("colspan", value)
+    elif tag == "vMerge" and value != "restart":
+        owner.set("merged", "yes")
+    elif tag == "vanish" and value not in ("0", "false"):
+        owner.tag = "hidden"
+    elif value in _STYLES and owner.tag != "hidden":
+        owner.tag = _STYLES[value]
     for text in owner.iterchildren("{*}t"):
         if value == "Symbol":
             text.text = (text.text or "").translate(_SYMBOLS)

@@ -1,0 +1,216 @@
+"""The tables on a page of a PDF, from where its words stand."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from replicast.documents.document import CAPTION, Cell, PaperTable, table_of
+from replicast.documents.paper_tables.layout import EMPTY, is_value
+
+_JOINS_ON = re.compile(r"[(\[±*∗†‡%]|to$|[-–—]$|[a-z]$|[×x]$")
+_GOES_ON = re.compile(r"(?:[,;(\[±<>≤=×–−-]|to)$")
+_LETTERS = re.compile(r"[^\W\d_]{2}")
+_NOTES = re.compile(
+    r"(?:Notes?\b|[*∗†]+ ?[pP]\b|Abbreviations?|Source\b|Standard errors|Robust st)"
+)
+# In heights of a line: a space is narrower than the first, and two columns are further apart.
+_SPACE, _WIDE = 0.55, 1.2
+_PROSE_WORDS, _LINES_OF_NOTES, _LINES_OF_CAPTION = 8, 14, 14
+
+
+class Word(NamedTuple):
+    """Or several that are joined. Measured along its line and down the page, even if turned."""
+
+    text: str
+    start: int
+    end: int
+    left: float
+    right: float
+    baseline: float
+    height: float
+
+    def joined(self, other: "Word", gap: str = " ") -> "Word":
+        start, end = min(self.start, other.start), max(self.end, other.end)
+        larger = self if self.height >= other.height else other
+        text = self.text + gap + other.text
+        return Word(text, start, end, self.left, other.right, larger.baseline, larger.height)
+
+
+Line = list[Word]
+
+
+def tables_on(words: Sequence[Word]) -> Iterator[PaperTable]:
+    """Words come in the order of the file, in which a table's cells keep together."""
+    lines = _lines(words)
+    texts = [" ".join(word.text for word in line) for line in lines]
+    captions = [at for at, text in enumerate(texts) if CAPTION.match(text)]
+    prose = list(map(_is_prose, lines))
+    # One line of words among the cells is a long label.
+    ends = [
+        at in captions
+        or bool(_NOTES.match(texts[at]))
+        or (prose[at] and any(prose[max(at - 1, 0) : at] + prose[at + 1 : at + 2]))
+        for at in range(len(lines))
+    ]
+    for is_end, places in groupby(range(len(lines)), ends.__getitem__):
+        run = list(places)
+        if is_end or len(run) < 2:
+            continue
+        rows = _rows([word for at in run for word in lines[at]])
+        first = next((at for at, row in enumerate(rows) if len(row) > 1), len(rows))
+        if not (columns := _columns(rows[first:])):
+            continue
+        # A lone header that stands over the numbers belongs to them, not to the caption.
+        while first and rows[first - 1][0].left > columns[0][0] - rows[first - 1][0].height:
+            first -= 1
+        before = [at for at in captions if 0 < run[0] - at <= _LINES_OF_CAPTION][-1:]
+        after = [at for at in captions if 0 < at - run[-1] <= _LINES_OF_CAPTION][:1]
+        caption = texts[before[0] : run[0]] if before else texts[after[0] :][:3] if after else []
+        caption += [row[0].text for row in rows[:first]]
+        last = next((at for at in captions if at > run[-1]), len(lines))
+        notes = [row[0].text for row in rows[-3:] if len(row) == 1]
+        notes += texts[run[-1] + 1 : last][:_LINES_OF_NOTES]
+        yield table_of(" ".join(caption), " ".join(notes), _grid(rows[first:], columns))
+
+
+def _lines(words: Sequence[Word]) -> list[Line]:
+    lines: list[Line] = []
+    for word in words:
+        last = lines[-1][-1] if lines else None
+        if last and _is_level(last, word) and word.left > last.left - last.height:
+            lines[-1].append(word)
+        else:
+            lines.append([word])
+    return lines
+
+
+def _is_level(a: Word, b: Word) -> bool:
+    return abs(a.baseline - b.baseline) < 0.5 * max(a.height, b.height)
+
+
+def _is_prose(line: Line) -> bool:
+    if len(line) < _PROSE_WORDS - 2 or sum(len(word.text) + 1 for word in line) < 40:
+        return False
+    is_even = all(b.left - a.right < _WIDE * a.height for a, b in pairwise(line))
+    words = sum(bool(_LETTERS.search(word.text)) for word in line)
+    return is_even and (2 * words > len(line) or any(word.text == "=" for word in line))
+
+
+def _rows(words: Sequence[Word]) -> list[Line]:
+    """The cells of each line of print. A raised star joins the line that it is raised from."""
+    rows: list[Line] = []
+    lowest = None
+    for word in sorted(words, key=lambda word: -word.baseline):
+        if lowest is None or not _is_level(lowest, word):
+            rows.append([])
+            lowest = word
+        elif word.height > 1.1 * lowest.height:
+            lowest = word
+        rows[-1].append(word)
+    return [_cells(sorted(row, key=lambda word: word.left)) for row in reversed(rows)]
+
+
+def _cells(words: Line) -> Line:
+    cells = words[:1]
+    for before, word in pairwise(words):
+        cell, height = cells[-1], max(cells[-1].height, word.height)
+        gap = (word.left - before.right) / height
+        is_raised = word.height < 0.85 * height and word.baseline < cell.baseline - 0.1 * height
+        are_numbers = is_value(Cell(before.text, 0, 0)) and is_value(Cell(word.text, 0, 0))
+        is_one = _JOINS_ON.match(word.text) or _GOES_ON.search(before.text)
+        if gap < _SPACE and is_raised and word.text.lstrip("-−–").isdigit():
+            is_power = cell.text.endswith("10") or cell.text[-1].isalpha()
+            mark = f"^{word.text}" if is_power else f" [{word.text}]"
+            cells[-1] = cell.joined(word._replace(text=mark), "")
+        elif gap < 0.1 or (gap < _SPACE and (is_one or not are_numbers)):
+            cells[-1] = cell.joined(word, " " * (gap >= 0.1 or is_raised))
+        else:
+            cells.append(word)
+    return cells
+
+
+def _columns(rows: Sequence[Line]) -> list[tuple[float, float]]:
+    """The stretches that numbers cover. The leftmost words are labels, whatever they say."""
+    margin = min((row[0].left + 2 * row[0].height for row in rows), default=0)
+    values = [
+        cell
+        for row in rows
+        for cell in row
+        if cell.left > margin and is_value(Cell(cell.text, 0, 0))
+        if cell is not row[0] or not _LETTERS.search(cell.text)
+    ]
+    columns: list[tuple[float, float]] = []
+    # The narrow first, so that one wide cell cannot fuse two columns.
+    for cell in sorted(values, key=lambda cell: ("." not in cell.text, cell.right - cell.left)):
+        touched = _touched(cell, columns)
+        if not touched:
+            columns.insert(bisect_right(columns, (cell.left, 0)), (cell.left, cell.right))
+        elif len(touched) == 1:
+            left, right = columns[touched[0]]
+            columns[touched[0]] = min(left, cell.left), max(right, cell.right)
+    return _without_strays(columns, rows) if len(values) > 1 else []
+
+
+def _without_strays(
+    columns: list[tuple[float, float]], rows: Sequence[Line]
+) -> list[tuple[float, float]]:
+    """Close neighbours that never share a line are one column, unevenly aligned."""
+    lines: list[set[int]] = [set() for _ in columns]
+    for number, row in enumerate(rows):
+        for cell in row:
+            if len(touched := _touched(cell, columns)) == 1:
+                lines[touched[0]].add(number)
+    merged = columns[:1]
+    for at, (left, right) in enumerate(columns[1:], start=1):
+        if left - merged[-1][1] < rows[0][0].height and not lines[at] & lines[at - 1]:
+            merged[-1] = merged[-1][0], right
+        else:
+            merged.append((left, right))
+    return merged
+
+
+def _touched(cell: Word, columns: Sequence[tuple[float, float]]) -> list[int]:
+    return [
+        at for at, (left, right) in enumerate(columns) if left < cell.right and cell.left < right
+    ]
+
+
+def _grid(rows: Sequence[Line], columns: Sequence[tuple[float, float]]) -> list[list[Cell]]:
+    grid = []
+    centres = [(left + right) / 2 for left, right in columns]
+    for row in rows:
+        line = [EMPTY] * (len(columns) + 1)
+        labels = [
+            w
+            for w in row
+            if w.left < columns[0][0] - 3 * w.height or w.right < columns[0][0] - w.height
+        ]
+        others = row[len(labels) :]
+        if labels:
+            line[0] = Cell(" ".join(word.text for word in labels), labels[0].start, labels[-1].end)
+        cells = [Cell(word.text, word.start, word.end) for word in others]
+        middles = [(word.left + word.right) / 2 for word in others]
+        for word, cell, middle in zip(others, cells, middles, strict=True):
+            nearest = min(range(len(centres)), key=lambda at: abs(centres[at] - middle))
+            for at in _touched(word, columns) or [nearest]:
+                if line[at + 1] is EMPTY:
+                    line[at + 1] = cell
+        if 1 < len(cells) < len(columns) and not any(map(is_value, cells)):
+            _spread(line, cells, middles, centres)
+        grid.append(line)
+    return grid
+
+
+def _spread(
+    line: list[Cell], cells: Sequence[Cell], middles: Sequence[float], centres: Sequence[float]
+) -> None:
+    """Headers that are centred over equal groups of columns stand for all of each group."""
+    width = len(centres) // len(cells)
+    for skipped in range(len(centres) - width * len(cells) + 1 if width > 1 else 0):
+        groups = [centres[skipped + width * n :][:width] for n in range(len(cells))]
+        if all(g[0] < middle < g[-1] for g, middle in zip(groups, middles, strict=True)):
+            first = skipped + 1
+            line[first : first + width * len(cells)] = [c for c in cells for _ in range(width)]
+            return

@@ -1,0 +1,206 @@
+"""What a header, a row's label or a table's notes say that the numbers are."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from math import nan
+from typing import NamedTuple
+
+from replicast.documents.statistics.typography import plain
+
+Shape = tuple[str, ...]
+"""What each number of a cell is: estimate, se, limit, statistic, df, p or n."""
+
+_LONGEST = 160
+_P = (
+    r"(?i:\bp ?[-_.]? ?val(?:ue|or)?s?|\bp[- ]?(?:wert|level)|\bsig(?:nificance|nif|n)?\b\.?"
+    r"|\bq[- ]?values?|^(?:FDR(?: q)?|q)$"
+    r"|^prob(?:ability)?\b\.?(?: ?> ?\S+)?$|\bpr? ?\(?> ?\|?[tzfc]\S*"
+    r"|\bp[-_ ]?(?:trend|int(?:er\w*)?|het\w*|adj\w*|(?:un)?corr\w*"
+    r"|fdr|fwe|bonf\w*|holm|tukey|perm\w*)\b)"
+    r"|(?<![\w/.-])[pP][abc]?(?![\w/]|-[a-zA-Z]| ?[=<>≤] ?0?\.\d"
+    r"|[ (,]{1,3}(?:[mµμnk]?(?:g|mol)\b|%))"
+    r"|(?<=[tFzZr2²]/)[pP]\b"
+)
+_VALUE = r"(?:[- ]?(?i:values?|stat\w*\.?|ratios?|test))?"
+_TESTS = {
+    "chi2": r"(?:[χX] ?\^?[2²]|(?i:\bchi[- ]?(?:squared?|sq|\^?[2²])))",
+    "t": r"\b(?:t|T(?=[- ]?(?i:value|stat|ratio|test)|$))",
+    "F": r"\bF",
+    "z": r"\b[zZ]",
+    "Wald": r"\bWald(?! [χXczZtF9])",
+}
+# From the most telling name to the least: "odds ratio estimate" is a ratio.
+_MEASURES = {
+    "logged": ("difference", r"(?i:\b(?:log|ln)[ (-]?(?:odds|hazard|OR|HR|RR)\b(?: ratios?)?)"),
+    "reduction": ("reduction", r"\b(?:VE|RRR)\b|(?i:vaccine effi?\w+|relative risk reduction)"),
+    "odds": (
+        "ratio",
+        r"\b[aAcCmu]?ORs?[ab]?\b|\bO\.R\.|(?i:\bodds? ratios?|\bexp ?\((?:[bβ]|coef)\))",
+    ),
+    "hazard": ("ratio", r"\b(?:[aAcsS]|cs)?HRs?[ab]?\b|(?i:\bhazards? ratios?|relative hazards?)"),
+    "risk": (
+        "ratio",
+        r"\b(?:a?RRs?|[aA]?IRRs?|[aA]?PRs?|S[MI]R|GMR)[ab]?\b"
+        r"|(?i:\b(?:risk|rate|prevalence|means?|incidence) ratios?"
+        r"|\brelative (?:risk|rate)s?|^ratio\b)",
+    ),
+    "correlation": (
+        "correlation",
+        r"(?<![\w'])(?:r ?s?|rho|Rho|ρ|R$)(?![\w^²]| ?2)|(?i:\bcorrelations?)",
+    ),
+    "standardised": ("difference", r"(?<![\w'/(])[dg](?![\w.])|\bSMD\b|\bES\b|(?i:effect sizes?)"),
+    "beta": ("difference", r"β(?!-)|(?i:\bbetas?\b(?!-))"),
+    "coefficient": (
+        "difference",
+        r"^[bBγ]\b|\b[bB](?= ?[(\[±])|(?i:\bcoef\w*|\bslopes?|marginal effects?)",
+    ),
+    "difference": (
+        "difference",
+        r"\b(?:W?MD|RD|ARR|ATE|ITT effect)\b|Δ"
+        r"|(?i:\bdiff(?:erences?)?\b|\bchanges?\b|treatment effects?)",
+    ),
+    "unnamed": ("", r"(?i:\best(?:imates?)?\b|\beffects?\b)"),
+}
+_KINDS = {
+    "p": _P,
+    "interval": (
+        r"(?:(?P<level>[89]\d(?:[.,]\d+)?) ?%? ?-?)?"
+        r"(?:(?<![a-zA-Z])(?:C\.? ?r?I|CL|IC|HDI|HPDI?)s?\b"
+        r"|(?i:\b(?:conf\w*\.?|credib\w+) (?:int|lim)\w*))"
+    ),
+    "limit": r"(?i:\b(?:lower|upper)\b|conf\.(?:low|high))|\b[LU](?:L|B|CL|CI|LCI)\b|\b(?:2|97)\.5 ?%",
+    "se": r"\b(?:S\.? ?E\.?M?(?: ?[bBβ])?|se|s\.e)(?!\w)|(?i:\bst\w*\.? ?err\w*)",
+    "df": r"(?i:\bd\.? ?f ?[12]?\b|degrees? of freedom)",
+    **{
+        f"test_{name}": rf"{symbol}{_VALUE}(?![\w'/-]|\.\w)|{symbol}(?=/[pP]| ?\d+, ?\d)"
+        for name, symbol in _TESTS.items()
+    },
+    **{f"measure_{name}": words for name, (_, words) in _MEASURES.items()},
+    "spread": r"\b(?:S\.?D|sd|IQR)\b|(?i:\bstandard dev|\bstd\.? ?dev|\brange\b|quartile range)",
+    "level_": r"\bM\b|(?i:\b(?:means?|medians?|average|prevalence|sensitivity|specificity|auc)\b)",
+    "count": r"^[nN]o?\b(?! ?=)|^%",
+}
+_TOKEN = re.compile("|".join(f"(?P<{kind}>{words})" for kind, words in _KINDS.items()))
+_DF_IN_HEADER = re.compile(r" ?[(\[]?(?:df ?= ?)?(\d+(?:\.\d+)?)(?:, ?(\d+(?:\.\d+)?))?(?:[)\]]|$)")
+_SIZE = re.compile(
+    r"(?:n|(?:(?:number|no\.?) of )?obs(?:ervations|\.)?|sample size)", re.IGNORECASE
+)
+_FLAGS = {
+    "trend": re.compile(r"trend|interact|\bp.?int|heterog|homog|\bp.?het", re.IGNORECASE),
+    "adjusted": re.compile(
+        r"\bq\b|fdr|fwe|bonf|holm|tukey|hochberg|(?<!un)corrected|\bp.?(?:adj|corr)|^adj\w*\.? p",
+        re.IGNORECASE,
+    ),
+    "one_tailed": re.compile(r"(?:one|1)[ -](?:tail|sided)", re.IGNORECASE),
+    "noninferiority": re.compile(r"non-? ?inferior|equivalen", re.IGNORECASE),
+}
+_IN_BRACKETS = re.compile(r"\b(?:parenthes|(square )?bracket)", re.IGNORECASE)
+_REGRESSION = re.compile(r"regress|coefficient|\bOLS\b|2SLS|probit|logit|fixed.effects", re.I)
+
+
+class Heading(NamedTuple):
+    shape: Shape = ()
+    measure: str = ""
+    test: str = ""
+    level: float = nan
+    df: tuple[float, ...] = ()
+    describes: bool = False
+    """Whether it names a mean, a count or a spread."""
+
+    @property
+    def scale(self) -> str:
+        return _MEASURES[self.measure][0] if self.measure else ""
+
+
+@lru_cache(maxsize=8192)
+def heading_of(text: str) -> Heading:
+    """`OR (95% CI), p` has the shape estimate, limit, limit, p."""
+    text = plain(text[:_LONGEST]).strip(" *†‡§#:")
+    if _SIZE.fullmatch(text):
+        return Heading(("n",), describes=True)
+    kinds: dict[str, None] = {}
+    measures, test, level, limits = [], "", nan, 0
+    df: tuple[float, ...] = ()
+    for token in _TOKEN.finditer(text):
+        kind, _, name = str(token.lastgroup).partition("_")
+        if kind == "measure":
+            measures.append(name)
+        elif kind == "test":
+            test = name
+            given = _DF_IN_HEADER.match(text, token.end())
+            df = tuple(float(part) for part in given.groups() if part) if given else ()
+        elif kind == "interval" and token["level"]:
+            level = float(token["level"].replace(",", ".")) / 100
+        limits += kind == "limit"
+        kinds[{"measure": "estimate", "test": "statistic", "limit": "interval"}.get(kind, kind)] = (
+            None
+        )
+    measure = min(measures, key=list(_MEASURES).index, default="")
+    describes = bool(kinds.keys() & {"spread", "count"}) or ("level" in kinds and not measure)
+    widths = {
+        "interval": ("limit",) * (1 if limits == 1 else 2),
+        "spread": (),
+        "count": (),
+        "level": (),
+    }
+    shape = tuple(part for kind in kinds for part in widths.get(kind, (kind,)))
+    if describes and not measure and "p" not in shape:
+        shape = ()
+    return Heading(shape, measure, test, level, df, describes)
+
+
+def flags_of(words: str) -> tuple[str, ...]:
+    """What the header of a p says of its test."""
+    return tuple(name for name, pattern in _FLAGS.items() if pattern.search(words))
+
+
+class Legend(NamedTuple):
+    """What a table's caption and notes say of cells that have no header of their own."""
+
+    measure: str
+    level: float
+    has_intervals: bool
+    bracketed: dict[str, Shape | None]
+    """What stands in each kind of bracket. None is a spread, which tests nothing."""
+    is_regression: bool
+
+
+def legend_of(caption: str, notes: str) -> Legend:
+    clauses = re.split(r"(?<=[a-z)\]]{2})[.;] |\n\n", " ".join(f"{caption}. {notes}".split()))[:30]
+    # The list of abbreviations names what the headers hold, not what the other cells do.
+    telling = [c for c in clauses if not re.search(r"\b[A-Z]\w?[A-Z] ?[,:=–—-] ?[a-zA-Z]", c)]
+    headings = [heading_of(clause) for clause in telling]
+    named = [
+        h for h in headings if h.scale == "ratio" or h.measure in ("beta", "coefficient", "logged")
+    ]
+    intervals = [h for h in headings if "limit" in h.shape]
+    return Legend(
+        named[0].measure if len({h.scale for h in named}) == 1 else "",
+        next((h.level for h in intervals), nan),
+        bool(intervals),
+        _bracketed(clauses),
+        bool(_REGRESSION.search(caption) or _REGRESSION.search(notes)),
+    )
+
+
+def _bracketed(clauses: Sequence[str]) -> dict[str, Shape | None]:
+    meanings: dict[str, Shape | None] = {}
+    for clause in clauses:
+        start = 0
+        marks = list(_IN_BRACKETS.finditer(clause))
+        for mark in marks:
+            # "Standard errors are in parentheses", or "in parentheses are standard errors".
+            for words in clause[start : mark.start()][-_LONGEST:], clause[mark.end() :]:
+                heading = heading_of(re.sub(r"\b[tz] ?-?stat\w*", "t-value", words, flags=re.I))
+                kinds = [
+                    kind for kind in heading.shape if kind in ("se", "limit", "statistic", "p")
+                ]
+                if kinds or heading.describes:
+                    bracket = "[" if "bracket" in mark[0].lower() else "("
+                    shape = tuple(kind for kind in kinds if kind == kinds[0])
+                    meanings.setdefault(bracket, shape or None)
+                    break
+            start = mark.end()
+    # Many call parentheses brackets.
+    return {"(": meanings["["], **meanings} if "[" in meanings else meanings

@@ -1,0 +1,145 @@
+"""A grid as blocks of header and body, and its columns and rows as series of like cells."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise, takewhile
+
+from replicast.documents.document import Cell, PaperTable
+from replicast.documents.paper_tables.headings import heading_of
+from replicast.documents.paper_tables.printed import is_not_significant, numbers_in
+
+EMPTY = Cell("", -1, -1)
+_MODEL_NUMBER = re.compile(r"[(\[](?:\d\d?[a-z]?|[IVX]{1,4})[)\]]")
+_BRACKETED = re.compile(r"[(\[][^()\[\]]*\d[^()\[\]]*[)\]][\s*∗+†a-c]*")
+_NEEDS_ITS_SECTION = re.compile(r"[^A-Za-z]|(?:yes|no|none|other)\b", re.IGNORECASE)
+
+
+@dataclass
+class Series:
+    """A column under its headers, or a row after its labels."""
+
+    path: list[str]
+    """From the outermost header to the nearest."""
+    cells: list[Cell]
+    name: str
+    shared: tuple[str, ...] = ()
+    """The headers that it shares with others, such as `Model 2`."""
+    continues: bool = False
+    """Whether it has no header but that of the series before it."""
+
+
+@dataclass
+class Block:
+    header: list[list[Cell]] = field(default_factory=list)
+    body: list[list[Cell]] = field(default_factory=list)
+    is_stacked: bool = False
+    """Whether numbers in brackets stood on a line below their estimates."""
+
+    @property
+    def numbers_models(self) -> bool:
+        return any(_MODEL_NUMBER.fullmatch(cell.text) for row in self.header for cell in row)
+
+    def columns(self) -> list[Series]:
+        above = [[row[at] for row in self.header] for at in range(len(self.body[0]))]
+        paths = [list(dict.fromkeys(c.text for c in cells if c.text)) for cells in above]
+        repeats = Counter(text for path in paths for text in path)
+        return [
+            Series(
+                path,
+                # A cell that spans columns belongs to the first of them.
+                [EMPTY if at and row[at] is row[at - 1] else row[at] for row in self.body],
+                " ".join(path),
+                tuple(text for text in path if repeats[text] > 1 and not heading_of(text).shape),
+                bool(at) and (not path or above[at] == above[at - 1]),
+            )
+            for at, path in enumerate(paths)
+        ]
+
+    def rows(self) -> list[Series]:
+        labels = [_labels(row) for row in self.body]
+        repeats = Counter(map(tuple, labels))
+        series, section, previous = [], "", ""
+        for row, label in zip(self.body, labels, strict=True):
+            name = ", ".join(label) or previous
+            if label and not any(map(is_value, row[1:])):
+                section = name
+            elif section and (repeats[tuple(label)] > 1 or _NEEDS_ITS_SECTION.match(name)):
+                name = f"{section}: {name}" if label else name
+            cells = [EMPTY, *(EMPTY if b is a else b for a, b in pairwise(row))]
+            path = [section, *label] if section and [section] != label else label
+            series.append(Series(path, cells, name, (section,) * bool(section)))
+            previous = name
+        return series
+
+
+def is_value(cell: Cell) -> bool:
+    return bool(cell.text and (numbers_in(cell.text) or is_not_significant(cell.text)))
+
+
+def _labels(row: Sequence[Cell]) -> list[str]:
+    first, *others = row
+    words = takewhile(lambda cell: cell is first or not is_value(cell), others[:2])
+    texts = (
+        first.text,
+        *(cell.text for cell in words if re.search(r"[^\W\d]{2}|^[pP]$", cell.text)),
+    )
+    return list(dict.fromkeys(filter(None, texts)))
+
+
+def blocks_of(table: PaperTable) -> Iterator[Block]:
+    """A header that comes again lower down starts a new block."""
+    width = max(map(len, table.rows), default=0)
+    block = Block()
+    for number, cells in enumerate(table.rows):
+        row = [*cells, *[EMPTY] * (width - len(cells))]
+        data = [cell for cell in row[1:] if cell.text and cell is not row[0]]
+        if not (data or row[0].text):
+            continue
+        if data and (number < table.header_rows or _is_header(data, block)):
+            if any(is_value(cell) for earlier in block.body for cell in earlier[1:]):
+                yield block
+                block = Block()
+            block.header.append(row)
+        elif data and block.body and all(_BRACKETED.fullmatch(cell.text) for cell in data):
+            _stack(block, row)
+        else:
+            block.body.append(row)
+    if block.body:
+        yield block
+
+
+def _is_header(data: Sequence[Cell], block: Block) -> bool:
+    if [cell.text for cell in data[:2]] == ["(1)", "(2)"]:
+        return True
+    values = [c.text for c in data if is_value(c) and not _MODEL_NUMBER.fullmatch(c.text)]
+    if not values and not any(is_value(cell) for row in block.body for cell in row[1:]):
+        return True
+    if any("." in text for text in values):
+        return False
+    shapes = (heading_of(cell.text).shape for cell in data if len(cell.text) < 40)
+    return any("p" in shape or "limit" in shape or "se" in shape for shape in shapes)
+
+
+def _stack(block: Block, lower: list[Cell]) -> None:
+    """Put standard errors or intervals in the cells of the estimates above them."""
+    body = block.body
+    # A label may be centred between the two lines.
+    if len(body) > 1 and not body[-2][0].text and not any(cell.text for cell in body[-1][1:]):
+        label = body.pop()[0]
+        body[-1] = [label, *body[-1][1:]]
+    upper = body[-1]
+    pairs = list(zip(upper, lower, strict=True))
+    if not any(below.text and is_value(above) for above, below in pairs[1:]):
+        body.append(lower)
+        return
+    body[-1] = [joined(above, below) for above, below in pairs]
+    block.is_stacked = True
+
+
+def joined(first: Cell, second: Cell) -> Cell:
+    if second is first or not second.text or not first.text:
+        return first if first.text else second
+    text = f"{first.text} {second.text}"
+    return first._replace(text=text, others=(*first.others, second, *second.others))

@@ -1,0 +1,105 @@
+"""A document's running text and its tables, as one list in which each result stands once."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from math import isnan
+
+from replicast.documents.document import Cell, Document
+from replicast.documents.paper_tables.reader import Place, scan_table
+from replicast.documents.statistics import Found, Unread, scan
+
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_COMMON = {"the", "and", "for", "with", "value", "mean", "total", "score", "group", "model"}
+_MOST_COMPARED = 50
+
+
+def scan_with_tables(document: Document) -> tuple[list[Found], list[Place], list[Unread]]:
+    """A result of the text has a place too where a table repeats it."""
+    scans = [scan_table(table) for table in document.tables]
+    # Marked cells are never prose. Those of a PDF are only guessed, unless they gave a result.
+    guessed = bool(document.pages)
+    statements = [pair for s in scans for pair in s.statements if pair[1].table or not guessed]
+    statements.sort(key=lambda pair: pair[0].start)
+    left = {cell.start for cell, _ in statements}
+    cells = (
+        [cell for s in scans for cell in s.used]
+        if guessed
+        else [cell for table in document.tables for row in table.rows for cell in row]
+    )
+    prose, unread = scan(_without(document.text, [c for c in cells if c.start not in left]))
+    in_tables = [pair for s in scans for pair in s.found]
+    in_text = []
+    starts = [cell.start for cell, _ in statements]
+    for found in prose:
+        cell, place = statements[bisect_right(starts, found.start) - 1] if starts else (None, None)
+        if cell and place and cell.start <= found.start < found.end <= cell.end:
+            sentence = ": ".join(filter(None, (place.table, place.row_label, cell.text[:300])))
+            in_tables.append((found._replace(sentence=sentence), place))
+        else:
+            in_text.append(found)
+    merged = sorted(_once(in_text, in_tables), key=lambda pair: pair[0].start)
+    unread += [item for s in scans for item in s.unread]
+    return [found for found, _ in merged], [place for _, place in merged], sorted(unread)
+
+
+def _without(text: str, cells: Sequence[Cell]) -> str:
+    """Line breaks in place of the cells, so that all else stays where it was."""
+    pieces, done = [], 0
+    for start, end in sorted({(cell.start, cell.end) for cell in cells if cell.text}):
+        if start >= done:
+            pieces += [text[done:start], "\n" * (end - start)]
+            done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _once(
+    in_text: Sequence[Found], in_tables: Sequence[tuple[Found, Place]]
+) -> Iterator[tuple[Found, Place]]:
+    by_number: dict[tuple[str, float], list[int]] = {}
+    for index, (found, _) in enumerate(in_tables):
+        for key in _numbers(found).items():
+            by_number.setdefault(key, []).append(index)
+    pairs = []
+    for at, found in enumerate(in_text):
+        alike = {
+            i for key in _numbers(found).items() for i in by_number.get(key, [])[:_MOST_COMPARED]
+        }
+        pairs += [(_likeness(found, *in_tables[index]), at, -index) for index in alike]
+    places: dict[int, Place] = {}
+    repeated = set()
+    # On a tie the later sentence wins: the results, and not the abstract.
+    for likeness, at, index in sorted(pairs, reverse=True):
+        if likeness >= 2 and at not in places and -index not in repeated:
+            places[at] = in_tables[-index][1]._replace(is_in_text=True)
+            repeated.add(-index)
+    yield from ((found, places.get(at, Place(is_in_text=True))) for at, found in enumerate(in_text))
+    yield from (pair for index, pair in enumerate(in_tables) if index not in repeated)
+
+
+def _numbers(found: Found) -> dict[str, float]:
+    numbers = {}
+    if found.p:
+        numbers["p"] = found.p.p
+    if found.statistic:
+        numbers["statistic"] = abs(found.statistic.value)
+    if found.estimate:
+        numbers |= {"estimate": abs(found.estimate.value), "low": found.estimate.low}
+    return {name: value for name, value in numbers.items() if not isnan(value)}
+
+
+def _likeness(sentence: Found, cell: Found, place: Place) -> float:
+    """Two points make a repeat: a number that few results share, or a common one and its name."""
+    ours, theirs = _numbers(sentence), _numbers(cell)
+    same = {name for name in ours.keys() & theirs.keys() if ours[name] == theirs[name]}
+    differing = (ours.keys() & theirs.keys()) - same
+    if differing - {"p"} or (differing and len(same) < 2):
+        return 0
+    points = 2.0 * len(same - {"p"}) - (same == {"estimate"})
+    if "p" in same and sentence.p and cell.p and sentence.p.relation == cell.p.relation:
+        digits = f"{cell.p.p:.{min(int(cell.p.decimals), 20)}f}".lstrip("0.")
+        is_telling = cell.p.relation == "=" and (len(digits) > 1 or cell.p.decimals > 2)
+        points += 2 if is_telling and cell.p.p != 0.001 else 1
+    words = set(_WORD.findall(place.row_label.lower())) - _COMMON
+    shared = words & set(_WORD.findall(sentence.sentence.lower()))
+    return points + (1 + len(shared) / len(words) if 2 * len(shared) >= len(words) > 0 else 0)

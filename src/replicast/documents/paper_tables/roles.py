@@ -1,0 +1,205 @@
+"""What the cells of a series hold: the shape that its headers allow, and that its cells fit."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import isnan, log, nan
+
+from replicast.documents.document import Cell
+from replicast.documents.paper_tables.headings import Heading, Legend, Shape, flags_of, heading_of
+from replicast.documents.paper_tables.layout import Series, joined
+from replicast.documents.paper_tables.printed import Number, is_not_significant, numbers_in
+
+Parts = dict[str, list[Number]]
+"""A cell's numbers by kind. A p without a number is one that is not significant."""
+
+INTERVAL: Shape = ("estimate", "limit", "limit")
+_STARS = re.compile(r"[*∗⁎]")
+_STAR_Z = 1.64
+
+
+@dataclass
+class Role:
+    series: Series
+    place: int
+    heading: Heading
+    parts: list[Parts | None]
+    """For each cell, None where it does not fit."""
+    flags: tuple[str, ...] = ()
+    is_named: bool = True
+    """False where only the legend tells what it holds."""
+
+
+@dataclass(frozen=True)
+class RoleFinder:
+    legend: Legend
+    decimal_comma: bool
+
+    def named(self, every: Sequence[Series], uses_legend: bool) -> list[Role]:
+        roles: list[Role] = []
+        for place, series in enumerate(every):
+            if series.continues and roles and self._extend(roles[-1], series, place):
+                continue
+            if role := self._best(series, place, list(self._headings(series, uses_legend))):
+                roles.append(role)
+            elif place + 1 < len(every) and every[place + 1].continues:
+                heading = next(self._headings(series, uses_legend), Heading())
+                roles += [Role(series, place, heading, [])] * (len(heading.shape) > 1)
+        return [role for role in roles if any(role.parts)]
+
+    def unnamed(self, series: Series, place: int, is_regression: bool) -> Role | None:
+        """Estimates under the name of a model or a group, as the legend explains them."""
+        if any(heading_of(text).describes for text in series.path):
+            return None
+        measure = self.legend.measure or "coefficient" * is_regression
+        shapes = [INTERVAL] * self.legend.has_intervals
+        if is_regression:
+            shapes += [*self._bracketed(series), INTERVAL]
+        headings = [Heading(shape, measure, "t", self.legend.level) for shape in shapes]
+        role = self._best(series, place, headings) if measure else None
+        if role is None:
+            return None
+        scale = role.heading.scale
+        parts = [p if p and _is_centred(p, scale) else None for p in role.parts]
+        return replace(role, parts=parts, is_named=False)
+
+    def _headings(self, series: Series, uses_legend: bool) -> Iterator[Heading]:
+        """The nearest header's shape comes first, then those that outer headers add to it."""
+        path = series.path
+        own = [heading_of(text) for text in path]
+        if not own or own[-1].shape == ("n",):
+            yield from own[-1:]
+            return
+        whole = heading_of(" ".join(path))
+        if any(heading.shape == ("p",) for heading in own) and not own[-1].describes:
+            yield Heading(("p",))
+        is_mean_effect = whole.measure and re.match(r"(?:LS )?[Mm]e(?:di)?an(?!.*S\.?D)", path[-1])
+        if own[-1].describes and not own[-1].shape and not is_mean_effect:
+            return
+        for start in reversed(range(len(path))):
+            heading = heading_of(" ".join(path[start:]))
+            if heading.measure == "unnamed" or (heading.measure and whole.measure == "logged"):
+                heading = heading._replace(measure=whole.measure)
+            if isnan(heading.level):
+                heading = heading._replace(level=whole.level)
+            shape = heading.shape
+            if shape[:3] == ("limit", "limit", "estimate"):  # 95% CI for the difference
+                yield heading._replace(shape=shape[:2])
+            elif shape[:2] == ("limit", "estimate"):
+                yield heading._replace(shape=shape[:1])
+            yield heading
+            if shape == ("estimate",) and not heading.describes:
+                yield heading._replace(shape=INTERVAL)
+                for more in self._bracketed(series) if uses_legend else ():
+                    yield heading._replace(shape=more, test="t")
+            if "p" in shape:
+                yield Heading(("p",))
+
+    def _bracketed(self, series: Series) -> Iterator[Shape]:
+        """An estimate and what follows it in brackets: by the legend, or else by its stars."""
+        cells = [(numbers_in(c.text, self.decimal_comma), c.text) for c in series.cells]
+        for brackets in dict.fromkeys(
+            tuple(dict.fromkeys(n.bracket for n in numbers[1:])) for numbers, _ in cells
+        ):
+            meanings = [self.legend.bracketed.get(bracket, ()) for bracket in brackets]
+            if meanings and all(meanings):
+                yield ("estimate", *(kind for meaning in meanings for kind in meaning or ()))
+            elif meanings == [()] and brackets[0]:
+                pairs = [(n[0].value, n[1].value, text) for n, text in cells if len(n) == 2]
+                if kind := _kind_by_stars(pairs):
+                    yield "estimate", kind
+
+    def _best(self, series: Series, place: int, headings: Sequence[Heading]) -> Role | None:
+        best, most = None, 0
+        for heading in {h.shape: h for h in reversed(headings) if h.shape}.values():
+            parts = [self._parts(cell, heading) for cell in series.cells]
+            count = sum(map(bool, parts))
+            is_earlier = best is None or headings.index(heading) < headings.index(best.heading)
+            if count > most or (count and count == most and is_earlier):
+                best, most = Role(series, place, heading, parts), count
+        if best is None or "p" not in best.heading.shape:
+            return best
+        # P is also phosphorus and placebo, whose numbers only sometimes look like p-values.
+        filled = sum(bool(numbers_in(cell.text)) for cell in series.cells)
+        is_bare = not re.search(r"(?i)val|sig|trend|for", series.name)
+        is_whole = all(not n.decimals for p in best.parts if p for n in p["p"] or [_DECIMAL])
+        if is_whole or most < filled * (0.7 if is_bare else 0.3):
+            return None
+        start = next((i for i, t in enumerate(series.path) if "p" in heading_of(t).shape), 0)
+        return replace(best, flags=flags_of(" ".join(series.path[start:])))
+
+    def _extend(self, role: Role, series: Series, place: int) -> bool:
+        """Take in a column that holds the rest of each cell, such as an upper limit."""
+        cells = [joined(a, b) for a, b in zip(role.series.cells, series.cells, strict=True)]
+        wider = replace(role.series, cells=cells)
+        headings = [h for h in self._headings(wider, True) if len(h.shape) > 1]
+        better = self._best(wider, place, headings) if role.place == place - 1 else None
+        if better and _numbers_read(better) > _numbers_read(role):
+            role.heading, role.parts = better.heading, better.parts
+        elif any(role.parts) or role.place != place - 1:
+            return False
+        role.series, role.place = wider, place
+        return True
+
+    def _parts(self, cell: Cell, heading: Heading) -> Parts | None:
+        shape = heading.shape
+        if not cell.text or "\ufffd" in cell.text:
+            return None
+        if shape == ("p",) and is_not_significant(cell.text):
+            return {"p": []}
+        numbers = numbers_in(cell.text, self.decimal_comma, "df" in shape)
+        if "df" in shape and len(numbers) == len(shape) + 1:
+            shape = (*shape[: shape.index("df")], "df", *shape[shape.index("df") :])
+        elif shape == ("p",) and all(n.decimals and not n.bracket for n in numbers):
+            shape *= len(numbers) or 1
+        if len(numbers) != len(shape):
+            return None
+        parts: Parts = {}
+        for kind, number in zip(shape, numbers, strict=True):
+            parts.setdefault(kind, []).append(number)
+        return parts if _is_possible(parts) else None
+
+
+_DECIMAL = Number(nan, 1, "", "", "")
+
+
+def _numbers_read(role: Role) -> int:
+    return sum(len(numbers) for parts in role.parts if parts for numbers in parts.values())
+
+
+def _is_possible(parts: Parts) -> bool:
+    values = {kind: [number.value for number in numbers] for kind, numbers in parts.items()}
+    if not all(0 <= p <= 1 for p in values.get("p", ())) or min(values.get("se", [0])) < 0:
+        return False
+    if len(values.get("limit", ())) < 2:
+        return True
+    low, high = values["limit"]
+    return low <= values.get("estimate", [low])[0] <= high
+
+
+def _is_centred(parts: Parts, scale: str) -> bool:
+    """A median with its quartiles is seldom in the middle, and an estimate is."""
+    if "limit" not in parts:
+        return True
+    numbers = [*parts["estimate"], *parts["limit"]]
+    slack = 10.0 ** -min(number.decimals for number in numbers)
+    value, low, high = (number.value for number in numbers)
+    if scale == "ratio":
+        if low <= 0 or value > 30:
+            return False
+        value, low, high, slack = log(value), log(low), log(high), slack / low
+    return abs(2 * value - low - high) <= 0.25 * (high - low) + slack
+
+
+def _kind_by_stars(pairs: Sequence[tuple[float, float, str]]) -> str:
+    """Of a standard error, a t and a p, the one under which the starred are the significant."""
+    if not any(_STARS.search(text) for _, _, text in pairs):
+        return "statistic" if any(second < 0 for _, second, _ in pairs) else "se"
+    agreeing = dict.fromkeys(("se", "statistic", "p"), 0)
+    for value, second, text in pairs:
+        is_starred = bool(_STARS.search(text))
+        agreeing["se"] += second >= 0 and is_starred == (abs(value) > _STAR_Z * second)
+        agreeing["statistic"] += is_starred == (abs(second) > _STAR_Z)
+        agreeing["p"] += 0 <= second <= 1 and is_starred == (second < 0.1)
+    kind = max(agreeing, key=agreeing.__getitem__)
+    return kind if agreeing[kind] >= 0.7 * len(pairs) else ""
