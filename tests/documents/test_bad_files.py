@@ -25,7 +25,8 @@ def bad_files(make):
         "figure.png": (b"\x89PNG\r\n", "not a kind of file that can be read"),
         "program": (b"\x7fELF\0\0\0\0", "not a kind of file that can be read"),
         "numbers.csv": (b"a,b\n1,2\n", "a table without text"),
-        ".DS_Store": (b"x", "hidden"),
+        ".draft.txt": (b"x", "hidden"),
+        "failed.xml": (b"<eFetchResult><ERROR>No</ERROR></eFetchResult>", "an error message"),
         "deep.xml": (b"<a>" * 300 + b"</a>" * 300, "past a limit"),
         "deep.html": (b"<div>" * 3000 + SENTENCE.encode(), "past a limit"),
     }
@@ -35,6 +36,8 @@ def test_every_file_of_a_folder_is_accounted_for(write, tmp_path, bad_files):
     for name, (content, _) in bad_files.items():
         write(name, content)
     write("inner/good.txt", SENTENCE)
+    for litter in ".DS_Store", "desktop.ini", "Thumbs.db", "._good.txt", "~$a.docx":
+        write(litter, "x")
     (tmp_path / "gone.pdf").symlink_to("nowhere")
     (tmp_path / "inner" / "loop").symlink_to(tmp_path)
     os.mkfifo(tmp_path / "pipe.txt")
@@ -53,7 +56,8 @@ def test_a_lone_bad_file_is_an_error(cli, write, make):
     ran = cli("extract", write("old.pdf", make.pdf(None)))
     assert ran.status == 2
     assert "old.pdf is a scanned PDF" in ran.err
-    assert "no such file" in cli("extract", "my own first paper.pdf").err
+    for typo in "my own first paper.pdf", "papers for the review 2024":
+        assert "no such file" in cli("extract", typo).err
 
 
 def test_a_scan_with_a_cover_page_is_named_too(write, make):

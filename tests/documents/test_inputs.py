@@ -107,7 +107,7 @@ def test_what_was_named_must_be_there(records):
 
 def test_a_sentence():
     assert read_sentence("t(98) = 2.10, p = .038").numbers("df1").tolist() == [98]
-    with pytest.raises(InputError, match="holds no result"):
+    with pytest.raises(InputError, match="has no test result"):
         read_sentence("It worked.")
 
 

@@ -5,7 +5,7 @@ import math
 import re
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import repeat
@@ -29,9 +29,9 @@ from replicast.documents.document import (
 )
 from replicast.documents.files import NOT_OPENED
 from replicast.documents.sections import REFERENCES, sections_of_abstract, sections_of_text
-from replicast.documents.statistics import Found, Unread, scan, scan_lines, tabulate
+from replicast.documents.statistics import Found, Unread, in_context, scan, scan_lines, tabulate
 from replicast.errors import InputError
-from replicast.numerics.arrays import Column
+from replicast.numerics.arrays import Bools, Column, Ints
 
 TABLE = "Table"
 """The section of a finding that only a table gives."""
@@ -84,7 +84,7 @@ class FileStatus:
         self.notes = (*self.notes, *left_out, *account.notes)
         self.columns, self.ignored, self.sha256 = account.columns, account.ignored, account.sha256
 
-    def count_checks(self, columns: Mapping[str, Column], rows: slice) -> None:
+    def count_checks(self, columns: Mapping[str, Column], rows: slice | Ints) -> None:
         self.checked = int(np.isfinite(columns["consistent"][rows]).sum())
         self.inconsistent = int((columns["consistent"][rows] == 0).sum())
         self.decision_errors = int((columns["decision_error"][rows] == 1).sum())
@@ -113,8 +113,35 @@ def by_path(
     return known
 
 
-def notes_of(statuses: Iterable[FileStatus]) -> list[str]:
+def discount(statuses: Sequence[FileStatus], findings: Findings, gone: Bools) -> None:
+    """Take `gone` out of the counts of the files, whose findings lie in the same order."""
+    start = 0
+    for status in statuses:
+        rows = np.arange(start, start := start + status.findings)
+        if gone[rows].any():
+            status.with_findings -= len(set(findings.labels("document")[rows[gone[rows]]]))
+            status.findings = int((~gone[rows]).sum())
+            status.count_checks(findings.columns, rows[~gone[rows]])
+
+
+def deleted_in(statuses: Iterable[FileStatus]) -> set[str]:
+    return {pmid for status in statuses for pmid in status.deleted}
+
+
+def are_deleted(findings: Findings, pmids: Container[str]) -> Bools:
+    return np.array([name in pmids for name in findings.labels("document").tolist()], dtype=bool)
+
+
+def notes_of(statuses: Sequence[FileStatus]) -> list[str]:
     notes = list(dict.fromkeys(note for status in statuses for note in status.notes))
+    if damaged := [status for status in statuses if status.lost]:
+        worst = max(damaged, key=lambda status: status.lost).file.name
+        notes.append(
+            f"Characters that could not be read: {sum(status.lost for status in damaged):,}, "
+            f"{'most ' * (len(damaged) > 1)}in {worst}. Results may be missing there."
+        )
+    if pmids := deleted_in(statuses):
+        notes.append(f"Records that PubMed has deleted ({len(pmids):,}) are left out.")
     more = len(notes) - _KEPT
     return notes if more <= 0 else [*notes[:_KEPT], f"There are {more:,} more notes like these."]
 
@@ -127,7 +154,7 @@ def digest_of(statuses: Sequence[FileStatus]) -> str:
 
 def refuse_if_nothing_read(statuses: Sequence[FileStatus]) -> None:
     if all(status.failures and not status.documents for status in statuses):
-        messages = [status.failures[0].message for status in statuses[:3]]
+        messages = [status.failures[0].message for status in statuses[:_KEPT]]
         opening = [f"None of the {len(statuses):,} files can be read."] * (len(statuses) > 1)
         raise InputError(" ".join(opening + messages))
 
@@ -221,12 +248,15 @@ class Scanner:
         if not (found or unread):
             return
         name = document.name or file
-        starts, sections = zip((0, ""), *_sections(document), strict=True)
+        marked = _sections(document)
+        starts, sections = zip((0, ""), *marked, strict=True)
         # A list of tests is no article: a line without a label belongs to no known paper.
         paper = "" if document.one_test_a_line else document.labels.get("paper") or name
         labels = [document.labels.get(label, "") for label in self._labels[1:]]
         row = document.row or math.nan
         before = len(self._found)
+        if not document.one_test_a_line:
+            found = in_context(found, text, marked)
         for record, (*in_table, is_in_text) in zip(found, places, strict=False):
             section = sections[bisect_right(starts, record.start) - 1] if is_in_text else TABLE
             if section == REFERENCES and _could_be_a_title(record):
@@ -237,8 +267,8 @@ class Scanner:
             self._found.append(record)
             self._places.append((file, name, section, *place, record.paper or paper, *labels))
         for start, end, words, reason in unread:
-            place = {"file": file, "document": name, "start": start + offset, "end": end + offset}
-            self._unread.append({**place, "text": words, "reason": reason})
+            where = {"file": file, "document": name, "start": start + offset, "end": end + offset}
+            self._unread.append({**where, "text": words, "reason": reason})
         status.findings += len(self._found) - before
         status.with_findings += len(self._found) > before and not offset
         status.unread += len(unread)
@@ -255,7 +285,7 @@ def _results(document: Document) -> tuple[list[Found], Iterable[tuple[Any, ...]]
 
 def _without_names(text: str, found: Sequence[Found], unread: Sequence[Unread]) -> Iterator[Unread]:
     """Such as `? = .02`, which may be a p, a mean or an effect size."""
-    taken = sorted((item.start, item.end) for item in (*found, *unread))
+    taken = sorted([record[:2] for record in found] + [item[:2] for item in unread])
     for passage in _LOST_NAME.finditer(text):
         before = bisect_right(taken, (passage.end(), 0))
         if not before or taken[before - 1][1] <= passage.start():

@@ -22,6 +22,13 @@ from replicast.errors import InputError
 NOT_OPENED = "could not be opened"
 PART_NAMES = "part-[0-9]*[0-9].parquet"
 _FEWEST_WORDS = 4
+# What systems and editors leave in folders, and nobody put there.
+_LITTER = re.compile(
+    r"(?i)\._|~\$|\.~lock\.|(?:\.ds_store|desktop\.ini|(?:eh)?thumbs\.db|__macosx|icon\r|\.localized"
+    r"|\.directory|\.git|\.ipynb_checkpoints)$"
+)
+_STATEMENT = re.compile(r"[=<>≤≥\n]|\d ?% ?C|\d\.\d+ ?[(%]")
+_SENTENCE = re.compile(r"[.!?]\W{0,2}$|(?<![\d.])[01]?\.\d\d|\d%")
 _GZIP = b"\x1f\x8b"
 
 
@@ -39,7 +46,9 @@ def list_files(names: Iterable[str], seen: set[str], leave_out: Collection[str] 
         given, name = name, os.fsencode(name).decode(errors="replace")
         try:
             facts = Path(given).stat()
-            if in_folder and Path(name).name.startswith((".", "~$")):
+            if in_folder and _LITTER.match(Path(name).name):
+                continue
+            if in_folder and Path(name).name.startswith("."):
                 failure = Failure("hidden", f"{name} is hidden. Name it to have it read.")
             elif stat.S_ISDIR(facts.st_mode):
                 waiting.extend((inside, True) for inside in _inside(given))
@@ -65,7 +74,8 @@ def is_text(source: object) -> bool:
         return False
     if source.lower().removesuffix(".gz").endswith(SUFFIXES):
         return False
-    return bool(re.search(r"[=<>≤≥%\n]", source)) or len(Path(source).name.split()) >= _FEWEST_WORDS
+    is_wordy = len(Path(source).name.split()) >= _FEWEST_WORDS
+    return bool(_STATEMENT.search(source) or (is_wordy and _SENTENCE.search(source)))
 
 
 def is_path(source: object) -> bool:

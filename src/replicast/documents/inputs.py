@@ -109,19 +109,18 @@ class _Reader:
         return self._table(read_table(source, finding_roles(self.keep), self.options.layout))
 
     def _files(self, files: Sequence[File]) -> Iterator[Findings]:
-        others, is_alone = [], True
         jobs: dict[Path, list[Path]] = {}
+        tables: list[File] = []
+        others: list[File] = []
         for file in files:
             if file.failure and not file.in_folder:
                 raise InputError(file.failure.message)
             if _is_part(file):
-                is_alone = False
                 jobs.setdefault(Path(file.name).parent, []).append(Path(file.name))
-            elif is_table(file, self.options.layout):
-                is_alone = False
-                yield self._table_file(file)
             else:
-                others.append(file)
+                (tables if is_table(file, self.options.layout) else others).append(file)
+        yield from (self._table_file(file, among_papers=bool(others)) for file in tables)
+        is_alone = not (tables or jobs)
         if others or jobs:
             from replicast.documents.text_findings import of_files, of_parts
 
@@ -129,14 +128,17 @@ class _Reader:
             if others:
                 yield of_files(others, self.options, self.workers, self.scheduler, is_alone)
 
-    def _table_file(self, file: File) -> Findings:
+    def _table_file(self, file: File, among_papers: bool) -> Findings:
         try:
             return self._table(open_table(file, self.options.layout, self.keep))
-        except InputError as error:
-            if not file.in_folder:
+        except Exception as error:
+            if not (file.in_folder or among_papers):
                 raise
+            from replicast.documents.batch import failure_of
+
+            message = failure_of(error, file.name).message
             account = Account(file.name, 1, "findings").exclude(_BAD_TABLE, [file.name])
-            return Findings(np.empty(0), np.empty(0), np.empty(0), {}, account.note(str(error)))
+            return Findings(np.empty(0), np.empty(0), np.empty(0), {}, account.note(message))
 
     def _table(self, table: Table) -> Findings:
         if is_extracted(table):

@@ -21,13 +21,14 @@ import numpy as np
 from replicast.core.atomic import replacing
 from replicast.core.findings import Findings, concatenate
 from replicast.core.reading import unreadable
-from replicast.documents.batch import Batch, FileStatus, by_path, no_findings
+from replicast.documents.batch import Batch, FileStatus, are_deleted, by_path, discount, no_findings
 from replicast.documents.document import Failure, File
 from replicast.documents.extracted import frame_of, read_extracted
 from replicast.documents.files import NOT_OPENED, PART_NAMES
 from replicast.errors import InputError
 from replicast.tables.findings import finding_roles
 from replicast.tables.table import read_table
+from replicast.version import VERSION
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 ROWS_A_PART = 50_000
 SECONDS_A_PART = 15
 """The most work that a crash can cost."""
+FORMAT = 2
 _KEY = b"replicast"
 _DRAFTS = f".{PART_NAMES}.*.tmp"
 
@@ -69,7 +71,7 @@ class Parts:
     def findings(self, keep: Sequence[str] = ()) -> Iterator[Findings]:
         for path in self.paths:
             if any(status["findings"] for status in _record(path)["entries"]):
-                yield read_extracted(read_table(path, finding_roles(keep)), keep)
+                yield _findings(path, keep)
 
     def add(
         self,
@@ -89,12 +91,15 @@ class Parts:
 
     def resume(self, files: Sequence[File], settings: Mapping[str, Any]) -> dict[str, FileStatus]:
         """What need not be read again. A file that has changed since loses its findings here."""
-        if self.paths and _record(self.paths[0])["settings"] != json.loads(json.dumps(settings)):
-            raise InputError(
-                f"{self.folder} was written with other options or by another version of "
-                "replicast. Name a new folder."
-            )
-        self._job = {"settings": settings, "files": len(files)}
+        settings = json.loads(json.dumps(settings))
+        earlier = _record(self.paths[0])["settings"] if self.paths else settings
+        if any(earlier.get(name) != value for name, value in settings.items()):
+            raise InputError(f"{self.folder} was written with other options. Name a new folder.")
+        self._job = {
+            "format": FORMAT,
+            "settings": {**settings, "version": VERSION},
+            "files": len(files),
+        }
         known, now = by_path(self.statuses()), {file.path: file for file in files}
         for path, status in known.items():
             if path not in now and status.findings:
@@ -103,11 +108,58 @@ class Parts:
                     "inputs. Name the same inputs as before, or a new folder."
                 )
         stale = {path for path, status in known.items() if _is_stale(status, now.get(path))}
-        for part in self.paths if stale else ():
+        for part in self.paths:
+            record = _record(part)
+            if (record.get("format"), record["settings"]["version"]) != (FORMAT, VERSION):
+                # Another release may cut a file into other pieces, so it cannot be taken up.
+                begun = (entry["file"]["path"] for entry in record["entries"])
+                stale |= {path for path in begun if not known[path].complete}
+        for part in self.paths:
             _remove_files(part, stale)
+            _upgrade(part, settings["keep"])
+        known = by_path(self.statuses())
         for draft in self.folder.glob(_DRAFTS):
             draft.unlink()
-        return {path: status for path, status in known.items() if path not in stale}
+        return known
+
+    def remove(self, pmids: set[str]) -> None:
+        from pyarrow import parquet
+
+        for path in self.paths:
+            documents = parquet.read_table(path, columns=["document"]).column(0).to_pylist()
+            if not pmids.isdisjoint(documents):
+                record, findings = _record(path), _findings(path)
+                statuses, gone = list(map(_status, record["entries"])), are_deleted(findings, pmids)
+                discount(statuses, findings, gone)
+                record["entries"] = list(map(asdict, statuses))
+                _write(parquet.read_table(path).filter(~gone), record, path)
+
+
+def _findings(part: Path, keep: Sequence[str] = ()) -> Findings:
+    return read_extracted(read_table(part, finding_roles(keep)), keep)
+
+
+def _upgrade(part: Path, keep: Sequence[str]) -> None:
+    """Give a part of format 1 the newer columns, so that the folder still reads as one table."""
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    if "format" in (record := _record(part)):
+        return
+    old = parquet.read_table(part)
+    schema = pa.Table.from_pandas(frame_of(no_findings(keep)), preserve_index=False).schema
+    columns = [
+        old[field.name].cast(field.type)
+        if field.name in old.schema.names
+        else pa.nulls(len(old), field.type)
+        for field in schema
+    ]
+    for entry in record["entries"]:
+        entry["notes"].append(
+            f"An earlier release read some of the files in {part.parent.name}, without their "
+            "tables. Name a new folder to read them afresh."
+        )
+    _write(pa.table(columns, schema=schema), {**record, "format": FORMAT}, part)
 
 
 def _is_stale(status: FileStatus, file: File | None) -> bool:
@@ -156,6 +208,8 @@ def _record(path: Path) -> dict[str, Any]:
     if _KEY not in footer:
         raise InputError(f"{path} was not written by replicast. Move it, or name another folder.")
     record: dict[str, Any] = json.loads(footer[_KEY])
+    if record.get("format", 1) > FORMAT:
+        raise InputError(f"{path} was written by a later release. Upgrade replicast.")
     return record
 
 
@@ -192,6 +246,17 @@ class Store:
         """At least one batch, though it may be empty."""
         yield from self._parts.findings(self._keep) if self._parts else ()
         yield concatenate([batch.findings for batch in self._held] or [no_findings(self._keep)])
+
+    def without(self, pmids: set[str]) -> dict[str, FileStatus]:
+        """Remove the findings of these records, and give each file's status afterwards."""
+        if self._parts:
+            self._parts.remove(pmids)
+        for at, batch in enumerate(self._held):
+            gone = are_deleted(batch.findings, pmids)
+            discount(batch.statuses, batch.findings, gone)
+            self._held[at] = batch._replace(findings=batch.findings.take(~gone))
+        stored = self._parts.statuses() if self._parts else ()
+        return by_path([*stored, *(status for batch in self._held for status in batch.statuses)])
 
     def unread(self) -> Iterator[Mapping[str, Any]]:
         yield from self._parts.unread() if self._parts else ()

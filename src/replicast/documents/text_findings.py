@@ -12,7 +12,9 @@ from replicast.core.options import Layout, Options
 from replicast.documents.batch import (
     Batch,
     FileStatus,
+    are_deleted,
     by_path,
+    deleted_in,
     digest_of,
     no_findings,
     notes_of,
@@ -34,7 +36,7 @@ def of_text(text: str) -> Findings:
     findings = _accounted(batch.findings, "the text", batch.statuses)
     if len(findings):
         return findings
-    cause = "holds no result that gives a z"
+    cause = "has no test result that can be read"
     if batch.unread:
         cause = "cannot be read at {text!r}: {reason}".format_map(batch.unread[0])
     shown = text if len(text) <= 80 else text[:80] + "…"
@@ -119,7 +121,7 @@ def _inherited(rows: Findings, found: Findings, keep: Sequence[str]) -> dict[str
 
 
 def _joined(batches: Iterable[Batch]) -> Batch:
-    findings, unread, statuses = zip(*batches, strict=True)
+    findings, unread, statuses, _ = zip(*batches, strict=True)
     known = by_path(status for some in statuses for status in some)
     items = [item for some in unread for item in some]
     return Batch(concatenate(findings), items, list(known.values()))
@@ -130,6 +132,8 @@ def _accounted(findings: Findings, source: str, statuses: Sequence[FileStatus]) 
     if (documents := sum(status.documents for status in statuses)) > 1:
         fruitful = sum(status.with_findings for status in statuses)
         account = account.note(f"Of {documents:,} documents, {fruitful:,} report a result.")
+    if pmids := deleted_in(statuses):
+        findings = findings.take(~are_deleted(findings, pmids))
     failed = [(status.problem, status.file.name) for status in statuses if status.problem]
     return with_losses(findings, account, sum(status.unread for status in statuses), failed)
 

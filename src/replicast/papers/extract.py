@@ -15,6 +15,7 @@ from replicast.core.options import CommonWithFiles, Options, Source, refuse_give
 from replicast.documents.batch import (
     FileStatus,
     by_path,
+    deleted_in,
     digest_of,
     no_findings,
     notes_of,
@@ -31,7 +32,6 @@ from replicast.errors import InputError
 from replicast.render.result import Figures, Result
 from replicast.render.summary import Summary
 from replicast.verbs.analysis import analysis
-from replicast.version import VERSION
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,7 +71,8 @@ class Extraction(Result, HoldsFindings):
     unread
         Passages that look like results: `file`, `document`, `start`, `end`, `text` and `reason`.
     totals
-        Counts of `documents`, `findings`, `unread`, `checked`, `inconsistent` and more.
+        Counts of `documents`, `findings`, `checked`, `inconsistent`, `unread` passages, `lost`
+        characters and more.
     files
         For each file, its `documents` and `findings`, and any `problem` with its `messages`.
     parts
@@ -142,15 +143,16 @@ def extract(
 ) -> Extraction:
     """Which statistics does a paper report, and does each p agree with its test?
 
-    Finds every p-value, test statistic and interval, in one sentence or in all of PubMed.
+    Finds every p-value, test statistic and interval, in running text and in tables.
 
     Example: replicast extract paper.pdf --output findings.csv
 
     Parameters
     ----------
     sources
-        Papers (PDF, DOCX, HTML, JATS, text), records (PubMed XML, MEDLINE, RIS), tables with a
-        text column, folders of these, the text itself, or - for standard input.
+        Papers (PDF, DOCX, HTML, JATS, LaTeX, text), records (PubMed XML, MEDLINE, RIS, Ovid, Web
+        of Science, BibTeX), tables with a text column, folders of these, the text itself, or -
+        for standard input.
     text
         Text that is never taken for the name of a file, whatever it says.
     keep
@@ -178,7 +180,8 @@ def extract(
         refuse_given("on a cluster, which has its own", workers=workers)
     keep = _checked(keep)
     named = list(flatten(sources))
-    settings = {"version": VERSION, "keep": keep, **asdict(options.layout)}
+    settings = {"keep": keep, **asdict(options.layout)}
+    del settings["scale"]
     with ExitStack() as stack:
         ours = [] if parts is None else own_files(Path(parts))
         inputs = gather(named, text, options, stack, keep, ours)
@@ -199,6 +202,8 @@ def extract(
         for batch in stack.enter_context(closing(batches)):
             store.add(batch)
             by_path(batch.statuses, known)
+    if pmids := deleted_in(known.values()):
+        known = store.without(pmids)
     statuses = [known[(i.file if isinstance(i, Held) else i).path] for i in inputs]
     refuse_if_nothing_read(statuses)
     return Extraction(

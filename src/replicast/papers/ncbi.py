@@ -37,6 +37,9 @@ PAUSES = (0.5, 1, 2, 4, 8, 16)
 """Seconds to wait before each further attempt."""
 _LONGEST_PAUSE = 120
 _BLOCK, _LONGEST_ANSWER = 1_000_000, 100_000_000
+_BACKEND = re.compile(
+    r"backend|proxy.?stream|tim(?:ed )?out|temporar|unavailable|failed to retrieve", re.I
+)
 _TIMEOUT = urllib3.Timeout(connect=15, read=120)
 CAP = 9_999
 MOST_RECORDS = 2_000_000
@@ -139,7 +142,8 @@ class Client:
         if response.status == 200:
             return body
         cause = f"HTTP {response.status}: {self.complaint(body)}"
-        if response.status in (408, 429) or response.status >= 500:
+        # EFetch reports a failure of its own backend with status 400.
+        if response.status in (408, 429) or response.status >= 500 or _BACKEND.search(cause):
             wait = response.headers.get("Retry-After", "")
             raise Fault(cause, float(wait) if wait.isdecimal() else 0)
         remedy = f"Check the query and {spelled('base_url')}."

@@ -99,16 +99,17 @@ def read_wos(chunk: bytes, name: str, encoding: str | None) -> Contents:
 def read_bibtex(chunk: bytes, name: str, encoding: str | None) -> Contents:
     import logging
 
-    import bibtexparser
+    from bibtexparser.entrypoint import parse_string
+    from bibtexparser.model import Entry
 
     logging.getLogger("bibtexparser").setLevel(logging.ERROR)
     # Each alone, so that a damaged entry or a repeated key costs nothing else.
     for source in re.split(r"\n(?=@\w+ ?\{)", _text(chunk, name, encoding)):
-        library = bibtexparser.parse_string(source)
+        library = parse_string(source)
         # An entry that repeats a field counts as failed, yet has been read.
         failed = [block.ignore_error_block for block in library.failed_blocks]
         for entry in (*library.entries, *failed):
-            if not isinstance(entry, bibtexparser.model.Entry):
+            if not isinstance(entry, Entry):
                 opening = source.strip().partition("\n")[0][:60]
                 yield Failure("damaged", f"{name} has a damaged entry, {opening} Export it again.")
                 continue

@@ -69,7 +69,9 @@ _KINDS = {
         r"(?:(?<![a-zA-Z])(?:C\.? ?r?I|CL|IC|HDI|HPDI?)s?\b"
         r"|(?i:\b(?:conf\w*\.?|credib\w+) (?:int|lim)\w*))"
     ),
-    "limit": r"(?i:\b(?:lower|upper)\b|conf\.(?:low|high))|\b[LU](?:L|B|CL|CI|LCI)\b|\b(?:2|97)\.5 ?%",
+    "limit": (
+        r"(?i:\b(?:lower|upper)\b|conf\.(?:low|high))|\b[LU](?:L|B|CL|CI|LCI)\b|\b(?:2|97)\.5 ?%"
+    ),
     "se": r"\b(?:S\.? ?E\.?M?(?: ?[bBβ])?|se|s\.e)(?!\w)|(?i:\bst\w*\.? ?err\w*)",
     "df": r"(?i:\bd\.? ?f ?[12]?\b|degrees? of freedom)",
     **{

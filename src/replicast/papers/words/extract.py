@@ -7,25 +7,24 @@ from pathlib import PurePath
 import numpy as np
 
 from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Findings
-from replicast.papers.extract import Counts, Extraction
-from replicast.render.phrases import MISSING, counted, fixed, number, percent
-from replicast.render.summary import Confidence, Summary, TextTable
+from replicast.documents.batch import TABLE
+from replicast.papers.extract import Extraction
+from replicast.render.phrases import MISSING, counted, fixed, number
+from replicast.render.summary import Summary, TextTable
 from replicast.version import VERSION
 
 _MARKS = {"one_tailed": "one-tailed", **{flag: flag for flag in NOT_A_DISCOVERY_CLAIM}}
-_UNREAD_FOR_HIGH, _UNREAD_FOR_MEDIUM = 0.05, 0.25
 # With more findings than a screen holds, those that need attention get a table of their own.
-_FEW = 30
+_FEW = 8
 
 
 def describe(result: Extraction) -> Summary:
     totals = result.totals
     return Summary(
-        title="Statistics in the text",
+        title="Statistics in the papers",
         answer=list(_answer(result)),
         tables=list(_tables(result)),
         notes=list(_notes(result)),
-        confidence=_confidence(totals) if totals.findings else None,
         diagnostics=[f"{counted(totals.without_text, 'record')} had no text."]
         if totals.without_text
         else [],
@@ -54,21 +53,24 @@ def _answer(result: Extraction) -> Iterator[str]:
         )
     elif totals.checked:
         yield f"Every p that can be checked ({totals.checked:,}) agrees with the numbers beside it."
+    yield (
+        f"Read: {totals.findings:,}. Checked: {totals.checked:,}. Unread: {totals.unread:,}. "
+        f"Characters lost: {totals.lost:,}."
+    )
     if failed := sum(file.problem is not None for file in result.files):
         yield f"{counted(failed, 'file')} could not be read in full."
 
 
 def _tables(result: Extraction) -> Iterator[TextTable]:
     totals = result.totals
-    place = "Document" if totals.documents > 1 else "Section"
+    place = "Document" if totals.documents > 1 else "Place"
     header = (place, "Result", "z", "Check")
-    if totals.findings:
-        rows = _rows(result, place, only_inconsistent=False)
-        is_long = totals.findings > _FEW and totals.documents > 1 and totals.inconsistent > 0
-        yield TextTable("Results", header, rows, totals.findings, detail=is_long)
     if totals.inconsistent and totals.findings > _FEW:
         rows = _rows(result, place, only_inconsistent=True)
         yield TextTable("Results that disagree with their p", header, rows, totals.inconsistent)
+    if totals.findings:
+        rows = _rows(result, place, only_inconsistent=False)
+        yield TextTable("Results", header, rows, totals.findings)
     if totals.unread:
         unread = (
             (_short(u["document"]), _line(u["text"]), u["reason"]) for u in result._store.unread()
@@ -84,11 +86,20 @@ def _rows(result: Extraction, place: str, only_inconsistent: bool) -> Iterator[S
         wanted = (findings.numbers("consistent") == 0) | (not only_inconsistent)
         for row in np.flatnonzero(wanted).tolist():
             yield (
-                _short(findings.labels(place.lower())[row]) or MISSING,
+                _short(findings.labels("document")[row])
+                if place == "Document"
+                else _place(findings, row),
                 _line(findings.labels("text")[row]),
                 _z(findings.z[row], findings.z_low[row], findings.z_high[row]),
                 _check(findings, row),
             )
+
+
+def _place(findings: Findings, row: int) -> str:
+    page, section = findings.numbers("page")[row], findings.labels("section")[row]
+    names = ("table", "row_label", "column") if section == TABLE else ("section",)
+    words = ["" if np.isnan(page) else f"p. {page:.0f}", *(findings.labels(n)[row] for n in names)]
+    return ", ".join(filter(None, words))[:70] or MISSING
 
 
 def _short(name: str) -> str:
@@ -109,8 +120,11 @@ def _z(z: float, low: float, high: float) -> str:
 
 def _check(findings: Findings, row: int) -> str:
     words = [mark for flag, mark in _MARKS.items() if findings.flags(flag)[row]]
+    if method := findings.labels("explained_by")[row]:
+        words.append(f"explained by {method}")
+    words += filter(None, [findings.labels("not_a_claim")[row]])
     consistent = findings.numbers("consistent")[row]
-    if consistent == 1:
+    if consistent == 1 and not method:
         words.insert(0, "agrees")
     elif consistent == 0:
         flips = ", changes significance" * bool(findings.numbers("decision_error")[row] == 1)
@@ -122,25 +136,15 @@ def _notes(result: Extraction) -> Iterator[str]:
     if result.totals.inconsistent:
         yield (
             "A disagreement is a reason to look, and no proof of error: a correction or another "
-            "method that the sentence does not mention changes p too."
+            "method that the paper does not declare changes p too."
         )
     if not result.totals.findings:
         yield (
-            'Results are read from running text, such as "t(98) = 2.10, p = .038". Numbers that '
-            "stand alone in the cells of a paper's tables are not read."
+            'Results are read from sentences, such as "t(98) = 2.10, p = .038", and from tables '
+            "whose headers or notes name them. Images are not read."
         )
     if result.parts:
         earlier = f" An earlier run had read {counted(result.resumed, 'file')}." * bool(
             result.resumed
         )
         yield f"The findings are in {result.parts}, which `replicast audit` reads.{earlier}"
-
-
-def _confidence(totals: Counts) -> Confidence:
-    share = totals.unread / (totals.findings + totals.unread)
-    if not totals.unread:
-        return Confidence("high", "Every passage that looks like a result was read.")
-    reason = f"Of the passages that look like results, {percent(share)} could not be read."
-    if share <= _UNREAD_FOR_HIGH:
-        return Confidence("high", reason)
-    return Confidence("medium" if share <= _UNREAD_FOR_MEDIUM else "low", reason)
