@@ -208,8 +208,9 @@ class Table:
         self._log.labels.update([role] * identifies)
         # Findings point into a text, so it keeps its spacing.
         parse = values.as_text if role in ("text", "sentence") else values.label
-        codes, names = self._parse(role, self._raw(role), parse, "", "")
-        if unify:
+        raw = self._raw(role)
+        codes, names = self._parse(role, raw, str if raw.dtype.kind in "iu" else parse, "", "")
+        if unify and raw.dtype == object:
             names = list(map(unify, names))
         if merge_case:
             spelling: dict[str, str] = {}
