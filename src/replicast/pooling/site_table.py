@@ -16,8 +16,9 @@ from replicast.pooling.site_labels import read_with_sites
 from replicast.spelling import spelled
 from replicast.tables import values
 from replicast.tables.effects import ARM_ROLES, Measure
+from replicast.tables.identifiers import label_column
 from replicast.tables.roles import match_roles
-from replicast.tables.rows import Rows, label_column, read_rows
+from replicast.tables.rows import Rows, read_rows
 from replicast.tables.table import NO_COLUMN, Table
 from replicast.tables.vocabulary import STATISTIC_ROLES, simplify
 
@@ -26,6 +27,7 @@ Shown = Literal["linear", "log", "fisher-z"]
 _ROLES = {**STATISTIC_ROLES, **ARM_ROLES}
 _CLUSTERS = ("paper", "paper id", "article", "article id", "study", "study id", "doi", "pmid")
 _PLACE = re.compile(r"lab(?!el)|site|cent(re|er)|school|team")
+_INTERVAL = re.compile(r"\W+\d\d ?% ?CI\W*$")
 _SCALES: dict[str, Shown] = {"log-ratio": "log", "fisher-z": "fisher-z"}
 _LARGEST = 1e100
 _WIDEST_RATIO = 1e12
@@ -53,7 +55,6 @@ class SiteTable:
     measure: str
     as_printed: bool
     """Whether the table holds this scale itself, and not ratios, correlations or arms."""
-    is_named: bool
     cluster_name: str | None
     unit: Literal["site", "study"]
     account: Account
@@ -108,11 +109,10 @@ def read_site_table(
         n=rows.n[kept],
         rows=table.rows[kept],
         moderators={header: column[kept] for header, column in by_header.items()},
-        effect_name=rows.name if as_printed else prefix + rows.name,
+        effect_name=prefix * (not as_printed) + _INTERVAL.sub("", rows.name),
         scale=scale,
         measure=rows.measure,
         as_printed=as_printed,
-        is_named=table.has("site") or cluster_name is not None,
         cluster_name=cluster_name,
         unit="site" if is_place else "study",
         account=account,
@@ -121,7 +121,7 @@ def read_site_table(
 
 def _with_labels(table: Table) -> Table:
     """Whatever its header, a column that tells the rows apart names them."""
-    if table.has("site") or "site" in table.off or (at := label_column(table)) is None:
+    if table.has("site") or "site" in table.off or (at := label_column(table.grid)) is None:
         return table
     labels = [label for label in map(values.label, table.grid.column(at).tolist()) if label]
     is_distinct = len(set(labels)) == len(labels) > 0

@@ -9,12 +9,11 @@ from replicast.core.account import Account
 from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Findings, Reading
 from replicast.core.options import Layout, Scale
 from replicast.core.paper_labels import paper_of
-from replicast.numerics.arrays import Column, Floats, group
-from replicast.tables import values
+from replicast.numerics.arrays import Column, Floats
 from replicast.tables.effects import ARM_ROLES
 from replicast.tables.grid import Grid
-from replicast.tables.rows import label_column, read_rows
-from replicast.tables.summaries import MOST_ROWS_SEARCHED
+from replicast.tables.identifiers import row_labels
+from replicast.tables.rows import read_rows
 from replicast.tables.table import Table
 from replicast.tables.vocabulary import (
     ESTIMATE_ROLES as ESTIMATE_ROLES,
@@ -140,10 +139,8 @@ def read_statistics(table: Table, suffix: str = "") -> tuple[Reading, dict[str, 
 
 def _context(table: Table, keep: Sequence[str]) -> dict[str, Column]:
     columns: dict[str, Column] = {"row": table.rows}
-    is_named = len(table) <= MOST_ROWS_SEARCHED and not table.has("z_low")
-    if is_named and (at := label_column(table)) is not None:
-        codes, cells = group(table.grid.column(at))
-        columns["label"] = np.array(list(map(values.label, cells)), dtype=object)[codes]
+    if not table.has("z_low") and (labels := row_labels(table.grid)) is not None:
+        columns["label"] = labels
     if table.has("replication_n"):
         columns["replication_n"] = sample_sizes(table, "replication_n")
     for name in ("secondary_data", "original_authors", *NOT_A_DISCOVERY_CLAIM):

@@ -46,14 +46,12 @@ class Grid:
     whole: "Grid | None" = None
     """With the rows that `without` took away."""
 
+    def take(self, rows: Bools | slice) -> "Grid":
+        return replace(self, column=lambda at: self.column(at)[rows], rows=self.rows[rows])
+
     def without(self, rows: Bools, reason: str) -> "Grid":
-        return replace(
-            self,
-            column=lambda at: self.column(at)[~rows],
-            rows=self.rows[~rows],
-            account=self.account.exclude(reason, self.rows[rows]),
-            whole=self.whole or self,
-        )
+        account = self.account.exclude(reason, self.rows[rows])
+        return replace(self.take(~rows), account=account, whole=self.whole or self)
 
 
 def read_grid(source: Source, layout: Layout, score: Score) -> Grid:

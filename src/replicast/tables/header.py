@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from replicast.tables.vocabulary import meaning
+
 HEADER_ROWS = 100
 _SUMMARY_ROW = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|average|mean", re.IGNORECASE)
-_PROSE = re.compile(r"[#*]|(?!not significant$)[^\W\d]{3}", re.IGNORECASE)
+_PROSE = re.compile(r"[#*†]|[a-z]\. |(?!not significant$)[^\W\d]{3}", re.IGNORECASE)
 _MARKDOWN = re.compile(r"[-:]*---[-:]*|```\w*")
 
 Rows = list[Sequence[Any]]
@@ -35,8 +37,13 @@ def find_header(rows: Rows, score: Score) -> Header:
         if _width(lower) > 1 and _has_groups(upper, lower) and not any(map(is_number, lower)):
             names = _joined(upper, lower, score)
             options.append(Header(names, at, at + 1, score(names)))
-    best = max(options, key=lambda header: header.score)
+    best = max(options, key=lambda header: (header.score, _names_a_level(header)))
     return best if best.score else max(options[: len(cells)], key=lambda h: _width(h.names))
+
+
+def _names_a_level(header: Header) -> bool:
+    """`90% CI` over `Lower` and `Upper` is part of the header, though it names no more columns."""
+    return any(meaning(name).level > 0 for name in header.names)
 
 
 def _width(row: Sequence[str]) -> int:

@@ -7,10 +7,12 @@ from functools import partial
 import numpy as np
 
 from replicast.core.account import InputTable
-from replicast.numerics.arrays import Column
+from replicast.numerics.arrays import Column, Labels, group
 from replicast.tables import values
 from replicast.tables.grid import Grid
+from replicast.tables.vocabulary import STUDY_NAMES, simplify
 
+_LABEL_HEADERS = [*map(simplify, STUDY_NAMES), "paper", "test", "experiment", "id", "term"]
 _MOST_COLUMNS = 12
 _FEW_ROWS = 100_000
 _CELLS_SEEN = 200
@@ -27,6 +29,24 @@ def input_table(grid: Grid, labels: Sequence[str], unread: Sequence[str]) -> Inp
     name, grid = grid.account.source, grid.whole or grid
     table = InputTable(name, grid.rows, partial(_identifiers, grid, labels, unread), grid.index)
     return table.loaded() if len(grid.rows) <= _FEW_ROWS else table
+
+
+def label_column(grid: Grid) -> int | None:
+    """The column that names the rows: by its header, or else the first, if it holds names."""
+    places = {simplify(header): at for at, header in reversed(list(enumerate(grid.headers)))}
+    if named := [places[name] for name in _LABEL_HEADERS if name in places]:
+        return named[0]
+    first = grid.column(0)[:_CELLS_SEEN]
+    cells = values.first_filled(first.tolist(), _CELLS_SEEN) if first.dtype == object else []
+    others = sum(values.opens_with_number(cell) or len(cell) > _LONGEST_LABEL for cell in cells)
+    return 0 if 2 * others < len(cells) else None
+
+
+def row_labels(grid: Grid) -> Labels | None:
+    if len(grid.rows) > _FEW_ROWS or (at := label_column(grid)) is None:
+        return None
+    codes, cells = group(grid.column(at))
+    return np.array(list(map(values.label, cells)), dtype=object)[codes]
 
 
 def _identifiers(grid: Grid, labels: Sequence[str], unread: Sequence[str]) -> dict[str, Column]:

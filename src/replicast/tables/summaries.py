@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from replicast.numerics.arrays import Bools, Column, Floats, group
+from replicast.numerics.arrays import Bools, Column, Floats, Labels, group
+from replicast.tables import values
 from replicast.tables.grid import Grid
 from replicast.tables.vocabulary import STUDY_NAMES, simplify
 
@@ -31,6 +32,10 @@ _SUMMARY = re.compile(
     r"prediction interval|([rfec]e|(random|fixed|common) effects?) model)\b.*"
 )
 _YEAR = re.compile(r"(?<![\d.])(19|20)\d\d(?![\d.])")
+_NUMBERED = re.compile(r"\d|\b\w$|\bet al\b")
+_OF_A_POOL = ("datatype", "pq")
+"""Columns that RevMan fills only for an outcome or a subgroup."""
+_SPSS = ("Equal variances assumed", "Equal variances not assumed")
 _LONGEST_LABEL = 120
 _MOST_SUMMARIES = 200
 
@@ -52,42 +57,61 @@ def without_labelled_summaries(grid: Grid, also: list[int]) -> Grid:
     """Only a column of studies tells: among outcomes, `Total` is a score like any other."""
     if not 0 < len(grid.rows) <= MOST_ROWS_SEARCHED:
         return grid
-    found = np.zeros(len(grid.rows), dtype=bool)
-    for at, header in enumerate(grid.headers):
-        if (at in also or simplify(header) in _STUDY_HEADERS) and grid.column(at).dtype == object:
+    found, repeats = np.zeros((2, len(grid.rows)), dtype=bool)
+    names = list(map(simplify, grid.headers))
+    for at, name in enumerate(names):
+        if (at in also or name in _STUDY_HEADERS) and grid.column(at).dtype == object:
             found |= labelled_as_summaries(grid.column(at))
+        elif name in _OF_A_POOL and "effectestimate" in names:
+            found |= np.array([bool(values.label(cell)) for cell in grid.column(at).tolist()])
+        elif at < 3 and "t" in names and grid.column(at).dtype == object:
+            repeats[1:] |= (grid.column(at)[:-1] == _SPSS[0]) & (grid.column(at)[1:] == _SPSS[1])
+    if repeats.any():
+        return grid.without(repeats, "the test above again, without equal variances")
     # A table of nothing but pooled results is about them.
     return grid.without(found, A_SUMMARY) if found.any() and not found.all() else grid
 
 
-class Studies(NamedTuple):
-    """The rows of a table that have an estimate and an se."""
-
+class _Studies(NamedTuple):
     value: Floats
     se: Floats
     rounding: Floats
-    """The larger of the errors of the two, as a share of the se."""
+    weight: Floats
     is_study: Bools
-    """Its label has a year or a number."""
+    """Its label has a number, or is built like its neighbour's."""
     is_suspect: Bools
     """Its label is missing, or is a summary's."""
-    totals: Floats
-    """As (columns, rows): weights and sample sizes, which a summary adds up."""
 
-    def __call__(self, rows: slice | Bools) -> "Studies":
-        return Studies._make(column[..., rows] for column in self)
+    def __call__(self, rows: slice | Bools) -> "_Studies":
+        return _Studies._make(column[rows] for column in self)
 
 
-def pools_of_neighbours(studies: Studies) -> Bools:
-    """Rows that are the pool of those above or, as RevMan writes it, of those below."""
-    found = _pools_of_those_above(studies)
-    if len(studies.totals):
-        rest = np.flatnonzero(~found)[::-1]
-        found[rest] = _pools_of_those_above(studies(~found)(slice(None, None, -1)), must_add=True)
+def pools_of_neighbours(
+    value: Floats, se: Floats, rounding: Floats, weight: Floats, labels: Labels | None
+) -> Bools:
+    """Rows that are the pool of those above or, as RevMan writes it, of those below.
+
+    `rounding` is the larger of the errors of the estimate and its se, as a share of the se.
+    """
+    is_study = is_suspect = np.zeros(len(se), dtype=bool)
+    if labels is not None:
+        is_blank = labels == ""
+        is_suspect = labelled_as_summaries(labels) | (is_blank & (2 * is_blank.sum() < len(se)))
+        is_study = np.array([bool(_NUMBERED.search(label)) for label in labels]) & ~is_suspect
+    # Where the weights make up one whole, no summary is among them.
+    is_whole = np.isclose(np.nansum(weight), (1, 100), rtol=0.02).any()
+    weight = np.zeros(len(se)) if is_whole else np.nan_to_num(weight)
+    studies = _Studies(value, se, rounding, weight, is_study, is_suspect)
+    left = np.isfinite(value) & (se > 0)
+    found = np.zeros(len(se), dtype=bool)
+    found[left] = _pools_of_those_above(studies(left))
+    if weight.any():
+        left &= ~found
+        found[left] = _pools_of_those_above(studies(left)(slice(None, None, -1)), True)[::-1]
     return found
 
 
-def _pools_of_those_above(studies: Studies, must_add: bool = False) -> Bools:
+def _pools_of_those_above(studies: _Studies, must_add: bool = False) -> Bools:
     """Of all the studies above, or of those since the last summary."""
     found, start = np.zeros(len(studies.se), dtype=bool), 0
     for _ in range(_MOST_SUMMARIES):
@@ -105,23 +129,21 @@ def _pools_of_those_above(studies: Studies, must_add: bool = False) -> Bools:
     return found
 
 
-def _first_pool(studies: Studies, start: int, must_add: bool) -> Iterator[int]:
+def _first_pool(studies: _Studies, start: int, must_add: bool) -> Iterator[int]:
     value, se = studies.value, studies.se
     count = np.arange(len(se))
 
     def above(numbers: Floats) -> Floats:
-        return np.cumsum(numbers, axis=-1) - numbers
+        return np.cumsum(numbers) - numbers
 
-    totals = np.nan_to_num(studies.totals)
-    adds_up = np.asarray(
-        ((totals > 0) & (np.abs(above(totals) - totals) <= 0.005 * totals)).any(axis=0)
-    )
+    weight = studies.weight
+    adds_up = (weight > 0) & (np.abs(above(weight) - weight) <= 0.005 * weight)
     is_suspect = adds_up if must_add else adds_up | studies.is_suspect
     # Whatever the model, a pool is about as precise as the mean of its rows, or more so.
     centred = value - value[:1]
     spread = above(centred**2 + se**2) / count - (above(centred) / count) ** 2
     could_be = (se**2 < 3 * spread / count) & (se**2 * above(se**-2.0) > 0.5) & (count >= start)
-    is_open = np.where(is_suspect, count >= 2, (count >= 3) & (not must_add)) & ~studies.is_study
+    is_open = np.where(is_suspect, count >= 2, (count >= 3) & ~studies.is_study & (not must_add))
     for at in np.flatnonzero(could_be & is_open)[:_MOST_SUMMARIES]:
         slack = min(0.005 + studies.rounding[at] + np.median(studies.rounding[:at]), 0.2)
         near, alike = (0.5, 0.25) if is_suspect[at] else (slack, min(slack, 0.06))

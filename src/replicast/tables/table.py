@@ -115,9 +115,7 @@ class Table:
 
     def sample(self, step: int) -> "Table":
         """Every so many rows, to look at: nothing counts as used, and a bad cell is missing."""
-        load = self.grid.column
-        grid = replace(self.grid, column=lambda at: load(at)[::step], rows=self.rows[::step])
-        return replace(self, grid=grid, _log=_Log(checks=1))
+        return replace(self, grid=self.grid.take(slice(None, None, step)), _log=_Log(checks=1))
 
     def lacks(self, wanted: str) -> InputError:
         """The error for a table without the columns described by `wanted`."""

@@ -105,7 +105,7 @@ _QUALIFIERS = re.compile(
 )
 _LEVEL = re.compile(r"(?<![\d.])(?:([5-9]\d(?:[.,]\d+)?) ?%|0?\.?(80|90|95|99)(?![\d.]))")
 _PERCENTILE = re.compile(r"(?:ci|[xq])?\W*?(?:(0\.\d{2,3})\]?|(\d\d?(?:\.\d+)?) ?%|(\d\d?\.5)\.*)")
-_INTERVAL = "confidence|credible|conf|intervals?|limits?|bounds?|ci|cl|cri|asymp"
+_INTERVAL = "confidence|credible|conf|intervals?|limits?|bounds?|ci|cl|cri|ki|ic|asymp"
 _SIDES = {
     "ci_low": ("lower|low|lwr|lb|ll|lcl|lci|llci", "l|lo|start|min|from"),
     "ci_high": ("upper|high|upr|ub|ul|ucl|uci|ulci", "u|h|hi|up|end|max|to"),

@@ -10,8 +10,8 @@ from replicast.core.findings import Reading, reading_of_p
 from replicast.errors import InputError
 from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Column, Floats
-from replicast.tables.candidates import Candidate, Candidates
-from replicast.tables.printed import Span, gap, misfit_to_p, span, span_of_p, typical
+from replicast.tables.rows.candidates import Candidate, Candidates
+from replicast.tables.rows.printed import Span, gap, misfit_to_p, span, span_of_p, typical
 from replicast.tables.vocabulary import simplify
 
 _KINDS = {"z": "z", "t": "t", "r": "r", "f": "F", "chi2": "chi2"}
@@ -65,6 +65,14 @@ class Statistics:
         self.df, self.df1, self.df2, self.n1, self.n2 = map(
             columns.one, ("df", "df1", "df2", "n1", "n2")
         )
+        if (
+            self.df
+            and columns.of("se")
+            and (columns.seen(self.df) == 1).all()
+            and not columns.is_chosen("df")
+        ):
+            # SAS prints the one df of each coefficient, and not those of its t.
+            self.df = self.df if columns.of("chi2") else None
         self.n = columns.one(
             "n", lambda n: typical(np.abs(columns.seen(n) - self.t_df(columns.seen)))
         )

@@ -1,7 +1,5 @@
-"""The one reading of a row, for every command: its estimate, its se and its z."""
+"""Each row's z, from the statistic in it that says most."""
 
-import re
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,21 +10,21 @@ from replicast.core.options import Scale, refuse_given
 from replicast.errors import InputError
 from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Column, Floats
-from replicast.spelling import spelled
-from replicast.tables import printed, summaries, values
-from replicast.tables.candidates import SAMPLE_ROWS, Candidate, Candidates
-from replicast.tables.effects import Measure, arm_columns, read_effects
-from replicast.tables.estimates import Effect, Estimates, Seen
-from replicast.tables.printed import Span, typical
-from replicast.tables.statistics import Statistic, Statistics
+from replicast.tables import summaries, values
+from replicast.tables.effects import Measure, read_effects
+from replicast.tables.identifiers import row_labels
+from replicast.tables.rows import printed
+from replicast.tables.rows.candidates import SAMPLE_ROWS, Candidate, Candidates
+from replicast.tables.rows.estimates import Effect, Estimates, Seen
+from replicast.tables.rows.printed import Span, typical
+from replicast.tables.rows.scales import Scales
+from replicast.tables.rows.statistics import Statistic, Statistics, z_of_t
 from replicast.tables.table import Table
-from replicast.tables.vocabulary import STUDY_NAMES, simplify
 
 NOT_ESTIMABLE = "not estimable"
-_FEWEST_CONFLICTS = 3
 _MISMATCH = 0.15
-_LARGEST_FISHER_Z = 3
-_LABEL_HEADERS = [*map(simplify, STUDY_NAMES), "paper", "test", "experiment", "id", "term"]
+_ANALYSED_AS = {"ratio": "log-ratio", "correlation": "fisher-z"}
+_MEASURE_OF = {"log-ratio": "ratio", "fisher-z": "correlation", "d": "standardised mean difference"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,74 +52,47 @@ class Rows:
         return np.where(self.columns["sign"] < 0, -self.reading.z, self.reading.z)
 
 
-def read_rows(
-    table: Table,
-    arm: str = "",
-    *,
-    for_pooling: bool = False,
-    presumed: Scale | None = None,
-    measure: Measure | None = None,
-) -> Rows:
-    """Read each row as a whole. `arm` is "_o" or "_r" of a pair, or "holdout_".
-
-    With `for_pooling`, an se is derived wherever the row allows it. `presumed` is the scale to
-    take, in place of asking, where estimates could be ratios.
-    """
-    with table.checking():
-        return _Reader(table, arm, for_pooling).read(presumed, measure)
-
-
-def label_column(table: Table) -> int | None:
-    """The column that names the rows: by its header, or else the first, if it holds words."""
-    places = {simplify(header): at for at, header in reversed(list(enumerate(table.grid.headers)))}
-    if named := [places[name] for name in _LABEL_HEADERS if name in places]:
-        return named[0]
-    first = table.grid.column(0)[:200]
-    cells = values.first_filled(first.tolist(), 200) if first.dtype == object else []
-    is_text = table.places.get("text") == [0]
-    return 0 if 2 * sum(map(values.opens_with_number, cells)) < len(cells) and not is_text else None
-
-
-class _Reader:
+class Reader:
     """Fills the rows that are still open from each of a table's statistics in turn."""
 
-    def __init__(self, table: Table, arm: str, for_pooling: bool) -> None:
-        self.table, self.for_pooling = table, for_pooling
+    for_pooling = False
+
+    def __init__(self, table: Table, arm: str) -> None:
+        self.table = table
         self.candidates = Candidates(table, arm)
         self.statistics = Statistics(self.candidates)
         self.estimates = Estimates(self.candidates, self.statistics)
+        self.scales = Scales(self.estimates)
         self.nothing = self.candidates.numbers(None)
-        self.value = self.se = self.z = self.size = self.sign = self.nothing
+        self.value = self.se = self.z = self.sign = self.nothing
         self.scale = self.measure = self.name = ""
         self.from_p: tuple[Bools, Reading] | None = None
         self.columns: dict[str, Column] = {}
         self.unusable: dict[str, Bools] = {}
         self.mismatches = np.full(len(self.candidates.sample), np.nan)
         self.seen: Seen | None = None
-        self.has_hidden_df = False
+        self.hidden_df = np.nan
 
     def read(self, presumed: Scale | None, measure: Measure | None) -> Rows:
         self._read_sizes()
-        effect = None
         if not (measure and self._read_arms(measure)):
             refuse_given("without the counts or means of two arms", measure=measure)
-            effect = self.estimates.choose(for_pooling=self.for_pooling, presumed=presumed)
-        if effect:
-            self._read_estimates(effect)
-        elif self.for_pooling and not self.name:
-            self._read_arms(None)
-        if not (self.for_pooling and self.name and not effect):
-            self._read_tests()
-            self._read_p()
-            self._read_the_rest(effect)
-        if self.for_pooling:
-            self._derive_effects()
-            if effect and self.measure in ("", "ratio") and not self.table.layout.scale:
-                self._name_measure()
+            self._read_all(self.scales.choose(for_pooling=self.for_pooling, presumed=presumed))
         if not self.candidates.arm and 2 < len(self.table) <= SAMPLE_ROWS and self.name:
             self._find_summaries()
         self._explain_silence()
         return self._rows()
+
+    def _read_all(self, effect: Effect | None) -> None:
+        if effect:
+            self._read_estimates(effect)
+        self._read_tests()
+        self._read_p()
+        if "n" in self.columns and self.scale in ("d", "fisher-z") and self._open.any():
+            self._test_by_size()
+        is_silent = not (self.candidates.arm or self.for_pooling) and self._open.all()
+        if is_silent and (seen := read_effects(self.table.sample(self.candidates.step))):
+            self._read_arms("rr" if seen.scale == "log" else "difference")
 
     @property
     def _open(self) -> Bools:
@@ -143,28 +114,12 @@ class _Reader:
     def _read_estimates(self, effect: Effect) -> None:
         (self.value, self.se), as_printed, empty = self.estimates.read(effect)
         columns, says = self.candidates, effect.estimate.says
-        self.name, self.measure = columns.name(effect.estimate), says.measure
-        self.scale = (
-            effect.scale if effect.scale in ("d", "difference", "fisher-z", "log-ratio") else ""
+        self.name, label = columns.name(effect.estimate), effect.printed_scale
+        self.scale = _ANALYSED_AS.get(label, label)
+        is_as_named = (
+            self.scale == _ANALYSED_AS.get(says.scale, says.scale) or not self.table.layout.scale
         )
-        label = self.scale
-        if effect.form != "difference":
-            label = "ratio" if effect.is_ratio else "correlation"
-            self.scale = "log-ratio" if effect.is_ratio else "fisher-z"
-        if self.scale != {"ratio": "log-ratio"}.get(says.scale, says.scale) and says.scale in (
-            "ratio",
-            "d",
-            "difference",
-            "fisher-z",
-            "log-ratio",
-        ):
-            self.measure = ""
-        usual = {
-            "log-ratio": "ratio",
-            "fisher-z": "correlation",
-            "d": "standardised mean difference",
-        }
-        self.measure = self.measure or usual.get(self.scale, "")
+        self.measure = says.measure * is_as_named or _MEASURE_OF.get(self.scale, "")
         own_se = self.se if effect.form == "difference" else self.se / effect.slope(as_printed)
         self.columns |= {"estimate": as_printed, "se": own_se}
         if label:
@@ -203,7 +158,7 @@ class _Reader:
             if kind == "r" or np.isnan(theirs.low).all():
                 continue
             apart = printed.gap(z, theirs)
-            if not _is_mostly(apart > 0.5 + 0.2 * np.minimum(theirs.low, 3), apart >= 0):
+            if not printed.is_mostly(apart > 0.5 + 0.2 * np.minimum(theirs.low, 3), apart >= 0):
                 is_coarse = typical(z.high - z.low) > 2 * typical(theirs.high - theirs.low) + 0.02
                 is_whole = not (np.isnan(theirs.low) & ~np.isnan(z.low)).any()
                 # The se of a d or an r is not that of its test.
@@ -239,12 +194,7 @@ class _Reader:
         for at, (kind, column) in enumerate(statistics.named):
             if not (is_open := self._open).any():
                 return
-            if (
-                kind != "z"
-                and statistics.p
-                and np.isnan(statistics.seen[at].df1).all()
-                and kind != "t"
-            ):
+            if kind not in "zt" and statistics.p and np.isnan(statistics.seen[at].df1).all():
                 continue
             found = statistics.checked(kind, column, is_open)
             if kind == "t" and found.lacks_df.all() and not (statistics.p or self.name):
@@ -274,11 +224,6 @@ class _Reader:
         taken = ~np.isnan(z) if is_first else self._open & ~np.isnan(z)
         if found.kind == "r":
             self.sign = np.where(taken, np.sign(z), self.sign)
-        if self.for_pooling:
-            size = found.value if found.kind in "zt" else tails.t_from_r(found.value, found.df1)
-            if found.kind in ("F", "chi2"):
-                size = np.where(found.df1 == 1, np.sqrt(found.value), np.nan)
-            self.size = np.where(np.isnan(self.size), np.abs(size), self.size)
         self.z = np.abs(z) if is_first else np.where(taken, np.abs(z), self.z)
         if has_df and (taken := taken & ~np.isnan(found.df1)).any():
             parts = {"statistic": found.value, "df1": found.df1}
@@ -299,7 +244,7 @@ class _Reader:
         is_known = np.isnan(self.mismatches) & ~np.isnan(misfit)
         self.mismatches[is_known] = ((misfit > _MISMATCH) & ~as_t)[is_known]
         conflicts = printed.plainly_contradict(z, statistics.seen_p)
-        is_mostly = _is_mostly(conflicts & ~as_t, misfit >= 0)
+        is_mostly = printed.is_mostly(conflicts & ~as_t, misfit >= 0)
         if is_mostly and not columns.is_chosen(column.says.role):
             raise self._contradiction(column, statistics.p, int(conflicts.argmax()))
         if (conflicts & ~as_t).any():
@@ -309,7 +254,8 @@ class _Reader:
                     f"Where {name!r} contradicts {columns.name(statistics.p)!r}, first in row "
                     f"{first}, {name!r} was read."
                 )
-        self.has_hidden_df |= bool(as_t.sum() > np.sum(z.high < statistics.seen_p.low - 0.02))
+        if as_t.sum() > np.sum(z.high < statistics.seen_p.low - 0.02):
+            self.hidden_df = printed.likeliest_df(z, statistics.seen_p)
 
     def _contradiction(self, first: Candidate, second: Candidate, at: int) -> InputError:
         columns = self.candidates
@@ -333,7 +279,7 @@ class _Reader:
         wanted = self._open
         is_mismatched = len(self.table) <= SAMPLE_ROWS and (self.mismatches == 1).any()
         coarse = self._coarse_sizes()
-        if not (wanted.any() or self.has_hidden_df or is_mismatched or coarse):
+        if not (wanted.any() or self.hidden_df > 0 or is_mismatched or coarse):
             return
         reading, columns = self.statistics.read_p(wanted)
         p = printed.span_of_p(reading, columns["p"])
@@ -342,9 +288,15 @@ class _Reader:
         if coarse:
             agrees = (printed.gap(coarse, p) == 0) & (p.high - p.low < coarse.high - coarse.low)
             self.z = np.where(agrees, np.clip(self.z, p.low, p.high), self.z)
-        if self.has_hidden_df:
-            as_t = printed.could_be_t(Span(self.z, self.z), p)
-            as_t &= np.isnan(self.columns.get("df1", np.nan))
+        if self.hidden_df > 0:
+            lacks_df = np.isnan(self.columns.get("df1", np.nan))
+            as_t = lacks_df & printed.could_be_t(Span(self.z, self.z), p)
+            # A p such as .000 is only a bound, and the other rows tell the df.
+            beyond = lacks_df & np.isinf(p.high) & (self.z > p.low)
+            self.z = self.z.copy()
+            self.z[beyond] = np.maximum(
+                z_of_t(self.z[beyond], np.array(self.hidden_df)), p.low[beyond]
+            )
             name = self.candidates.name(self.statistics.p)
             self.table.note(f"{name!r} allows for df that the table lacks, so it gave the test.")
             wanted = wanted | as_t
@@ -358,24 +310,19 @@ class _Reader:
         z = self.seen.z(loosely=True)
         return z if typical(z.high - z.low) > 0.1 else None
 
-    def _read_the_rest(self, effect: Effect | None) -> None:
-        """What prints no test at all: an effect in known units with its n, or two arms."""
-        if "n" in self.columns and self.scale in ("d", "fisher-z") and self._open.any():
-            n = self.columns["n"]
-            if self.scale == "d":
-                t = self.value / np.sqrt(self._group_term())
-                if not self.statistics.n1 and (self._open & ~np.isnan(t)).any():
-                    self.table.note("Each d was taken to compare two groups of equal size.")
-            else:
-                t = tails.t_from_r(np.tanh(self.value), n - 2)
-            size = self.size
-            self._take(
-                Statistic("t", t, np.where(n > 3, n - 2, np.nan), self.nothing), or_as_z=False
-            )
-            self.size = size
-        is_silent = not (self.candidates.arm or self.for_pooling) and self._open.all()
-        if is_silent and (seen := read_effects(self.table.sample(self.candidates.step))):
-            self._read_arms("rr" if seen.scale == "log" else "difference")
+    def _test_by_size(self) -> None:
+        """An effect in known units, with its n, stands for a t test."""
+        n = self.columns["n"]
+        if self.scale == "d":
+            t = self.value / np.sqrt(self._group_term())
+            if not self.statistics.n1 and (self._open & ~np.isnan(t)).any():
+                self.table.note("Each d was taken to compare two groups of equal size.")
+        else:
+            t = tails.t_from_r(np.tanh(self.value), n - 2)
+        # Not through a subclass, which would take this t for a printed one.
+        Reader._take(
+            self, Statistic("t", t, np.where(n > 3, n - 2, np.nan), self.nothing), or_as_z=False
+        )
 
     def _group_term(self) -> Floats:
         """1/n₁ + 1/n₂."""
@@ -402,92 +349,18 @@ class _Reader:
         self._take(Statistic("t", self.value / self.se, df, self.nothing), or_as_z=True)
         return True
 
-    def _name_measure(self) -> None:
-        """metafor's `yi` and RevMan's `Mean` are what the counts beside them give."""
-        if len(self.table) > SAMPLE_ROWS or not arm_columns(self.table.grid.headers):
-            return
-        misfits = {}
-        for measure in ("rr", "or", "g"):
-            with suppress(InputError):
-                if found := read_effects(self.table.sample(1), measure):
-                    misfits[found.measure] = typical(np.abs(found.estimate - self.value) / found.se)
-        slack = typical(self.seen.value_error / self.seen.se) if self.seen else 0
-        if fitting := [name for name, misfit in misfits.items() if misfit < 0.001 + slack]:
-            self.scale = "log-ratio" if fitting[0].endswith("ratio") else "d"
-            self.measure = "ratio" if fitting[1:] else fitting[0]
-
-    def _derive_effects(self) -> None:
-        """An se from the estimate's test or its n; or else both from a test, as a correlation."""
-        n = self.columns.get("n", self.nothing)
-        if not self.name:
-            return self._as_correlations(n)
-        if not (lacking := np.isnan(self.se) & ~np.isnan(self.value)).any():
-            return None
-        size = self.size
-        if self.from_p:
-            df, z = self.statistics.df_of_estimates(self.candidates.numbers), self.from_p[1].z
-            of_p = np.where(df > 0, -special.stdtrit(df, tails.p_from_z(z) / 2), z)
-            size = np.where(np.isnan(size), of_p, size)
-        se = np.abs(self.value) / size
-        se = np.where(np.isfinite(se) & (se > 0), se, np.nan)
-        if self.scale == "fisher-z":
-            se = np.where(n > 3, tails.fisher_se(n), se)
-        elif self.scale == "d" and "n" in self.columns:
-            se = np.where(np.isnan(se), np.sqrt(self._group_term() + self.value**2 / (2 * n)), se)
-        if count := int((lacking & ~np.isnan(se)).sum()):
-            self.table.note(f"Rows without an se got one from their test or their n: {count:,}.")
-        self.se = np.where(lacking, se, self.se)
-        return None
-
-    def _as_correlations(self, n: Floats) -> None:
-        statistics, columns = self.statistics, self.candidates
-        test = self.columns.get("test", np.array(""))
-        df = np.where(test == "F", self.columns.get("df2", np.nan), self.columns.get("df1", np.nan))
-        has_df = np.isin(test, ("t", "r", "F"))
-        z = dict(statistics.named).get("z")
-        if (
-            z
-            and not (statistics.p or columns.is_chosen("z"))
-            and not (self.z > _LARGEST_FISHER_Z).any()
-        ):
-            raise InputError(
-                f"{self.table.source}: {columns.name(z)!r} could be Fisher's z or a statistic. "
-                f"Give {spelled('scale', 'fisher-z')} for the first"
-                + (f", or {columns.naming('z', z)} for the second." if "n" in self.columns else ".")
-            )
-        n = np.where(has_df, df + 2, n)
-        size = np.where(has_df, np.arcsinh(self.size / np.sqrt(df)), self.size / np.sqrt(n - 3))
-        self.value, self.se = size * self.sign, tails.fisher_se(np.where(n > 3, n, np.nan))
-        if not np.isnan(self.value).all():
-            self.scale, self.measure = "fisher-z", "correlation"
-            r = dict(statistics.named).get("r")
-            self.name = columns.name(r) if r else "r"
-            if (~np.isnan(self.value) & (test != "r")).any():
-                self.table.note("Each test was turned into a correlation, by its df or its n.")
-
     def _find_summaries(self) -> None:
-        known = np.isfinite(self.value) & (self.se > 0)
-        columns, rounding = self.candidates, np.zeros(len(known))
+        rounding = np.zeros(len(self.table))
         if self.seen:
-            rounding = np.nan_to_num(
-                np.fmax(self.seen.value_error, self.seen.se_error) / self.seen.se
-            )
-        is_study = is_suspect = np.zeros(len(known), dtype=bool)
-        if (at := label_column(self.table)) is not None:
-            labels = np.array(list(map(values.label, self.table.grid.column(at).tolist())), object)
-            is_study = np.array([bool(re.search(r"\d", label)) for label in labels])
-            is_suspect = summaries.labelled_as_summaries(labels)
-            if self.for_pooling and not is_suspect.all():
-                self._exclude(is_suspect, summaries.A_SUMMARY)
-                known &= ~is_suspect
-            is_study &= ~is_suspect
-            is_suspect = is_suspect | ((labels == "") & (2 * np.sum(labels == "") < len(labels)))
-        totals = [columns.seen(c) for c in columns.of("weight")[:1]]
-        totals += [self.columns["n"]] if "n" in self.columns and at is not None else []
-        found = np.zeros(len(known), dtype=bool)
-        stacked = np.reshape(totals, (-1, len(known)))
-        studies = summaries.Studies(self.value, self.se, rounding, is_study, is_suspect, stacked)
-        found[known] = summaries.pools_of_neighbours(studies(known))
+            errors = np.fmax(self.seen.value_error, self.seen.se_error)
+            rounding = np.nan_to_num(errors / self.seen.se)
+        weights = self.candidates.seen(next(iter(self.candidates.of("weight")), None))
+        labels = row_labels(self.table.grid)
+        if labels is not None and self.for_pooling:
+            named = summaries.labelled_as_summaries(labels)
+            self._exclude(named & ~named.all(), summaries.A_SUMMARY)
+        value = np.where(self.unusable.get(summaries.A_SUMMARY, False), np.nan, self.value)
+        found = summaries.pools_of_neighbours(value, self.se, rounding, weights, labels)
         self._exclude(found, summaries.A_SUMMARY)
 
     def _exclude(self, rows: Bools, reason: str) -> None:
@@ -526,7 +399,3 @@ class _Reader:
         lost = np.where(np.any(list(self.unusable.values()), axis=0), np.nan, 1)
         reading = Reading(*(part * lost for part in reading))
         return replace(rows, estimate=self.value * lost, se=self.se * lost, reading=reading)
-
-
-def _is_mostly(conflicts: Bools, compared: Bools) -> bool:
-    return bool(conflicts.sum() >= _FEWEST_CONFLICTS and 2 * conflicts.sum() > compared.sum())

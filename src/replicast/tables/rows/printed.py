@@ -8,8 +8,11 @@ from replicast.core.findings import Reading
 from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Floats
 
+FEWEST_CONFLICTS = 3
 _POWERS = 10.0 ** np.arange(1, 9)
 _FEWEST_DF = 2
+_SOME_DF = np.geomspace(_FEWEST_DF, 1000, 40).round()
+_ROWS_FOR_DF = 100
 _TYPED_FLOORS = (0.001, 0.0001)
 _EXCUSED = 0.1
 """What is left of a misfit that has an ordinary explanation."""
@@ -58,6 +61,14 @@ def could_be_t(size: Span, p: Span) -> Bools:
     return (size.low > p.high + 0.002) & (tails.z_from_t(size.low, _FEWEST_DF) <= p.high)
 
 
+def likeliest_df(size: Span, p: Span) -> float:
+    """The df with which statistics that lack them come nearest to their p."""
+    rows = np.flatnonzero((size.low > 1) & (p.low > 0) & (p.high < np.inf))[:_ROWS_FOR_DF]
+    as_t = Span(*(tails.z_from_t(end[rows], _SOME_DF[:, None]) for end in size))
+    misfit = gap(as_t, Span(p.low[rows], p.high[rows])).sum(axis=1)
+    return typical(_SOME_DF[misfit <= misfit.min()]) if len(rows) else np.inf
+
+
 def misfit_to_p(z: Span, p: Span, lacks_df: Bools | bool = False) -> Floats:
     """Small where one tail explains it, or df that the row does not print."""
     one_tail = Span(*(tails.z_from_log_p(tails.log_p_from_z(end) + tails.LOG_2) for end in p))
@@ -69,3 +80,7 @@ def plainly_contradict(z: Span, p: Span) -> Bools:
     """With room for one tail, few degrees of freedom, and tests that differ in their details."""
     is_above = (z.low > 1.2 * p.high + 0.5) & (p.high < tails.critical_z(0.001))
     return (z.high < 0.8 * p.low - 0.6) | is_above
+
+
+def is_mostly(conflicts: Bools, compared: Bools) -> bool:
+    return bool(conflicts.sum() >= FEWEST_CONFLICTS and 2 * conflicts.sum() > compared.sum())
