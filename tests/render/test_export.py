@@ -58,3 +58,21 @@ def test_users_text_cannot_drive_the_terminal():
     shown = repr(replicast.forecast(p=0.01, field="\x1b[2J[bold]x"))
     assert "\x1b" not in shown
     assert "[bold]x" in shown
+
+
+def test_a_workbook_keeps_every_kind_of_cell(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "number": [1 / 3, None, float("inf")],
+            "text": ["<a & b>\n c ", "_x0041_", None],
+            "flag": pd.array([True, None, False]),
+            "id": [2**60, 1, 2],
+        }
+    )
+    write_table([frame], tmp_path / "t.xlsx")
+    sheet = CalamineWorkbook.from_path(tmp_path / "t.xlsx").get_sheet_by_index(0)
+    assert sheet.to_python()[1:] == [
+        [1 / 3, "<a & b>\n c ", True, str(2**60)],
+        ["", "_x0041_", "", 1],
+        ["inf", "", False, 2],
+    ]

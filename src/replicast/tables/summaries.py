@@ -105,6 +105,9 @@ def pools_of_neighbours(
     left = np.isfinite(value) & (se > 0)
     found = np.zeros(len(se), dtype=bool)
     found[left] = _pools_of_those_above(studies(left))
+    if found.any() and not found[left][-1] and not weight.any():
+        # A table that pools its parts ends with a pool. Otherwise the likeness is chance.
+        found &= is_suspect
     if weight.any():
         left &= ~found
         found[left] = _pools_of_those_above(studies(left)(slice(None, None, -1)), True)[::-1]

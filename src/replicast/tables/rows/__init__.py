@@ -25,7 +25,7 @@ def read_rows(
     """Read each row as a whole. `arm` is "_o" or "_r" of a pair, or "holdout_".
 
     With `for_pooling`, an se is derived wherever the row allows it. `presumed` is the scale to
-    take, in place of asking, where estimates could be ratios.
+    take, in place of asking, where the rows leave open whether estimates are ratios.
     """
     new_reader = PoolingReader if for_pooling else Reader
 

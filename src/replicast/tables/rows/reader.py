@@ -147,8 +147,11 @@ class Reader:
         self._take(Statistic("t", size, df, self.nothing), or_as_z=True)
 
     def _is_worth_seeing(self, effect: Effect) -> bool:
-        has_tests = bool(self.statistics.p or self.statistics.named)
-        return has_tests or (effect.has_interval and effect.has_se) or len(self.table) > 2
+        return (
+            self.statistics.is_tested
+            or (effect.has_interval and effect.has_se)
+            or len(self.table) > 2
+        )
 
     def _stands(self, effect: Effect, seen: Seen) -> bool:
         """Whether estimate over se gives z, and not a printed statistic that says it better."""

@@ -50,8 +50,9 @@ class Scales:
         effect, printed = effects[0], columns.seen(effects[0].estimate)
         if (labelled := self._labelled_as_ratios(printed)) is not None:
             return labelled
-        is_tested = bool(self.statistics.p or self.statistics.named)
-        if len(printed) < 2 or not (effect.has_interval or (is_tested and effect.has_se)):
+        if len(printed) < 2 or not (
+            effect.has_interval or (self.statistics.is_tested and effect.has_se)
+        ):
             return None
         plain = self.estimates.misfit(effect)
         misfits = [self.estimates.misfit(replace(effect, form=form)) for form in RATIOS]
@@ -64,7 +65,7 @@ class Scales:
         neither = np.sum(~(fits | fits_as_ratio) & (plain >= 0))
         if is_ratio.sum() <= neither + (not effect.has_interval) or is_difference.sum() <= neither:
             return None
-        is_open = fits & fits_as_ratio & (printed > 0.1) & (printed < 10)
+        is_open = (np.maximum(plain, as_ratio) < _FITS_CLOSELY) & (printed > 0.1) & (printed < 10)
         if columns.step > 1:
             is_open = is_ratio
         problem = (
@@ -160,7 +161,7 @@ class Scales:
         ]
         effects = [Effect(c, self._spreads(c, or_plain=c in weak)) for c in (*weak, *unknown)]
         effects = [e for e in effects if e.spreads and columns.holds_numbers(e.estimate)]
-        if not (self.statistics.p or self.statistics.named):
+        if not self.statistics.is_tested:
             return effects
         return [
             effect
@@ -197,7 +198,7 @@ class Scales:
                 effect, spreads={r: c for r, c in effect.spreads.items() if r[:2] != "ci"}
             )
         options = [replace(effect, form=form, scale=scale) for form in forms]
-        has_evidence = effect.has_interval or self.statistics.p or self.statistics.named
+        has_evidence = effect.has_interval or self.statistics.is_tested
         if len(options) == 1 or not has_evidence:
             return options
         misfits = list(map(self.estimates.misfit, options))
@@ -209,17 +210,24 @@ class Scales:
             or self._may_overrule(option, misfit)
         ]
         unbeaten = [o for o, mine in kept if not any(_beats(other, mine) for _, other in kept)]
+        if unbeaten == options[:1] and forms[0] == "difference" and not self.statistics.is_tested:
+            # The delta method gives ratios symmetric intervals.
+            seen = self.estimates.seen(options[0])
+            if _is_about_one(seen) and _is_huge(seen):
+                return [option for option in options if option.form != "r"]
         return unbeaten or options[:1]
 
     def _may_overrule(self, option: Effect, misfit: Floats) -> bool:
         """A bootstrap's interval is skewed too, so a ratio must fit, not merely fit better."""
-        is_tested = bool(self.statistics.p or self.statistics.named)
-        is_few = np.count_nonzero(misfit >= 0) < FEWEST_CONFLICTS
-        if option.form == "ratio-own-se" and is_few and not is_tested:
-            return False
+        if option.form == "ratio-own-se" and not self.statistics.is_tested:
+            # One or two rows with few digits may fit by chance.
+            seen = self.estimates.seen(option)
+            is_few = np.count_nonzero(misfit >= 0) < FEWEST_CONFLICTS
+            if is_few and typical(seen.value_error / seen.se) > 0.8 * _FITS_CLOSELY:
+                return False
         if option.form == "r":
             misfit = self.estimates.seen(option).interval_misfit
-        is_likely = option.is_ratio and (is_tested or not option.scale)
+        is_likely = option.is_ratio and (self.statistics.is_tested or not option.scale)
         return not typical(misfit) > (_FITS if is_likely else _FITS_CLOSELY / 5)
 
     def _lies_outside(self, effect: Effect) -> bool:
@@ -265,19 +273,26 @@ class Scales:
         """One of the readings that are still open, or a question."""
         first, columns = options[0], self.columns
         ratios = [option for option in options if option.is_ratio]
+        if presumed and not presumed.startswith("ratio"):
+            ratios = []
         if ratios and not first.is_ratio and self._looks_like_ratios(first, presumed):
             if presumed is None:
                 raise self._question(first, "could be a ratio", can_be_difference=True)
             options = [e for e in ratios if e.form == presumed] or ratios
         elif not first.is_ratio:
             self._check_width(first)
+            if ratios and not first.scale and self._may_be_ratios(first):
+                columns.table.note(
+                    f"{columns.name(first.estimate)!r} was tested against 0. If it holds ratios, "
+                    f"give {spelled('scale', 'ratio')}."
+                )
             return first
         first = options[0]
         if options[1:] and presumed in RATIOS:
             first = next(option for option in options if option.form == presumed)
         elif options[1:] and first.has_interval:
             first = replace(first, spreads={r: first.spreads[r] for r in SPREADS[2:]})
-        elif options[1:] and (self.statistics.p or self.statistics.named):
+        elif options[1:] and self.statistics.is_tested:
             first = replace(first, spreads={})
         elif options[1:]:
             raise self._question(first, "is a ratio, and its se could be its log's or its own")
@@ -291,15 +306,19 @@ class Scales:
         if effect.scale == "coefficient" and not effect.has_interval:
             return False
         seen = self.estimates.seen(effect)
-        middle, is_huge = typical(seen.value), typical(seen.value / seen.se) > _IMPLAUSIBLE_Z
+        middle = typical(seen.value)
         if effect.has_interval and not effect.scale:
-            return 0.5 < middle < 2 or (is_huge and 0.1 < middle < 10)
-        known = ~np.isnan(seen.value + seen.se)
-        value, se = seen.value[known], seen.se[known]
-        is_about_one = 0.5 < middle < 2 and (value - 2 * se).min() < 1 < (value + 2 * se).max()
+            return 0.5 < middle < 2 or (_is_huge(seen) and 0.1 < middle < 10)
         if presumed:
-            return is_about_one or 0.8 < middle < 1.25
-        return is_about_one and is_huge and (len(value) >= FEWEST_CONFLICTS or effect.has_interval)
+            return _is_about_one(seen) or 0.8 < middle < 1.25
+        is_telling = len(seen.value) >= FEWEST_CONFLICTS or effect.has_interval
+        return is_telling and _is_about_one(seen) and _is_huge(seen)
+
+    def _may_be_ratios(self, effect: Effect) -> bool:
+        """Too unlikely for a question, but nothing in the rows rules it out."""
+        seen = self.estimates.seen(effect)
+        is_clear = not (seen.value < 2 * seen.se).any() and 0.7 < typical(seen.value) < 3
+        return is_clear and not self.columns.table.holds_options
 
     def _bare(self, effect: Effect, for_pooling: bool) -> Effect:
         """An estimate without its precision still gives a sign, and with a test, an se."""
@@ -309,11 +328,15 @@ class Scales:
             signs = next(
                 (s.value for s in self.statistics.seen if s.kind in "zt"), np.array(np.nan)
             )
-            is_tested = self.statistics.p or self.statistics.named
             could_be_ratio = not (signs * (printed - 1) < 0).any()
             if could_be_ratio and (signs < 0).any():
                 scale = "ratio"
-            elif could_be_ratio and for_pooling and is_tested and 0.5 < typical(printed) < 2:
+            elif (
+                could_be_ratio
+                and for_pooling
+                and self.statistics.is_tested
+                and 0.5 < typical(printed) < 2
+            ):
                 raise self._question(effect, "could be a ratio", can_be_difference=True)
         form: Form = "ratio-log-se" if scale.startswith("ratio") else "difference"
         return replace(effect, form="r" if scale == "r" else form, scale=scale)
@@ -353,6 +376,15 @@ class Scales:
                 f"other in most rows. Give {columns.naming(role, None)} to read the interval, or "
                 f"{columns.naming(role, effect.spreads[role])} to read {se!r}."
             )
+
+
+def _is_about_one(seen: Seen) -> bool:
+    is_on_both_sides = (seen.value - 2 * seen.se < 1).any() and (seen.value + 2 * seen.se > 1).any()
+    return bool(is_on_both_sides) and 0.5 < typical(seen.value) < 2
+
+
+def _is_huge(seen: Seen) -> bool:
+    return typical(seen.value / seen.se) > _IMPLAUSIBLE_Z
 
 
 def _distinct_levels(limits: list[Candidate]) -> list[Candidate]:

@@ -89,6 +89,10 @@ class Statistics:
             self.named.append((kind, self.unnamed))
         self.named.sort(key=lambda named: list(_KINDS.values()).index(named[0]))
 
+    @property
+    def is_tested(self) -> bool:
+        return bool(self.p or self.named)
+
     def t_df(self, read: Read) -> Floats:
         """The df that belong to a t, and not to a chi-square or an F's numerator."""
         if self.df2 or not self.df:
@@ -209,7 +213,9 @@ class Statistics:
         for kind in ("t", "z", "F", "chi2") if self.p else ():
             found = self.statistic(kind, column, in_sample=True)
             misfit = np.where(found.lacks_df, np.nan, gap(found.z_span(), self.seen_p))
-            if np.mean(misfit < _AGREES) > 0.7 * np.mean(misfit >= 0):
+            # Small values of a t pass for a z.
+            share = 0.99 if kind == "z" and self.columns.of("estimate") else 0.7
+            if np.mean(misfit < _AGREES) > share * np.mean(misfit >= 0):
                 return kind
         if not self.columns.of("estimate"):
             return None
