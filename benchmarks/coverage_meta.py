@@ -1,4 +1,4 @@
-"""How often `meta`'s default 95% intervals hold the truth, in worlds of its own model."""
+"""How often `meta`'s 95% intervals at face value hold the truth, under its own model."""
 
 from itertools import product
 
@@ -18,7 +18,7 @@ def main() -> None:
         for _ in range(WORLDS):
             se = rng.uniform(0.1, 0.3, count)
             table = {"estimate": rng.normal(MEAN, np.hypot(se, tau)), "se": se}
-            pool, new = replicast.meta(table).pools[0], rng.normal(MEAN, tau)
+            pool, new = replicast.meta(table, complete=True).pools[0], rng.normal(MEAN, tau)
             fits = (pool.bayes, pool.reml)
             hits.append(
                 [fit.mean.low < MEAN < fit.mean.high for fit in fits]

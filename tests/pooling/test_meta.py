@@ -7,6 +7,7 @@ import pytest
 
 import replicast
 from replicast import InputError
+from replicast.render.figures import draw, figure_names
 
 LABS = {
     "lab": ["first", "a", "b", "c", "d", "e"],
@@ -44,7 +45,7 @@ def test_each_group_is_pooled_as_if_alone_and_lone_sites_are_counted():
     assert list(found["groups"]) == ["x", "y"]
     assert found["groups"]["x"]["bayes"] == alone["bayes"]
     assert found["counts"]["excluded"] == {"its group has fewer than two sites to pool": 1}
-    assert result.to_frame()["group"].tolist() == list("xxxyy")
+    assert result.to_frame()["group"].tolist()[1:] == list("xyxyx")
 
 
 def test_the_level_changes_no_estimate():
@@ -57,7 +58,7 @@ def test_the_level_changes_no_estimate():
 
 
 def test_the_required_sample_reaches_the_target():
-    design = answer(REPEATS | {"n": [400] * 5}, power=0.9)["design"]
+    design = answer(REPEATS | {"n": [400] * 5}, power=0.9, complete=True)["design"]
     direct = replicast.design(design["effect"], se=design["se"], n=400, power=0.9)
     assert design["required_n"] == direct.required_n
     assert design["type_m"] == pytest.approx(direct.type_m)
@@ -77,7 +78,10 @@ def test_estimates_are_attributes_and_the_table_keeps_its_rows():
 def test_two_sites_and_thousands(count):
     rng = np.random.default_rng(1)
     se = rng.uniform(0.1, 0.3, count)
-    result = replicast.meta({"yi": rng.normal(0.2, np.hypot(se, 0.1)), "sei": se}, level=0.99)
+    table = {"yi": rng.normal(0.2, np.hypot(se, 0.1)), "sei": se}
+    adjusted = replicast.meta(table).adjusted.mean
+    assert adjusted.low < 0.2 < adjusted.high
+    result = replicast.meta(table, level=0.99, complete=True)
     bayes = result.pools[0].bayes
     assert bayes.mean.low < 0.2 < bayes.mean.high
     assert bayes.tau.low < 0.1 < bayes.tau.high
@@ -174,3 +178,95 @@ def test_many_labs_2_is_pooled_by_analysis(cli, shared):
     assert "Pooled 25 groups by analysis" in words
     assert "vi_d as variance" in words
     assert "used 1,414" in words
+
+
+RATIOS = {"study": list("abcd"), "RR": [0.5, 0.7, 0.6, 0.9]}
+RATIOS |= {"lower": [0.25, 0.49, 0.36, 0.6], "upper": [1.0, 1.0, 1.0, 1.35]}
+CORRELATIONS = {"r": [0.55, 0.6, 0.7, 0.62], "n": [50, 80, 60, 200]}
+
+
+@pytest.mark.parametrize(
+    ("table", "back", "measure", "column"),
+    [(RATIOS, np.exp, "risk ratio", "log"), (CORRELATIONS, np.tanh, "correlation", "fisher_z")],
+)
+def test_ratios_and_correlations_are_shown_as_such(table, back, measure, column):
+    result = replicast.meta(table, complete=True)
+    assert result.shown.mean == pytest.approx(back(result.bayes.mean))
+    assert result.shown.prediction == pytest.approx(back(result.bayes.prediction))
+    assert f"average {measure} at {result.shown.mean:.2f}" in " ".join(repr(result).split())
+    frame, given = result.to_frame(), table.get("RR", table.get("r"))
+    assert frame[measure.replace(" ", "_")].tolist() == pytest.approx(given)
+    assert back(frame[f"estimate_{column}"]).tolist() == pytest.approx(given)
+    adjusted = replicast.meta(table)
+    assert adjusted.shown.mean == pytest.approx(back(adjusted.adjusted.mean))
+
+
+@pytest.mark.parametrize(
+    ("table", "given", "estimate", "se"),
+    [
+        (RATIOS, "0.5,0.25,1", np.log(0.5), np.log(2) / 1.959964),
+        (RATIOS, (0.5, 0.3), np.log(0.5), 0.3),
+        ({"logOR": [-0.5, -0.2, 0.1], "se": [0.2] * 3}, "-0.7,0.3", -0.7, 0.3),
+        (CORRELATIONS, "0.4,28", np.arctanh(0.4), 0.2),
+        (REPEATS, "0,62; 0,21", 0.62, 0.21),
+    ],
+)
+def test_the_original_is_typed_in_the_tables_units(table, given, estimate, se):
+    found = replicast.meta(table, original=given, complete=True).original
+    assert (found.estimate, found.se) == pytest.approx((estimate, se))
+
+
+@pytest.mark.parametrize("given", ["0,62", "-0,62", "1,25", "0.62"])
+def test_one_number_is_no_original(given):
+    with pytest.raises(InputError, match="lacks its standard error"):
+        replicast.meta(REPEATS, original=given)
+
+
+def test_a_row_called_original_stays_out_when_its_numbers_are_typed():
+    found = answer(LABS | {"lab": ["original", *REPEATS["lab"]]}, original="0.68,0.30")
+    assert found["bayes"] == answer(REPEATS)["bayes"]
+    assert found["original"]["estimate"] == 0.68
+    assert found["counts"]["excluded"] == {"the original, whose numbers were given": 1}
+
+
+@pytest.mark.parametrize("wrong", [[10], [3, 10]])
+@pytest.mark.parametrize("complete", [False, True])
+def test_slipped_decimals_are_named(wrong, complete):
+    estimate = np.array([0.2, 0.3, 0.25, 0.22, 0.18, 0.27, 0.31, 0.2, 0.24, 0.26, 0.25])
+    estimate[wrong] *= 100
+    table = {"study": list("ABCDEFGHIJK"), "estimate": estimate, "se": [0.1] * 11}
+    result = replicast.meta(table, complete=complete)
+    assert result.suspects.rows == [row + 1 for row in wrong]
+    assert result.suspects.mean_without.value == pytest.approx(np.delete(estimate, wrong).mean())
+    assert "K (row 11)" in repr(result)
+    assert result.confidence.grade == "low"
+
+
+def test_each_group_has_its_forest_and_its_range():
+    result = replicast.meta(LABS | {"task": list("xyxyxy")}, by="task", complete=True)
+    assert figure_names(result) == ["groups", "forest-x", "forest-y"]
+    assert draw(result, "forest-y").title.startswith("y: 3 sites")
+    assert f"{result.groups['x'].bayes.prediction.high:.1f}" in repr(result)
+
+
+def test_published_studies_are_not_called_sites():
+    result = replicast.meta(RATIOS, details=True)
+    assert "site" not in repr(result).replace("study as site", "").lower()
+    assert figure_names(result) == ["forest", "funnel", "posterior", "leave-one-out"]
+    assert all("site" not in draw(result, name).title for name in figure_names(result))
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [([1] * 6, "never varies"), (list("abcdef"), "more coefficients than the 4")],
+)
+def test_a_moderator_that_cannot_be_fitted_is_refused(column, message):
+    with pytest.raises(InputError, match=message):
+        replicast.meta(LABS | {"dose": column}, moderator="dose")
+
+
+def test_one_paper_is_not_many_studies():
+    table = {"paper": ["A"] * 5, "estimate": REPEATS["estimate"], "se": REPEATS["se"]}
+    with pytest.raises(InputError, match="share one 'paper'\\. Give cluster='none'"):
+        replicast.meta(table)
+    assert answer(table, cluster="none")["reml"] == answer(REPEATS)["reml"]

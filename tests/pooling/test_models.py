@@ -11,18 +11,10 @@ from replicast.pooling.models.next_study import compare_original, next_study
 from replicast.pooling.models.reml import fit_reml
 from replicast.pooling.models.selection import fit_selection
 from replicast.pooling.models.sites import Sites
-from replicast.pooling.pools import PoolOptions, pool_sites
+from replicast.pooling.pool import PoolOptions, pool_sites
 
 Y, SE = np.array([0.1, 0.5, -0.2, 0.9, 0.3]), np.array([0.1, 0.2, 0.3, 0.25, 0.15])
 TABLES = st.lists(st.tuples(st.floats(-5, 5), st.floats(0.02, 5)), min_size=2, max_size=12)
-
-
-def sites_of(estimate, se):
-    count = len(se)
-    names = np.arange(count).astype(str).astype(object)
-    return Sites(
-        names, estimate, se, np.full(count, np.nan), np.zeros(count, bool), np.arange(count)
-    )
 
 
 def test_the_posterior_matches_a_plain_grid_over_both_parameters():
@@ -31,7 +23,7 @@ def test_the_posterior_matches_a_plain_grid_over_both_parameters():
     for y, se in zip(Y, SE, strict=True):
         density *= stats.norm.pdf(y, means, np.hypot(se, taus))
     density /= density.sum()
-    sites = sites_of(Y, SE)
+    sites = Sites.of(Y, SE)
     bayes = fit_bayes(sites, Priors(Normal(0.2, 0.5), HalfCauchy(0.3)), 0.9)
     assert bayes.mean.value == pytest.approx((density * means).sum(), abs=1e-5)
     assert bayes.tau.value == pytest.approx((density * taus).sum(), abs=2e-4)
@@ -42,7 +34,9 @@ def test_the_posterior_matches_a_plain_grid_over_both_parameters():
     assert original.p == pytest.approx(2 * tail, abs=1e-4)
     assert original.p_given_significant == pytest.approx(tail / passing, abs=5e-4)
     again = (density * stats.norm.sf(1.96 * 0.2, means, np.hypot(taus, 0.2))).sum()
-    assert next_study(sites, bayes, 0.05, 0.8).replicates == pytest.approx(again, abs=1e-4)
+    assert next_study(
+        sites, 0.3, 0, bayes.prediction_posterior, 0.05, 0.8
+    ).replicates == pytest.approx(again, abs=1e-4)
 
 
 def test_intervals_cover_a_truth_drawn_from_the_prior():
@@ -50,7 +44,7 @@ def test_intervals_cover_a_truth_drawn_from_the_prior():
     for _ in range(400):
         mean, tau = rng.normal(0, 1), abs(rng.normal(0, 0.3))
         effects = rng.normal(mean, tau, 6)
-        sites = sites_of(rng.normal(effects[:5], SE), SE)
+        sites = Sites.of(rng.normal(effects[:5], SE), SE)
         bayes = fit_bayes(sites, Priors(Normal(0, 1), HalfNormal(0.3)), 0.8)
         found = bayes.mean, bayes.tau, bayes.shrunken[2], bayes.prediction
         truths = mean, tau, effects[2], effects[5]
@@ -62,7 +56,9 @@ def test_intervals_cover_a_truth_drawn_from_the_prior():
 @given(TABLES, st.sampled_from([1e-40, 1e-7, -1.0, 3e9, 1e40]))
 def test_units_and_signs_change_nothing_else(rows, unit):
     y, se = np.array(rows).T
-    plain, scaled = (pool_sites("", sites_of(y * u, se * abs(u)), PoolOptions()) for u in (1, unit))
+    plain, scaled = (
+        pool_sites("", Sites.of(y * u, se * abs(u)), PoolOptions(complete=True)) for u in (1, unit)
+    )
     assert sorted(np.divide(scaled.bayes.mean, unit)) == pytest.approx(
         sorted(plain.bayes.mean), abs=1e-5
     )
@@ -74,7 +70,7 @@ def test_units_and_signs_change_nothing_else(rows, unit):
 @given(TABLES)
 def test_reml_finds_the_highest_peak(rows):
     y, se = np.array(rows).T
-    tau2 = np.append(np.geomspace(1e-6, 200, 2000), fit_reml(sites_of(y, se), 0.95).tau2)
+    tau2 = np.append(np.geomspace(1e-6, 200, 2000), fit_reml(Sites.of(y, se), 0.95).tau2)
     weights = 1 / (se**2 + tau2[:, None])
     mean = (weights @ y / weights.sum(axis=1))[:, None]
     height = stats.norm.logpdf(y, mean, weights**-0.5).sum(axis=1) - np.log(weights.sum(axis=1)) / 2
@@ -82,7 +78,7 @@ def test_reml_finds_the_highest_peak(rows):
 
 
 def test_identical_estimates_keep_an_interval():
-    reml = fit_reml(sites_of(np.full(5, 0.3), SE), 0.95)
+    reml = fit_reml(Sites.of(np.full(5, 0.3), SE), 0.95)
     assert reml.se_knapp_hartung == reml.se == pytest.approx((SE**-2).sum() ** -0.5)
 
 
@@ -92,7 +88,7 @@ def test_the_selection_model_undoes_a_known_filter(sign, favoured):
     se = rng.uniform(0.05, 0.4, 20_000)
     y = rng.normal(0.1, np.hypot(se, 0.15))
     kept = (y > 1.96 * se) | (rng.random(len(se)) < 0.15)
-    sites = sites_of(sign * y[kept], se[kept])
+    sites = Sites.of(sign * y[kept], se[kept])
     reml = fit_reml(sites, 0.95)
     fit = fit_selection(sites, [0.025], favoured, reml.tau2, 0.999).fit
     assert abs(reml.mean.value) > 0.2

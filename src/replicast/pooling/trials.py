@@ -97,7 +97,7 @@ def read_trials(
     response = _numbers(table, formula.response)
     values = {variable: _values(table, variable) for variable in formula.predictors}
     groupings = {v.column for part in formula.random for v in part.grouping}
-    levels = {column: _factor(table.labels(_role(column))) for column in sorted(groupings)}
+    levels = {column: as_factor(table.labels(_role(column))) for column in sorted(groupings)}
     sites, groups = table.labels("site", merge_case=True), table.labels("by", merge_case=True)
     gaps = {"site": sites == "", **({"by": groups == ""} if table.has("by") else {})}
     read = [(formula.response.column, response), *((v.column, x) for v, x in values.items())]
@@ -134,7 +134,7 @@ def _values(table: Table, variable: Variable) -> Floats | _Factor:
     role = _role(variable.column)
     if variable.functions != ("factor",) and (variable.functions or table.holds_numbers(role)):
         return _numbers(table, variable)
-    factor = _factor(table.labels(role, merge_case=True))
+    factor = as_factor(table.labels(role, merge_case=True))
     if len(factor.levels) < 2:
         raise InputError(f"has {variable}, which never varies. Take it out.", option="formula")
     table.note(f"{variable} is a factor, with {factor.levels[0]!r} as its reference.")
@@ -159,7 +159,7 @@ def _numbers(table: Table, variable: Variable) -> Floats:
     return values
 
 
-def _factor(labels: Labels) -> _Factor:
+def as_factor(labels: Labels) -> _Factor:
     """Code -1 is missing."""
     codes, names = group(labels)
     levels = [name for name in names if name]

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from replicast.errors import InputError
-from replicast.numerics.arrays import Floats
+from replicast.numerics.arrays import Bools, Floats
 from replicast.numerics.tails import fisher_se
 from replicast.spelling import spelled
 from replicast.tables.table import Table
@@ -150,13 +150,13 @@ def read_effects(table: Table, measure: Measure | None = None) -> Effects | None
         remedy = f"{table.source} holds {kind}: choose from {', '.join(choices)}."
         raise InputError(f"is {measure!r}, but {remedy}", option="measure")
     if "mean" in fitting[0]:
-        effects, other = _read_means(arms, wanted or "g"), "difference"
+        effects, other, name = _read_means(arms, wanted or "g"), "difference", "raw differences"
     else:
-        effects, other = _read_counts(arms, wanted or "rr"), "or"
+        effects, other, name = _read_counts(arms, wanted or "rr"), "or", "odds ratios"
     first, second = (arms.header(f"{arm}_{fitting[0][0]}") for arm in _ARMS)
     sides = f"{first!r} against {second!r}" if first != second else "first arm against second"
-    choice = "" if measure else f" ({spelled('measure', other)} is another)"
-    table.note(f"The measure is {effects.measure}{choice}: {sides}.")
+    choice = "" if measure else f" For {name}, give {spelled('measure', other)}."
+    table.note(f"Effects are computed as {effects.measure}, {sides}.{choice}")
     return effects
 
 
@@ -165,9 +165,9 @@ def _both(arms: Table, quantity: str) -> Floats:
     return np.array([arms.numbers(f"{arm}_{quantity}", counts=counts) for arm in _ARMS])
 
 
-def _refuse(arms: Table, quantity: str, bad: Sequence[Floats] | Floats, problem: str) -> None:
+def _refuse(arms: Table, quantity: str, bad: Bools, problem: str) -> None:
     for arm, rows in zip(_ARMS, bad, strict=True):
-        arms.refuse(rows.astype(bool), f"{arm}_{quantity}", f"{problem} Correct it.")
+        arms.refuse(rows, f"{arm}_{quantity}", f"{problem} Correct it.")
 
 
 def _read_counts(arms: Table, measure: str) -> Effects:

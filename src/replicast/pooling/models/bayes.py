@@ -11,6 +11,7 @@ from replicast.numerics.arrays import Floats, blocks
 from replicast.numerics.normal_mixture import NormalMixture
 from replicast.numerics.priors import HalfCauchy, HalfNormal, Normal, Prior
 from replicast.numerics.quadrature import ScalePosterior, integrate_scale
+from replicast.numerics.tails import critical_z
 from replicast.pooling.models.sites import GivenTau, Sites
 
 # Under a flat prior τ's posterior falls as τ^(1 − sites), so its moments need this many sites.
@@ -66,23 +67,29 @@ class Bayes:
         }
 
 
-def fit_bayes(sites: Sites, priors: Priors, level: float) -> Bayes:
-    posterior = _tau_posterior(sites, priors)
+def fit_bayes(sites: Sites, priors: Priors, level: float, within: float = 0.0) -> Bayes:
+    """`within` is the variance inside clusters, taken as known. τ's prior is for the rest."""
+    units = sites.by_cluster(within)
+    posterior = _tau_posterior(units, priors)
     taus, weights = posterior.nodes, posterior.weights
-    given = _given(sites, priors.mean, taus)
+    given, whole = _given(units, priors.mean, taus), np.hypot(taus, within**0.5)
     mean = NormalMixture(weights, given.mean, np.sqrt(given.variance))
-    prediction = mean.plus_noise(taus)
+    prediction = mean.plus_noise(whole)
     tails = np.array([1 - level, 1 + level]) / 2
-    tau_low, tau_high, tau_median = posterior.quantile(np.append(tails, 0.5)).tolist()
+    limits = np.hypot(posterior.quantile(np.append(tails, 0.5)), within**0.5)
+    tau_low, tau_high, tau_median = limits.tolist()
+    shrunken = _shrunken(units, taus, mean, tails)
     return Bayes(
         priors=priors,
         mean=Estimate(float(mean.mean), *mean.quantile(tails).tolist()),
-        mean_sd=float(mean.sd) if _has_finite_sd(sites, priors) else np.inf,
-        tau=Estimate(float(taus @ weights), tau_low, tau_high),
+        mean_sd=float(mean.sd) if _has_finite_sd(units, priors) else np.inf,
+        tau=Estimate(float(whole @ weights), tau_low, tau_high),
         tau_median=tau_median,
         prediction=Estimate(float(mean.mean), *prediction.quantile(tails).tolist()),
         prob_positive=min(float(mean.sf(0)), 1.0),
-        shrunken=_shrunken(sites, taus, mean, tails),
+        shrunken=_within_clusters(sites, shrunken, within, level)
+        if sites.is_clustered
+        else shrunken,
         mean_posterior=mean,
         tau_posterior=posterior,
         prediction_posterior=prediction,
@@ -139,3 +146,15 @@ def _shrunken(sites: Sites, taus: Floats, mean: NormalMixture, tails: Floats) ->
         effects = NormalMixture(weights, estimate + pull * (centre - estimate), sds)
         found[:, rows] = effects.mean, *effects.quantile(tails)
     return Estimates(*found)
+
+
+def _within_clusters(
+    sites: Sites, of_clusters: Estimates, within: float, level: float
+) -> Estimates:
+    """Each site drawn towards its cluster, whose doubt on either side is added to its own."""
+    value, low, high = (part[sites.codes] for part in vars(of_clusters).values())
+    pull = np.square(sites.se) / (np.square(sites.se) + within)
+    centre = sites.estimate + pull * (value - sites.estimate)
+    own = critical_z(1 - level) * np.sqrt(pull * within)
+    below, above = np.hypot(own, pull * (value - low)), np.hypot(own, pull * (high - value))
+    return Estimates(centre, centre - below, centre + above)

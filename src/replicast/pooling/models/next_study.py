@@ -3,8 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from replicast.core.estimates import Estimate
+from replicast.numerics.arrays import Floats
+from replicast.numerics.normal_mixture import NormalMixture
+from replicast.numerics.roots import find_root
 from replicast.numerics.tails import critical_z
 from replicast.pooling.models.bayes import Bayes
 from replicast.pooling.models.power import analyse, signal_for_power
@@ -29,6 +33,12 @@ class NextStudy(NamedTuple):
     """The sample that reaches `target_power`, in median sites."""
     required_n: float
     """The same, counted as the sites' n is; NaN without it."""
+    tau: float
+    """The spread of true effects that the three above allow for."""
+    ceiling: float
+    """The power that no sample can pass, given that spread."""
+    multiple_at_effect: float
+    """`required_multiple` without the spread."""
 
 
 class Original(NamedTuple):
@@ -52,15 +62,30 @@ class Original(NamedTuple):
     type_m: float
 
 
-def next_study(sites: Sites, bayes: Bayes, alpha: float, target_power: float) -> NextStudy:
-    effect, se = bayes.mean.value, sites.typical_se
+def next_study(
+    sites: Sites, effect: float, tau: float, new: NormalMixture, alpha: float, target_power: float
+) -> NextStudy:
+    """`new` is what is believed of a new site's true effect. The size allows for `tau`."""
+    se, z = sites.typical_se, critical_z(alpha)
     power, type_s, type_m = map(float, analyse(effect / se, alpha=alpha))
-    reported, threshold = bayes.prediction_posterior.plus_noise(se), critical_z(alpha) * se
-    replicates = reported.sf(threshold) if effect >= 0 else reported.cdf(-threshold)
-    required_se = abs(effect) / signal_for_power(target_power, alpha=alpha)
+    reported = new.plus_noise(se)
+    replicates = reported.sf(z * se) if effect >= 0 else reported.cdf(-z * se)
+    required_se = at_effect = abs(effect) / signal_for_power(target_power, alpha=alpha)
+    ceiling = float(special.ndtr(abs(effect) / tau)) if tau else 1.0
+    if tau:
+        wanted = special.ndtri(target_power)
+
+        def shortfall(error: Floats) -> tuple[Floats, float]:
+            return wanted - (abs(effect) - z * error) / np.hypot(error, tau), np.nan
+
+        far = 1e3 * (abs(effect) + tau)
+        required_se = find_root(shortfall, 0, far, at_effect, 1e-15 * far) * (
+            ceiling > target_power
+        )
     sds = (sites.se * np.sqrt(sites.n))[~np.isnan(sites.n)]
     with np.errstate(divide="ignore", over="ignore"):
         multiple, n = np.square([se, np.median(sds) if len(sds) else np.nan] / required_se)
+        multiple_at_effect = np.square(se / at_effect)
     return NextStudy(
         effect=effect,
         se=se,
@@ -72,6 +97,9 @@ def next_study(sites: Sites, bayes: Bayes, alpha: float, target_power: float) ->
         required_se=float(required_se),
         required_multiple=float(multiple),
         required_n=float(np.ceil(n)),
+        tau=tau,
+        ceiling=ceiling,
+        multiple_at_effect=float(multiple_at_effect),
     )
 
 

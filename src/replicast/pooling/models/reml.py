@@ -8,10 +8,10 @@ from scipy import special
 from replicast.core.estimates import Estimate
 from replicast.numerics.arrays import Floats
 from replicast.numerics.roots import find_root
+from replicast.pooling.models.regression import NO_MISFIT, Regression
 from replicast.pooling.models.sites import Sites
 
 _SCAN_POINTS = 64
-_NO_MISFIT = 1e-12
 
 
 class Reml(NamedTuple):
@@ -19,7 +19,7 @@ class Reml(NamedTuple):
     se: float
     """The model's own, before the Knapp-Hartung factor."""
     se_knapp_hartung: float
-    """The one behind `mean`, `p` and `prediction`."""
+    """The one behind `mean`, `p` and `prediction`. With clusters it is the CR2 error."""
     p: float
     tau2: float
     tau2_low: float
@@ -32,7 +32,8 @@ class Reml(NamedTuple):
     q_p: float
 
 
-def fit_reml(sites: Sites, level: float) -> Reml:
+def fit_reml(sites: Sites, level: float, nested: Regression | None = None) -> Reml:
+    """`nested`, a fit of the three-level model, supplies the mean and τ² of clustered sites."""
     # In units of the typical error, where the cube of a weight cannot overflow.
     unit, df = sites.typical_se, len(sites) - 1
     y, v = sites.estimate / unit, np.square(sites.se / unit)
@@ -42,21 +43,24 @@ def fit_reml(sites: Sites, level: float) -> Reml:
     mean = unit * float(weights[0] @ y / weights[0].sum())
     se = unit / float(np.sqrt(weights[0].sum()))
     # Identical estimates would give the interval no width.
-    adjusted = se * float(np.sqrt(misfit / df)) if misfit > _NO_MISFIT else se
-    t = float(special.stdtrit(df, (1 + level) / 2))
+    adjusted = se * float(np.sqrt(misfit / df)) if misfit > NO_MISFIT else se
+    limits, reach_df = _q_profile(y, v, q, level) * unit**2, float(df)
+    if nested:
+        mean, se, adjusted, reach_df = (float(part[0]) for part in nested[:4])
+        tau2, limits = (nested.between + nested.within) / unit**2, np.full(2, np.nan)
+    t = float(special.stdtrit(reach_df, (1 + level) / 2))
     reach = t * float(np.hypot(adjusted, unit * np.sqrt(tau2)))
     ordered = np.sort(weights[1])
     # Σw² taken from (Σw)² would cancel where one site dominates.
     typical_variance = df * ordered.sum() / (2 * ordered[1:] @ np.cumsum(ordered)[:-1])
-    tau2_low, tau2_high = (_q_profile(y, v, q, level) * unit**2).tolist()
     return Reml(
         mean=Estimate(mean, mean - t * adjusted, mean + t * adjusted),
         se=se,
         se_knapp_hartung=adjusted,
-        p=2 * float(special.stdtr(df, -abs(mean) / adjusted)),
+        p=2 * float(special.stdtr(reach_df, -abs(mean) / adjusted)),
         tau2=tau2 * unit**2,
-        tau2_low=tau2_low,
-        tau2_high=tau2_high,
+        tau2_low=float(limits[0]),
+        tau2_high=float(limits[1]),
         prediction=Estimate(mean, mean - reach, mean + reach),
         i2=float(tau2 / (tau2 + typical_variance)),
         q=q,
@@ -71,11 +75,17 @@ def _weighted(y: Floats, v: Floats, tau2: Floats) -> tuple[Floats, Floats]:
     return weights, y - (weights @ y / weights.sum(axis=-1))[..., None]
 
 
-def _best_tau2(sites: Sites, y: Floats, v: Floats) -> float:
-    """Scan first, since the restricted likelihood can have several peaks."""
+def scan_of_taus(y: Floats, v: Floats) -> Floats:
+    """From zero to beyond any peak of the likelihood."""
     least = np.sqrt(v.min())
     farthest = np.arcsinh(2 * (np.ptp(y) + np.sqrt(v.max())) / least)
-    taus = least * np.sinh(np.linspace(0, farthest, _SCAN_POINTS))
+    taus: Floats = least * np.sinh(np.linspace(0, farthest, _SCAN_POINTS))
+    return taus
+
+
+def _best_tau2(sites: Sites, y: Floats, v: Floats) -> float:
+    """Scan first, since the restricted likelihood can have several peaks."""
+    taus = scan_of_taus(y, v)
     best = int(sites.given(taus * sites.typical_se).log_likelihood.argmax())
 
     def falling(tau2: Floats) -> tuple[Floats, Floats]:
