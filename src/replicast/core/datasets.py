@@ -43,6 +43,13 @@ DATASETS = {
         "nicebread/p-checker/636cd92036dcaa5f6761dd23ba08ffe064d02eaf/demo-data/855_t_tests.txt",
         "3fff6febfe886687ba9ed244b65b0c7b9d88e5cc3ed95eda3caf7a9ea07db09e",
     ),
+    "flora": Dataset(
+        "flora.csv",
+        "review",
+        "FORRT's Library of Replication Attempts (CC BY 4.0), where `review` looks papers up",
+        "forrtproject/flora-explorer/6f5777c2e89f4e385392a4ff5aa135def27768a5/data/flora.csv",
+        "8caf5a595139b9bdd7a51ea4ecdfe2df36dfd05fec7b9a5aaf90c2db453c6604",
+    ),
     "simulated-pairs": Dataset("simulated_pairs.csv", "fit", "Simulated originals and repeats"),
     "simulated-literature": Dataset(
         "simulated_literature.csv", "audit", "Simulated p-values of three journals"

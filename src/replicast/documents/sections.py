@@ -31,6 +31,7 @@ _HEADING_LINE = re.compile(
 _ABSTRACT_LABEL = re.compile(r"(?:^|[.?)\]]\s{0,2})([A-Z][A-Z ,/&()-]{2,60}): ")
 _NUMBERED = re.compile(_NUMBERING)
 _LONGEST_NAME = 80
+_SHORTEST_ABSTRACT, _USUAL_ABSTRACT, LONGEST_ABSTRACT = 30, 2000, 5000
 _LONGEST_PART_OF_ABSTRACT = 1600
 
 
@@ -57,6 +58,20 @@ def study_of(name: str) -> str:
     """The `Study 2a` of `STUDY 2A: Warmth`, or ""."""
     study = re.match(rf"{_STUDY}|pilot study", name, re.IGNORECASE)
     return study[0].capitalize() if study else ""
+
+
+def abstract_span(text: str, sections: Sections) -> tuple[int, int]:
+    """A short text without a paper's headings is an abstract. A long one may have none."""
+    starts = [start for start, name in sections if part_of(name) is Part.ABSTRACT]
+    if not starts:
+        is_abstract = len(text) <= LONGEST_ABSTRACT and not any(study_of(s) for _, s in sections)
+        return 0, len(text) * is_abstract
+    later = (at for at, name in sections if at > starts[0] and part_of(name) is not Part.ABSTRACT)
+    end = next(later, len(text))
+    if len(text) <= LONGEST_ABSTRACT and end - starts[0] < _SHORTEST_ABSTRACT:
+        return starts[0], len(text)
+    # Where the introduction has no heading, the abstract seems to run on through it.
+    return starts[0], end if end - starts[0] <= LONGEST_ABSTRACT else starts[0] + _USUAL_ABSTRACT
 
 
 def with_abstract_parts(sections: Sections) -> Sections:

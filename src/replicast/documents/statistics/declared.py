@@ -3,6 +3,7 @@
 Only a mismatch sets off the search, so that a text without one costs nothing.
 """
 
+import re
 from bisect import bisect_left
 from functools import lru_cache
 from typing import NamedTuple
@@ -26,19 +27,20 @@ ANOTHER_TEST = "another test"
 SPHERICITY = "sphericity correction"
 RESAMPLED = "resampled"
 
-_GAP = r"[\s\u2010-\u2015-]{0,3}"
-_ONE = "|".join(rf"(?<=\b{one}.{{{gap}}})" for one in ("one", "1", "single") for gap in (4, 5, 6))
+_GAP = r"[\s\u2010-\u2015-]{0,9}"
+_SIDED = rf"{_GAP}(?:tail|sided(?!\s+(?:neg|view|arg|mess|conv)))"
 # Each pattern opens with plain letters, to which `re` skips quickly.
 _NAMES = {
     EQUIVALENCE: (
         rf"two{_GAP}one{_GAP}sided",
         r"tost\b",
         r"equivalence\s+(?:test|bound|margin)",
-        r"inferior(?:(?<=non.{8})|(?<=non.{9})|(?<=non.{10}))",
+        rf"non{_GAP}inferior",
     ),
     ONE_SIDED: (
-        rf"tail(?:{_ONE})",
-        rf"side(?:{_ONE})d(?!\s+(?:neg|view|arg|mess|conv))",
+        rf"one(?<!\w...)(?<!two.one){_SIDED}",
+        rf"1(?<![\w.].){_SIDED}",
+        rf"single{_SIDED}",
         r"directional(?<![\w-].{11})\s+(?:test|t\b|p\b)",
     ),
     ADJUSTED: (
@@ -115,7 +117,7 @@ def explanation(found: Found, gap: Gap) -> str:
         return bisect_left(starts, place - _NEAR_BEFORE) < bisect_left(starts, place + _NEAR_AFTER)
 
     def in_sentence(method: str) -> bool:
-        return any(has(name, found.sentence.lower()) for name in _NAMES[method])
+        return bool(_named(method, found.sentence))
 
     if (gap.is_halved and nearby(EQUIVALENCE)) or (not gap.has_test and in_sentence(EQUIVALENCE)):
         return EQUIVALENCE
@@ -152,13 +154,17 @@ def is_own_test(found: Found) -> bool:
 
 
 def _words_after(found: Found) -> str:
-    return found.sentence.partition(unwrapped(found.text).text)[2][:24]
+    return found.sentence.partition(unwrapped(found.text).text or found.sentence or " ")[2][:24]
+
+
+def _named(method: str, text: str) -> list[int]:
+    return places(text.lower(), *(compiled(name, re.DOTALL) for name in _NAMES[method]))
 
 
 @lru_cache(maxsize=len(_NAMES))
 def _declared(text: str, method: str) -> _Declared:
     starts, for_all, for_pairs, counts = [], False, False, []
-    for start in places(text.lower(), *map(compiled, _NAMES[method])):
+    for start in _named(method, text):
         before, after = (
             plain(unwrapped(part).text).lower()
             for part in (

@@ -19,7 +19,7 @@ from replicast.documents.statistics.typography import NUMBER, SPACE, number
 _USUAL_LEVEL = 0.95
 _REACH_OF_LEVEL = 3000
 _REACH_OF_HEADER = 300
-_ESTIMATE_AHEAD = rf"(?s:.*)(?<![\w.,])({NUMBER})%?(?: [A-Za-z/]{{1,9}}(?: Hg)?)? ?$"
+_ESTIMATE_AHEAD = rf"(?s:.*)(?<![\w.,^])({NUMBER})%?(?: [A-Za-z/]{{1,9}}(?: Hg|\^?[23²³])?)? ?$"
 _SPREAD = r"range|IQR|quartile|percentile|\b[mM]edian|\bSD\b|credible|CrI|HDI"
 _ANY_P = r"(?:[pP]|trend|values?|interaction)\)? ?[=<>≤]"
 _VERSUS = (" vs ", " vs. ", " versus ", " v ")

@@ -20,7 +20,7 @@ _NAME_ANCHORS = [
 ]
 _UNIT = (
     r"(?:\s?%|°|-(?:fold)?(?= to )"
-    r"|(?:\s?(?!to\b|and\b)[A-Za-zµμ][A-Za-z/]{0,11}){1,2}(?=[,-]| to ))?"
+    r"|(?:\s?(?!to\b|and\b)[A-Za-zµμ][A-Za-z/]{0,11}(?:\^?[23²³])?){1,2}(?=[,-]| to ))?"
 )
 _LIMITS = (
     rf"(?:L(?:L|LCI|B) ?= ?)?(?P<low_sign>[-+] ?)?[$£€]?(?P<low>{NUMBER})(?P<unit>{_UNIT})"
@@ -46,7 +46,7 @@ _LEVEL_BEFORE = (
 _LEVEL_IN_HEADER = r"([5-9]\d(?:\.\d{1,3})?) ?(?:%|percent) ?(?:CI|confidence)"
 _BARE_ANCHOR = re.compile(r"\.(\d{1,9}+)%?(?: to |, ?| ?- ?)[-+]?\.?\d")
 _OPENING = r"[(\[,;] ?[-+]?\d{0,9}$"
-_BARE = rf"(?P<opening>[(\[,;]) ?{_LIMITS}(?=\s?[)\];,]| [A-Za-z/ ]{{1,12}}[)\];])"
+_BARE = rf"(?P<opening>[(\[,;]) ?{_LIMITS}(?=\s?[)\];,]| [A-Za-z/ ]{{1,12}}(?:\^?[23²³])?[)\];])"
 _CREDIBLE = re.compile(
     r"% ?(?:CrI|HDI|HPDI?|UI|(?:credible|uncertainty) intervals?)[^\d.;]{1,12}\.?\d[^;)\]]{0,24}"
 )

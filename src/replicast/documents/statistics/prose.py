@@ -133,6 +133,8 @@ def _findings(text: str, flat: Unwrapped, tidy: str, groups: list[_Joined]) -> l
         if end > planned_from and not group.statistic and is_usual_level(group.p):
             continue
         at, to = flat.span(start, end) if flat.cuts else (start, end)
+        if text[at] != tidy[start]:  # As where \textit{t} was read as t.
+            at = max(text.rfind("\\", max(at - 12, 0), at), 0) or at
         parts = group.p, group.statistic, group.estimate
         n = size_beside(tidy, start, end)
         found.append(Found(at, to, text[at:to], sentence, *parts, labels, n))

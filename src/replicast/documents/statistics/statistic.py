@@ -134,7 +134,8 @@ def _is_other_symbol(text: str, start: int, symbol: str, bracketed: str, subscri
         return text[start - 1 : start].isupper() and "," not in bracketed
     if symbol[0] == "r":
         return bracketed + subscript == "2"
-    return bool(subscript) and symbol in _WITHOUT_SUBSCRIPT
+    is_sample_size = symbol in ("z", "Z") and len(subscript) > 1 and subscript.isdigit()
+    return bool(subscript) and symbol in _WITHOUT_SUBSCRIPT and not is_sample_size
 
 
 def _read(text: str, match: re.Match[str], symbol: str, df_text: str) -> Mention | Doubt | None:

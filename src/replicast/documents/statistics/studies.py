@@ -7,13 +7,19 @@ from itertools import pairwise
 from math import isnan
 
 from replicast.documents.document import Sections
-from replicast.documents.sections import Part, part_of, study_of, with_abstract_parts
+from replicast.documents.sections import (
+    LONGEST_ABSTRACT,
+    Part,
+    abstract_span,
+    part_of,
+    study_of,
+    with_abstract_parts,
+)
 from replicast.documents.statistics.records import Found, Study
 from replicast.documents.statistics.sample_sizes import Rank, SampleSize, sample_size
 from replicast.documents.statistics.search import compiled, sentence_end, sentence_start
 from replicast.documents.statistics.typography import plain, unwrapped
 
-LONGEST_ABSTRACT = 5000
 _REACH_OF_METHODS = 8000
 _REACH_OF_RESULTS = 2500
 # Between the results of two studies stands at least a short account of methods.
@@ -62,7 +68,7 @@ def studies_of(text: str, sections: Sections, found: Sequence[Found]) -> list[St
     methods = next((start for start, part in parts if part is Part.METHODS), None)
     if methods is None or has_several:
         return _between_results(text, found)
-    stated = stated_in_abstract(text, sections)
+    stated = stated_between(text, *abstract_span(text, sections))
     if not stated or stated.rank < Rank.TAKEN:
         stated = _best(stated, _in_paper(text, parts, 0, len(text)))
     # What an introduction reports was found by others.
@@ -71,25 +77,13 @@ def studies_of(text: str, sections: Sections, found: Sequence[Found]) -> list[St
     return [_study(text, start, "", size) for start, size in limits]
 
 
-def stated_in_abstract(text: str, sections: Sections) -> SampleSize | None:
-    starts = [start for start, name in sections if part_of(name) is Part.ABSTRACT]
-    if not starts:
-        return None
-    later = (
-        start
-        for start, name in sections
-        if start > starts[0] and part_of(name) is not Part.ABSTRACT
-    )
-    return _stated(text, starts[0], min(next(later, len(text)), starts[-1] + _REACH_OF_RESULTS))
-
-
 def _study(text: str, start: int, name: str, stated: SampleSize | None) -> Study:
     if not stated:
         return Study(name, text=text, start=start)
     return Study(name, stated.n, stated.words, text, start)
 
 
-def _stated(text: str, start: int, end: int) -> SampleSize | None:
+def stated_between(text: str, start: int, end: int) -> SampleSize | None:
     return sample_size(plain(unwrapped(text[start:end]).text))
 
 
@@ -115,8 +109,8 @@ def _in_paper(
     methods, results = first.get(Part.METHODS, start), first.get(Part.RESULTS, end)
     # Some journals print the methods last.
     methods_end = min(methods + _REACH_OF_METHODS, results if results > methods else end)
-    in_methods = _stated(text, methods, methods_end)
-    in_results = _stated(text, results, min(results + _REACH_OF_RESULTS, end))
+    in_methods = stated_between(text, methods, methods_end)
+    in_results = stated_between(text, results, min(results + _REACH_OF_RESULTS, end))
     if in_methods and in_results and in_results.rank <= Rank.TAKEN <= in_methods.rank:
         return in_methods
     return _best(in_methods, in_results)
@@ -124,13 +118,13 @@ def _in_paper(
 
 def _best(*sizes: SampleSize | None) -> SampleSize | None:
     """A whole paper counts too many things for any but people or animals to be its sample."""
-    return max((size for size in sizes if size and size.rank > Rank.THINGS), default=None)
+    return max((size for size in sizes if size and size.rank > Rank.ROUGH), default=None)
 
 
 def _in_abstract(text: str, found: Sequence[Found]) -> SampleSize | None:
     """What follows the first result mostly counts those with an outcome."""
     cut = sentence_end(text, found[0].end) if found else len(text)
-    return _stated(text, 0, cut) or _stated(text, cut, len(text))
+    return stated_between(text, 0, cut) or stated_between(text, cut, len(text))
 
 
 def _mentions(text: str) -> dict[int, str]:
@@ -148,7 +142,7 @@ def _mentioned(text: str) -> list[Study]:
         begun[opening if opening > last else place], last = name, place
     sizes: dict[str, SampleSize | None] = {}
     for (start, name), (end, _) in pairwise([*begun.items(), (len(text), "")]):
-        sizes[name] = sizes.get(name) or _stated(text, start, end)
+        sizes[name] = sizes.get(name) or stated_between(text, start, end)
     return [_study(text, start, name, sizes[name]) for start, name in begun.items()]
 
 
@@ -156,9 +150,9 @@ def _between_results(text: str, found: Sequence[Found]) -> list[Study]:
     """Without headings, a sample that is described between two results begins a study."""
     studies, done = [_study(text, 0, "", None)], 0
     for record in sorted(found):
-        is_first = isnan(studies[-1].n)
         if record.start - done > _SHORTEST_METHODS or not done:
-            stated = _stated(text, done, record.start)
+            stated = stated_between(text, done, record.start)
+            is_first = isnan(studies[-1].n) and stated and stated.words[-1].isalpha()
             if stated and stated.rank >= (Rank.PLAIN if is_first else Rank.TAKEN):
                 studies.append(_study(text, done, "", stated))
         done = record.end

@@ -47,6 +47,11 @@ _REST_OF_WORD = (
     r"(?!tail|sided|squar|val|inferior|fold|rank|wi[sd]e|stat|score|test|ratio|year|month|week|day"
     r"|up\b|to\b|old|and |or )[a-z]"
 )
+_TEX_SIGNS = {"%": "%", "chi": "χ", "beta": "β", "rho": "ρ", "eta": "η"}
+_TEX = (
+    rf"\\(?:(?:text|math)(?:it|bf|rm)?|emph)\{{(\w{{1,4}})\}}|\\(?:{'|'.join(_TEX_SIGNS)}|[(),;])"
+)
+_TIE = r"~(?:(?=[=<>]|CI)|(?<=[=<>,%]~))"
 _WHOLE_PART = r"[\s(\[=<,-](\d\d?)$"
 
 SIGN = (
@@ -98,7 +103,15 @@ def plain(text: str) -> str:
         for odd, usual in _REPLACEMENTS:
             if odd in text:
                 text = text.replace(odd, usual)
+    if "\\" in text:
+        text = compiled(_TEX).sub(_without_tex, text)
+    if "~" in text:
+        text = compiled(_TIE).sub(" ", text)
     return _close_up_numbers(text)
+
+
+def _without_tex(command: re.Match[str]) -> str:
+    return (command[1] or _TEX_SIGNS.get(command[0][1:].rstrip("{}"), "")).rjust(len(command[0]))
 
 
 def _close_up_numbers(text: str) -> str:
