@@ -16,6 +16,7 @@ from .literature.simulate import (
 )
 from .papers.extract import Extraction as Extraction, extract as extract
 from .papers.pubmed import Download as Download, pubmed as pubmed
+from .papers.replications import Replication as Replication
 from .papers.review import Review as Review, review as review
 from .papers.reviewed import Claim as Claim, Mismatch as Mismatch, ReviewedPaper as ReviewedPaper
 from .pooling.design import DesignResult as DesignResult, design as design
