@@ -162,19 +162,26 @@ def test_slope_and_cross_check(record):
 
 
 def test_checks(path):
-    check = replicast.check(path, model="mixture", worlds=100)
+    check = replicast.check(path, model="mixture", worlds=250)
     assert len(check.sensitivity) == 6
     for variant in check.sensitivity.values():
         assert 0.63 <= round(variant.real_among_published.value, 2) <= 0.65
         assert 0.204 <= round(variant.brier, 3) <= 0.205
     assert check.prior_predictive["successes"].observed == 26
     assert not check.implausible
-    # One marginal original in 76 leaves that weight to its prior, which pulls it upwards.
-    assert set(check.recovery.poorly_covered) <= {"marginal_weight"}
+    assert check.recovery.poorly_covered == check.recovery.pulled_by_prior == ["marginal_weight"]
     # Published: .54. Single worlds scatter by .08, and how many were averaged is not stated.
     sceptical = check.recovery.sceptical
     assert sceptical.truth == pytest.approx(0.45, abs=0.001)
     assert 0.45 + 2 * sceptical.se < sceptical.mean_estimate < 0.58
+
+
+def test_it_is_the_prior_that_undercovers_the_marginal_weight(path):
+    """beta(2, 2) gives 2% to weights below the fitted .09, and about two originals inform it."""
+    flat = {"marginal_weight": "beta(1, 1)"}
+    recovery = replicast.check(path, model="mixture", prior=flat, worlds=100).recovery
+    assert "marginal_weight" not in recovery.poorly_covered
+    assert recovery.parameters["marginal_weight"].coverage >= 0.9
 
 
 def test_rpp2015_on_the_other_projects(shared):

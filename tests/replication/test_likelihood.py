@@ -10,6 +10,7 @@ import replicast
 from replicast.core.datasets import locate
 from replicast.numerics.posterior import draw_prior, sample_posterior
 from replicast.replication.checks.worlds import simulate_pairs, simulate_world
+from replicast.replication.models.belief import Repeat
 from replicast.replication.models.choice import MODELS, set_up
 from replicast.replication.models.likelihood import Likelihood
 from replicast.replication.pair_table import read_pairs
@@ -69,7 +70,7 @@ def test_density_of_published_pairs_integrates_to_one(name):
     steps = (0.01, 0.05, 0.2)
     model = one_pair(name, 0.3, 0.1, 0.2, 0.1, steps=steps).model
     draws = model.prepare(draw_prior(model.priors, 1, np.random.default_rng(4)))
-    edges, total = [*model.thresholds[::-1], 6, 15, 40, 200], 0
+    edges, total = [*model.thresholds[::-1], 6, 15, 40, 299], 0
     places, weights = np.polynomial.legendre.leggauss(40)
     for low, high in pairwise(edges):
         z = low + (high - low) * (places + 1) / 2
@@ -79,7 +80,7 @@ def test_density_of_published_pairs_integrates_to_one(name):
     assert total == pytest.approx(1, abs=1e-8)
     belief = model.belief(draws, one_pair(name, 0.3, 0.1, 0.2, 0.1).studies)
     repeats = np.linspace(-6, 6, 6001)[:, None]
-    both = np.exp(belief.log_density_with(repeats, np.array([[0.1]])))
+    both = np.exp(belief.log_density_with(Repeat(repeats, np.array([[0.1]]))))
     assert both.sum() * 0.002 == pytest.approx(np.exp(belief.log_density()).item(), rel=1e-8)
 
 
@@ -158,13 +159,13 @@ def test_default_model_finds_a_known_truth():
     truth = {
         "effect_share": 0.3,
         "biased_share": 0.25,
-        "secondary_bias": 0,
+        "bias_decline": 1.5,
         "effect_sd": 0.3,
         "tail_weight": 0.2,
         "size_coupling": 0.6,
         "repeat_fraction": 0.7,
         "site_spread": 0.25,
-        "bias_spread": 0.1,
+        "erratic_share": 0.2,
         "marginal_weight": 0.3,
     }
     pairs = world("default", 1500, truth).pairs

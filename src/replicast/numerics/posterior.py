@@ -10,7 +10,14 @@ from replicast.errors import ConvergenceError
 from replicast.numerics import psis
 from replicast.numerics.arrays import Bools, Floats
 from replicast.numerics.priors import Prior
-from replicast.numerics.proposal import StudentT, TMixture, find_modes, sobol_t
+from replicast.numerics.proposal import (
+    FEW_PARAMETERS,
+    StudentT,
+    TMixture,
+    find_modes,
+    sobol_t,
+    spread_starts,
+)
 from replicast.numerics.smc import temper
 from replicast.numerics.weighted import effective_size, normalise, resample
 
@@ -20,7 +27,6 @@ LogLikelihood = Callable[[Draws], Floats]
 
 LEAST_ESS = 400
 _MOST_ROUNDS, _MOST_PASSES = 5, 3
-_FEW_PARAMETERS = 12
 
 
 class Diagnostics(NamedTuple):
@@ -47,7 +53,8 @@ class Posterior:
 
     def proposal(self, log_ratio: Floats | float = 0.0) -> StudentT:
         """A start for fitting a similar posterior: about this one times exp(`log_ratio`)."""
-        return _matching(self.points, normalise(self.log_weights + log_ratio))
+        weights = _flattened(normalise(self.log_weights + log_ratio), len(self.points))
+        return StudentT.matching(self.points, weights)
 
     def reweighted(self, log_ratio: Floats) -> Self | None:
         """The posterior times exp(`log_ratio`), or None where these draws cannot stand for it."""
@@ -63,9 +70,13 @@ class Posterior:
         return replace(self, weights=weights, log_weights=log_weights, diagnostics=diagnostics)
 
     def chance(self, event: Bools) -> float:
-        """Never 0 or 1, which a finite number of draws cannot show."""
-        least = 0.1 / len(self.weights)
-        return float(np.clip(event @ self.weights, least, 1 - least))
+        return chance_of(event, self.weights)
+
+    def thinned(self, count: int) -> tuple[Draws, Floats]:
+        """At most `count` draws, with their weights."""
+        if count >= len(self.weights):
+            return self.draws, self.weights
+        return self.equal_draws(count), np.full(count, 1 / count)
 
     def equal_draws(self, count: int) -> dict[str, Floats]:
         kept = resample(self.weights, count)
@@ -110,29 +121,34 @@ def sample_posterior(
     draws: int = 8192,
     method: Literal["auto", "smc"] = "auto",
     start: StudentT | None = None,
+    roughly: LogLikelihood | None = None,
 ) -> Posterior:
     """Draw from prior times likelihood, or raise `ConvergenceError`.
 
     `log_likelihood` returns one value a draw, and keeps its own memory small by working in
-    blocks. `draws` is a power of two. A `start` replaces the search for modes.
+    blocks. `draws` is a power of two. A `start` replaces the search for modes. `roughly` is a
+    quicker likelihood, within about .001, which then does all but that search.
     """
-    rng, target = np.random.default_rng(seed), _Target(priors, log_likelihood)
-    # With many parameters, importance weights are less even and SMC needs more moves.
-    is_small = len(priors) <= _FEW_PARAMETERS
-    modes = [start] if start else find_modes(target, target.draw_prior(rng, 128))
+    rng, exact = np.random.default_rng(seed), _Target(priors, log_likelihood)
+    target, is_small = _Target(priors, roughly or log_likelihood), len(priors) <= FEW_PARAMETERS
+    if start is None:
+        modes = find_modes(exact, spread_starts(target, target.draw_prior(rng, 128)))
+    else:
+        # In many dimensions, draws alone would take long to move a proposal.
+        modes = [start] if is_small else find_modes(exact, start.centre[None])
     if not np.isfinite(target(modes[0].centre[:, None])[0]):
         raise ConvergenceError("These data are impossible under the model and its priors.")
     if len(modes) == 1 and method == "auto":
         proposal = _adapt(target, modes[0], rng)
-        count = draws if is_small else 2 * draws
         for _ in range(_MOST_PASSES):
-            posterior = _by_importance(target, proposal, count, rng)
+            posterior = _by_importance(target, proposal, draws, rng)
             if posterior.diagnostics.is_reliable:
                 return posterior
             # A near miss has many more draws than a pilot, so its moments make a better proposal.
-            proposal = posterior.proposal()
-            if posterior.diagnostics.ess < LEAST_ESS / 4:
+            proposal = _moved(proposal, posterior.points, normalise(posterior.log_weights))
+            if posterior.diagnostics.ess < LEAST_ESS / 8:
                 break
+            draws = max(draws, min(2 * draws, 8192))
         modes = [proposal]
     particles = draws // 2 if is_small else min(draws // 2, 2048)
     for count in (particles, 4 * particles):
@@ -145,6 +161,12 @@ def sample_posterior(
     )
 
 
+def chance_of(event: Bools, weights: Floats) -> float:
+    """Never 0 or 1, which a finite number of draws cannot show."""
+    least = 0.1 / len(weights)
+    return float(np.clip(event @ weights, least, 1 - least))
+
+
 def draw_prior(priors: Mapping[str, Prior], count: int, rng: np.random.Generator) -> Draws:
     return {name: prior.value(prior.draw_u(rng, count)) for name, prior in priors.items()}
 
@@ -154,23 +176,28 @@ def _diagnose(log_weights: Floats) -> tuple[Floats, Diagnostics]:
     return weights, Diagnostics(float(effective_size(weights)), float(k), "importance")
 
 
-def _matching(points: Floats, weights: Floats) -> StudentT:
-    """A few dominant points would collapse a proposal, so their weights are flattened first."""
-    while effective_size(weights) < min(np.count_nonzero(weights) / 2, 10 * len(points)):
+def _flattened(weights: Floats, size: int) -> Floats:
+    """A few dominant points would collapse a proposal."""
+    while effective_size(weights) < min(np.count_nonzero(weights) / 2, 10 * size, 100):
         weights = weights**0.8 / (weights**0.8).sum()
-    return StudentT.matching(points, weights)
+    return weights
+
+
+def _moved(proposal: StudentT, points: Floats, weights: Floats) -> StudentT:
+    move = StudentT.matching if len(points) <= FEW_PARAMETERS else proposal.towards
+    return move(points, _flattened(weights, len(points)))
 
 
 def _adapt(target: _Target, proposal: StudentT, rng: np.random.Generator) -> StudentT:
     size = len(target.priors)
     # Enough points to estimate a covariance, in a power of two to keep Sobol's balance.
-    pilot = sobol_t(size, 2 ** int(np.ceil(np.log2(max(80 * size, 512)))), rng)
+    pilot = sobol_t(size, 2 ** int(np.ceil(np.log2(np.clip(30 * size, 512, 4096)))), rng)
     for _ in range(_MOST_ROUNDS):
         points = proposal.place(pilot)
         log_weights = target(points) - proposal.log_density(points)
         weights = normalise(log_weights)
-        proposal = _matching(points, weights)
-        if effective_size(weights) > max(pilot.shape[1] / 8, 15 * size):
+        proposal = _moved(proposal, points, weights)
+        if effective_size(weights) > max(pilot.shape[1] / 8, min(15 * size, 150)):
             break
     return proposal
 

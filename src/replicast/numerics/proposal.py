@@ -13,12 +13,18 @@ from replicast.numerics.arrays import Floats
 LogDensity = Callable[[Floats], Floats]
 """From (dimensions, points) to (points,)."""
 
-_DF = 8
+FEW_PARAMETERS = 9
 # Differences of log density.
 _DEEP_VALLEY, _NEGLIGIBLE = 3, 6
 _STARTS = 4
+_APART = 1.0
 _CLUSTERS = 16
 _STEP = 1e-4
+
+
+def _df(dimensions: int) -> int:
+    """In many dimensions, heavy tails would put most draws at the wrong distance."""
+    return max(8, dimensions // 2 * 2)
 
 
 @dataclass(frozen=True)
@@ -36,12 +42,22 @@ class StudentT:
         ridge = np.diag(1e-9 * np.diag(covariance) + 1e-18)
         return cls(centre, np.linalg.cholesky(covariance + ridge).astype(np.float64))
 
+    def towards(self, points: Floats, weights: Floats) -> Self:
+        """Move to the moments of weighted points, as far as their covariance is more than noise."""
+        found, size = self.matching(points, weights), len(self.centre)
+        relative = np.linalg.solve(self.root, found.root)
+        change = np.square(relative @ relative.T - np.eye(size)).sum()
+        share = max(0.0, 1 - size * size * (weights @ weights) / change)
+        covariance = share * found.root @ found.root.T + (1 - share) * self.root @ self.root.T
+        return type(self)(found.centre, np.linalg.cholesky(covariance).astype(np.float64))
+
     def place(self, standard: Floats) -> Floats:
         return self.centre[:, None] + self.root @ standard
 
     def draw(self, rng: np.random.Generator, count: int) -> Floats:
         normal = rng.standard_normal((len(self.centre), count))
-        return self.place(normal * np.sqrt(_DF / rng.chisquare(_DF, count)))
+        df = _df(len(self.centre))
+        return self.place(normal * np.sqrt(df / rng.chisquare(df, count)))
 
     def squared_distance(self, points: Floats) -> Floats:
         standard = np.linalg.inv(self.root) @ (points - self.centre[:, None])
@@ -49,10 +65,11 @@ class StudentT:
         return distance
 
     def log_density(self, points: Floats) -> Floats:
-        half = (_DF + len(self.centre)) / 2
-        constant = special.gammaln(half) - special.gammaln(_DF / 2)
-        constant -= len(self.centre) / 2 * np.log(_DF * np.pi) + self.log_volume
-        density: Floats = constant - half * np.log1p(self.squared_distance(points) / _DF)
+        df = _df(len(self.centre))
+        half = (df + len(self.centre)) / 2
+        constant = special.gammaln(half) - special.gammaln(df / 2)
+        constant -= len(self.centre) / 2 * np.log(df * np.pi) + self.log_volume
+        density: Floats = constant - half * np.log1p(self.squared_distance(points) / df)
         return density
 
     @property
@@ -97,17 +114,23 @@ def sobol_t(dimensions: int, count: int, rng: np.random.Generator) -> Floats:
     """Scrambled Sobol points of a standard multivariate t, as (dimensions, count)."""
     from scipy.stats import qmc
 
-    exponentials = _DF // 2
+    exponentials = _df(dimensions) // 2
     uniform = qmc.Sobol(dimensions + exponentials, rng=rng).random(count).T + 2.0**-31
     # A chi-square as a sum of exponentials: its quantile function is 50 times slower.
     chi_square = -2 * np.log(uniform[dimensions:].prod(axis=0))
-    points: Floats = special.ndtri(uniform[:dimensions], order="C") * np.sqrt(_DF / chi_square)
+    points: Floats = special.ndtri(uniform[:dimensions], order="C") * np.sqrt(
+        2 * exponentials / chi_square
+    )
     return points
 
 
-def find_modes(log_density: LogDensity, candidates: Floats) -> list[StudentT]:
+def find_modes(log_density: LogDensity, starts: Floats) -> list[StudentT]:
     """A proposal at each mode that holds real mass behind a deep valley, the heaviest first."""
-    peaks, heights, curvatures = _climb(log_density, _spread_starts(log_density, candidates))
+    if starts.shape[1] > FEW_PARAMETERS:
+        ends = sorted((_approach(log_density, start) for start in starts), key=lambda end: end[0])
+        best = ends[0][1]
+        starts = np.array([best, *(x for _, x in ends if np.abs(x - best).max() > _APART)])
+    peaks, heights, curvatures = climb(log_density, starts)
     found = [
         StudentT(peak, np.linalg.cholesky(np.linalg.inv(curvature)).astype(np.float64))
         for peak, curvature in zip(peaks, curvatures, strict=True)
@@ -122,17 +145,32 @@ def find_modes(log_density: LogDensity, candidates: Floats) -> list[StudentT]:
     return modes
 
 
-def _spread_starts(log_density: LogDensity, candidates: Floats) -> Floats:
+def _approach(log_density: LogDensity, start: Floats) -> tuple[float, Floats]:
+    """Most of the way to a mode by slopes alone, since curvatures cost far more."""
+    from scipy.optimize import minimize
+
+    stencil = _STEP / 100 * np.eye(len(start), len(start) + 1, k=1)
+
+    def depth_and_slope(point: Floats) -> tuple[float, Floats]:
+        depths = np.minimum(-log_density(point[:, None] + stencil), 1e100)
+        return depths[0], (depths[1:] - depths[0]) / stencil[0, 1]
+
+    options = {"maxcor": 40, "maxiter": 150, "ftol": 0.002 / (1 + abs(depth_and_slope(start)[0]))}
+    end = minimize(depth_and_slope, start, jac=True, method="L-BFGS-B", options=options)  # type: ignore[call-overload]
+    return end.fun, end.x
+
+
+def spread_starts(log_density: LogDensity, candidates: Floats) -> Floats:
     """The best candidate, then good ones far from those already taken, as (starts, dimensions)."""
     good = candidates[:, np.argsort(-log_density(candidates))[: candidates.shape[1] // 8]].T
     starts = good[:1]
-    while len(starts) < _STARTS:
+    while len(starts) < (_STARTS if len(candidates) <= FEW_PARAMETERS else 2):
         gaps = np.square(good[:, None] - starts).sum(axis=2).min(axis=1)
         starts = np.vstack([starts, good[gaps.argmax()]])
     return starts
 
 
-def _climb(log_density: LogDensity, points: Floats) -> tuple[Floats, Floats, Floats]:
+def climb(log_density: LogDensity, points: Floats) -> tuple[Floats, Floats, Floats]:
     """Newton's method from every start at once, on finite differences taken in one batch."""
     size = points.shape[1]
     eye, (rows, columns) = np.eye(size), np.triu_indices(size, 1)

@@ -1,20 +1,29 @@
 """Can this model be trusted on these pairs?"""
 
-from collections.abc import Mapping, Sequence
+import operator
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
 
 from replicast.core.estimates import Columns
-from replicast.core.options import CommonWithFiles, Options, Settings, Source
+from replicast.core.options import CommonWithEstimates, Options, Settings, Source
+from replicast.core.parallel import all_cores, run_tasks
 from replicast.errors import InputError
 from replicast.render.result import Figures, Result
 from replicast.render.summary import Summary
 from replicast.replication.checks.held_out import Folds
-from replicast.replication.checks.sensitivity import BASELINE, Variant, sensitivity, variants
-from replicast.replication.checks.worlds import Comparison, Recovery, prior_predictive, recovery
+from replicast.replication.checks.sensitivity import BASELINE, Variant, try_variant, variants
+from replicast.replication.checks.worlds import (
+    Comparison,
+    Recovery,
+    prior_predictive,
+    recovery,
+    refit_world,
+    truths,
+)
 from replicast.replication.models.choice import ModelName
 from replicast.replication.models.likelihood import Likelihood
 from replicast.replication.models.model import STEPS, PairModel
@@ -23,6 +32,8 @@ from replicast.verbs.analysis import analysis
 
 _LARGE_SHIFT_OF_SHARE = 0.05
 _LARGE_SHIFT_OF_BRIER = 0.01
+# Worlds times pairs times parameters: about two seconds, which repays starting workers.
+_WORK_FOR_ALL_CORES = 100_000
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -109,7 +120,7 @@ def check(
     worlds: int = 30,
     prior: Settings = (),
     steps: Sequence[float] = STEPS,
-    **common: Unpack[CommonWithFiles],
+    **common: Unpack[CommonWithEstimates],
 ) -> Check:
     """Can a pair model be trusted on these pairs?
 
@@ -122,7 +133,8 @@ def check(
     pairs
         A table of pairs, or the data set rpp or simulated-pairs.
     model
-        The model: default allows for bias, fields and projects; the others are simpler.
+        default: null, real and biased results, by field and project. mixture: null or real, by
+        field. filter: null or real, in exact repeats. naive: the same, with no publication filter.
     worlds
         Simulated worlds to refit: this many like the fitted one, and as many mostly not real.
     prior
@@ -143,20 +155,29 @@ def check(
     if not 2 <= worlds <= 10_000:
         raise InputError(f"is {worlds}. Give a number from 2 to 10,000.", option="worlds")
     chosen, table = model_and_pairs(pairs, options, model, steps, prior)
-    seed = options.seed
-    folds, rng = Folds.of(table, None, None, seed), np.random.default_rng(seed)
-    done, total = count(1), 2 * worlds + len(list(variants(chosen, table)))
-
-    def tick() -> None:
+    seed, level, rng = options.seed, options.level, np.random.default_rng(options.seed)
+    folds, likelihood = Folds.of(table, None, None, seed), Likelihood(chosen, table)
+    posterior, others = likelihood.posterior(seed), list(variants(chosen, table))
+    tasks: list[Callable[[], Any]] = [
+        *(partial(try_variant, *variant[1:], folds, level, seed) for variant in others),
+        partial(prior_predictive, chosen, table, level, rng),
+        *(
+            partial(refit_world, likelihood, truth, posterior.proposal(), level, own)
+            for truth in truths(likelihood, posterior)
+            for own in rng.spawn(worlds)
+        ),
+    ]
+    is_long = worlds * len(table) * len(chosen.priors) > _WORK_FOR_ALL_CORES
+    done = []
+    for answer in run_tasks(operator.call, tasks, workers=all_cores() if is_long else 1):
+        done.append(answer)
         if options.progress:
-            options.progress(next(done), total)
-
-    likelihood = Likelihood(chosen, table)
+            options.progress(len(done), len(tasks))
     return Check(
         _model=chosen,
-        prior_predictive=prior_predictive(chosen, table, options.level, rng),
-        recovery=recovery(likelihood, likelihood.posterior(seed), worlds, options.level, rng, tick),
-        sensitivity=sensitivity(chosen, table, folds, options.level, seed, tick),
+        prior_predictive=done[len(others)],
+        recovery=recovery(chosen, done[-2 * worlds : -worlds], done[-worlds:], level),
+        sensitivity={name: found for (name, *_), found in zip(others, done, strict=False)},
         account=table.account,
-        level=options.level,
+        level=level,
     )

@@ -1,7 +1,7 @@
 """What do these pairs say about the literature that they came from?"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -9,10 +9,10 @@ import numpy as np
 
 from replicast.core.atomic import PathLike, check_destination
 from replicast.core.estimates import Columns, Estimate, Records
-from replicast.core.options import CommonWithFiles, Options, Settings, Source, refuse_given
+from replicast.core.options import CommonWithEstimates, Options, Settings, Source, refuse_given
 from replicast.errors import InputError
 from replicast.numerics.arrays import Floats, blocks
-from replicast.numerics.posterior import Diagnostics, Posterior
+from replicast.numerics.posterior import Diagnostics, Draws, Posterior, chance_of
 from replicast.render.result import Figures, Result
 from replicast.render.summary import Summary
 from replicast.replication.calibrations.file import write_calibration
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     import xarray
 
 _DRAWS_A_STUDY = 1024
+_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -81,7 +82,7 @@ class PairFit(Result):
             "pairs": len(self._pairs),
             "without_repeat": (~self._pairs.has_repeat).sum(),
             "steps": self._model.steps,
-            "priors": {name: str(prior) for name, prior in self._model.priors.items()},
+            "priors": {name: str(prior) for name, prior in self._model.settings.items()},
             "parameters": self.parameters,
             "real_among_published": self.real_among_published,
             "most_are_real": self.most_are_real,
@@ -129,7 +130,7 @@ def fit(
     save: PathLike | None = None,
     about: str = "",
     outcome: str = "significant",
-    **common: Unpack[CommonWithFiles],
+    **common: Unpack[CommonWithEstimates],
 ) -> PairFit:
     """How many of these findings are real? Learn from pairs of original and repeat.
 
@@ -140,9 +141,10 @@ def fit(
     pairs
         A table of pairs, or the data set rpp or simulated-pairs.
     model
-        The model: default allows for bias, fields and projects; the others are simpler.
+        default: null, real and biased results, by field and project. mixture: null or real, by
+        field. filter: null or real, in exact repeats. naive: the same, with no publication filter.
     prior
-        NAME=PRIOR, such as effect_sd=half-normal(0.2).
+        NAME=PRIOR, such as effect_sd=half-normal(0.2). A number holds the parameter constant.
     steps
         Two-sided p-values at which the chance of publication drops; after the last it is zero.
     save
@@ -174,26 +176,29 @@ def fit(
         own = outcome if Outcome(outcome).is_own else None
         name = Path(save).stem
         write_calibration(calibrate(likelihood, posterior, name, about, own, options.seed), save)
-    weights, shares = posterior.weights, _published_shares(likelihood, posterior)
+    draws, weights = posterior.thinned(max(_DRAWS_A_STUDY, _CELLS // len(likelihood.pairs)))
+    shares = _published_shares(likelihood, draws)
     return PairFit(
         _model=likelihood.model,
         _pairs=likelihood.pairs,
         _posterior=posterior,
-        parameters={n: Estimate.from_draws(d, level, weights) for n, d in posterior.draws.items()},
+        parameters={
+            n: Estimate.from_draws(d, level, posterior.weights) for n, d in posterior.draws.items()
+        },
         real_among_published={n: Estimate.from_draws(d, level, weights) for n, d in shares.items()},
-        most_are_real={name: posterior.chance(d > 0.5) for name, d in shares.items()},
+        most_are_real={name: chance_of(d > 0.5, weights) for name, d in shares.items()},
         real=_real_given_both(likelihood, posterior),
         account=likelihood.pairs.account,
         level=level,
     )
 
 
-def _published_shares(likelihood: Likelihood, posterior: Posterior) -> dict[str, Floats]:
+def _published_shares(likelihood: Likelihood, draws: Draws) -> dict[str, Floats]:
     """Draws of the share real among published findings, overall and in each field."""
     field = likelihood.pairs.field
     names = sorted(set(field) - {"", "all"})
     members = np.array([np.ones(len(field)), *(field == name for name in names)])
-    shares = likelihood.real_among_published(posterior.draws, members)
+    shares = likelihood.real_among_published(draws, members)
     return dict(zip(["all", *names], shares, strict=True))
 
 
@@ -201,9 +206,10 @@ def _real_given_both(likelihood: Likelihood, posterior: Posterior) -> Floats:
     model, pairs = likelihood.model, likelihood.pairs
     draws, real = model.prepare(posterior.equal_draws(_DRAWS_A_STUDY)), np.empty(len(pairs))
     # A missing repeat tells as little as one with no precision.
-    estimate_r = np.nan_to_num(pairs.estimate_r)[:, None]
-    se_r = np.where(pairs.has_repeat, pairs.se_r, 1e9)[:, None]
+    se_r = np.where(pairs.has_repeat, pairs.se_r, 1e9)
+    pairs = replace(pairs, estimate_r=np.nan_to_num(pairs.estimate_r), se_r=se_r)
     for rows in blocks(len(pairs), _DRAWS_A_STUDY):
-        belief = model.belief(draws, likelihood.studies.take(rows))
-        real[rows] = belief.real_given(estimate_r[rows], se_r[rows]).mean(axis=1)
+        belief, repeat = model.belief(draws, likelihood.studies.take(rows)), pairs.repeats(rows)
+        belief = belief.unreversed(repeat) if model.has_bias else belief
+        real[rows] = belief.real_given(repeat).mean(axis=1)
     return real

@@ -69,7 +69,7 @@ class Forecast(CalibratedResult):
         """The same forecast at each of `LADDER_P`, for comparison."""
         z, each = z_from_p(LADDER_P), np.ones(len(LADDER_P), dtype=np.intp)
         se, code = fisher_se(n * each), self._calibration.model.field_code(field)
-        predictors = Predictors(z, z, se, se, code * each, each == 0)
+        predictors = Predictors(z, z, se, se, code * each, each == 0, each == 0)
         return predict(self._calibration, predictors, self._outcome, self.level)
 
     def _context(self) -> dict[str, Column]:

@@ -1,21 +1,34 @@
 """A table with a row for each original and its repeat."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from replicast.core.options import Layout, Source
+from replicast.errors import InputError
 from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Floats
 from replicast.replication import rpp
 from replicast.replication.models.pairs import JUST_SIGNIFICANT_P, SIGNIFICANT_Z, Pairs
 from replicast.spelling import spelled
-from replicast.tables.findings import CONTEXT_ROLES, STATISTIC_ROLES, has_statistic, read_statistics
+from replicast.tables.findings import CONTEXT_ROLES, STATISTIC_ROLES
 from replicast.tables.roles import Roles
+from replicast.tables.rows import read_rows
 from replicast.tables.table import Table, read_table
 
 _ARMS = {"_o": ("orig", "original"), "_r": ("rep", "repeat", "replication")}
 _LARGEST_FISHER_Z = 30
+_NO_DIRECTION = "several df, so no direction"
+
+
+class _Arm(NamedTuple):
+    """The originals or the repeats, as Fisher z."""
+
+    estimate: Floats
+    se: Floats
+    lacks_sign: Bools
+    unusable: dict[str, Bools]
 
 
 def _spellings(names: Sequence[str], suffix: str) -> list[str]:
@@ -38,6 +51,7 @@ PAIR_ROLES: Roles = {
     },
     **CONTEXT_ROLES,
     "same_sign": ("same direction",),
+    "sign_known": ("direction known",),
     "study": ("study id", "study num", "id"),
     "project": (),
     "fold": (),
@@ -55,13 +69,25 @@ def read_pairs(source: Source, layout: Layout | None = None, outcome: str | None
         raise table.lacks(f"the yes/no column {outcome!r} that {spelled('outcome')} names")
     if table.has(*rpp.ROLES):
         return rpp.prepare(table)
-    if not _has_arm(table, "_o") or not (outcome or _has_arm(table, "_r")):
+    original, repeat = _read_arm(table, "_o"), _read_arm(table, "_r")
+    if not (_is_there(table, original, "_o") and (outcome or _is_there(table, repeat, "_r"))):
         raise table.lacks(
             "estimate and se, z and n, t and df, r and n, or p and n, each ending in _o for the "
             "original and _r for the repeat"
         )
-    estimate_o, se_o, bound_o = _read_arm(table, "_o")
-    estimate_r, se_r, bound_r = _read_arm(table, "_r")
+    (estimate_o, se_o, *_), (estimate_r, se_r, *_) = original, repeat
+    sign_known = table.flags("sign_known") | (table.labels("sign_known") == "")
+    if not sign_known.all():
+        table.note(
+            f"Repeats of unknown sign count for either direction in a fit, and are scored as "
+            f"written ({int((~sign_known).sum()):,})."
+        )
+    is_unsigned = repeat.lacks_sign & sign_known & ~repeat.unusable[_NO_DIRECTION]
+    if is_unsigned.any() and not table.has("same_sign"):
+        raise InputError(
+            f"{table.source}, row {table.rows[is_unsigned.argmax()]}: the repeat has no direction. "
+            "Add a yes/no column same_sign, give a signed statistic, or set sign_known to 0."
+        )
     own = np.full(len(table), np.nan)
     if outcome:
         own = np.where(table.labels("outcome") == "", np.nan, table.flags("outcome"))
@@ -77,61 +103,67 @@ def read_pairs(source: Source, layout: Layout | None = None, outcome: str | None
         paper=table.labels("paper"),
         fold=table.labels("fold"),
         secondary_data=table.flags("secondary_data"),
+        original_authors=table.flags("original_authors"),
+        sign_known=sign_known,
         own_outcome=own,
         row=table.rows,
         account=table.account,
     )
-    pairs = pairs.exclude(bound_o | bound_r, "a p is only a bound")
+    for reason, lost in (*original.unusable.items(), *repeat.unusable.items()):
+        pairs = pairs.exclude(np.isin(pairs.row, table.rows[lost]), reason)
     pairs = pairs.exclude(np.isnan(pairs.z_o), "the original lacks a statistic or its n")
     incomplete = pairs.has_repeat & np.isnan(pairs.se_r)
     return pairs.exclude(incomplete, "the repeat lacks its se or n")
 
 
-def _has_arm(table: Table, suffix: str) -> bool:
+def _is_there(table: Table, arm: _Arm, suffix: str) -> bool:
+    """Whether any row can be read, or else the headers promise it."""
     ways = ("estimate n", "z n", "p n", "t df", "r n", "estimate se", "estimate variance")
-    return any(table.has(*(role + suffix for role in way.split())) for way in ways) or (
-        table.has("estimate" + suffix) and has_statistic(table, suffix)
-    )
+    is_promised = any(table.has(*(role + suffix for role in way.split())) for way in ways)
+    return is_promised or not np.isnan(arm.estimate + arm.se).all()
 
 
-def _read_arm(table: Table, suffix: str) -> tuple[Floats, Floats, Bools]:
-    """Fisher z with its se, and where the row has nothing but a bound on p."""
-    reading, columns = read_statistics(table, suffix)
-    given, given_se, statistic, df, n, sign = (
-        columns.get(name, np.full(len(table), np.nan))
-        for name in ("estimate", "se", "statistic", "df1", "n", "sign")
+def _read_arm(table: Table, arm: str) -> _Arm:
+    rows = read_rows(table, arm, presumed="fisher-z")
+    nothing, reading = np.full(len(table), np.nan), rows.reading
+    statistic, df1, df2, p = (
+        rows.columns.get(name, nothing) for name in ("statistic", "df1", "df2", "p")
     )
-    table.refuse(n <= 3, "n" + suffix, "is too small. A study needs an n of 4 or more.")
-    table.refuse(df <= 1, "df" + suffix, "is too small. A test needs 2 or more.")
-    table.refuse(
-        np.abs(given) > _LARGEST_FISHER_Z,
-        "estimate" + suffix,
-        "is too large for a Fisher z. Convert the estimates, or give z and n instead.",
+    test = rows.columns.get("test", np.array(""))
+    # An estimate in other units, such as d or an odds ratio, enters through its z and n.
+    given, given_se = (rows.estimate, rows.se) if rows.scale in ("", "fisher-z") else (nothing,) * 2
+    df = np.select([test == "t", (test == "F") & (df1 == 1)], [df1, df2], np.nan)
+    with table.checking():
+        table.refuse(rows.n <= 3, "n" + arm, "is too small. A study needs an n of 4 or more.")
+        table.refuse(df <= 1, "df" + arm, "is too small. A test needs 2 or more.")
+        table.refuse(
+            np.abs(given) > _LARGEST_FISHER_Z,
+            "estimate" + arm,
+            "is too large for a Fisher z. Convert the estimates, or give z and n instead.",
+        )
+        table.refuse(np.isinf(reading.z), "z" + arm, "is not finite. Give the exact value.")
+        impossible = np.isnan(reading.low) & ((p < 0) | (p > 1))
+        table.refuse(impossible, "p" + arm, "is not a p-value. A p lies between 0 and 1.")
+    sign, se = rows.columns["sign"], tails.fisher_se(np.where(np.isnan(df), rows.n, df + 2))
+    t = np.where(test == "F", np.sqrt(np.abs(statistic)), np.abs(statistic))
+    size = np.where(
+        test == "r", np.arctanh(np.where(test == "r", t, 0)), np.arcsinh(t / np.sqrt(df))
     )
-    table.refuse(np.isinf(reading.z), "z" + suffix, "is not finite. Give the exact value.")
-    if "p" in columns:
-        impossible = np.isnan(reading.low) & ((columns["p"] < 0) | (columns["p"] > 1))
-        table.refuse(impossible, "p" + suffix, "is not a p-value. A p lies between 0 and 1.")
-    is_t = columns.get("test", np.array("")) == "t"
-    se = tails.fisher_se(np.where(is_t, df + 2, n))
-    r = np.where(is_t, statistic / np.hypot(statistic, np.sqrt(df)), statistic)
-    estimate = np.where(np.isnan(given), np.arctanh(r), given)
+    estimate = np.where(np.isnan(given), np.where(sign < 0, -size, size), given)
     is_measured = ~np.isnan(estimate)
-    if suffix == "_o":
+    if arm == "_o":
         # The filter acted on the original's p, so its se has to agree with that p.
         is_tested = is_measured & (reading.z > 0) & (estimate != 0)
         se[is_tested] = np.abs(estimate[is_tested]) / reading.z[is_tested]
     se = np.where(np.isnan(given + given_se), se, given_se)
-    signed_z = np.where(sign < 0, -reading.z, reading.z)
-    if suffix == "_r" and not table.has("same_sign"):
-        table.refuse(
-            np.isnan(sign) & ~np.isnan(reading.z),
-            "p_r",
-            "has no direction. Add a yes/no column same_sign, or give a signed statistic.",
-        )
     # Without an se the value is only a marker that the arm exists.
-    estimate = np.where(is_measured, estimate, signed_z * np.nan_to_num(se, nan=1))
-    return estimate, se, np.isnan(estimate) & ~np.isnan(reading.low)
+    estimate = np.where(is_measured, estimate, rows.signed_z * np.nan_to_num(se, nan=1))
+    unusable = {
+        **rows.unusable,
+        "a p is only a bound": np.isnan(estimate) & ~np.isnan(reading.low),
+        _NO_DIRECTION: np.isin(test, ("F", "chi2")) & (df1 > 1),
+    }
+    return _Arm(estimate, se, np.isnan(sign) & (reading.z > 0), unusable)
 
 
 def _orientation(table: Table, estimate_o: Floats, estimate_r: Floats) -> Floats:

@@ -56,6 +56,8 @@ def prepare(table: Table) -> Pairs:
         paper=blank,
         fold=blank,
         secondary_data=np.zeros(len(table), dtype=bool),
+        original_authors=np.zeros(len(table), dtype=bool),
+        sign_known=np.ones(len(table), dtype=bool),
         own_outcome=np.full(len(table), np.nan),
         row=table.rows,
         account=table.account,

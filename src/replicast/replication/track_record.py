@@ -10,23 +10,27 @@ import numpy as np
 from replicast.core.account import Account
 from replicast.core.atomic import PathLike
 from replicast.core.estimates import Columns, Estimate, Records
-from replicast.core.options import CommonWithFiles, Options, Settings, Source, refuse_given
+from replicast.core.options import CommonWithEstimates, Options, Settings, Source, refuse_given
 from replicast.numerics.arrays import Floats
-from replicast.numerics.scoring import brier_scores
+from replicast.numerics.posterior import Posterior
 from replicast.numerics.tails import with_limits
 from replicast.render.result import Figures, Result
 from replicast.render.summary import Summary
 from replicast.replication.calibrations import load_calibration
 from replicast.replication.checks.held_out import (
+    REFIT_DRAWS,
+    CrossCheck,
     Folds,
     Grouping,
     hold_out,
+    leave_one_out,
     record_of,
     require_some,
     standardised_misses,
 )
 from replicast.replication.models.calibration import Calibration
 from replicast.replication.models.choice import ModelName, set_up
+from replicast.replication.models.likelihood import Likelihood
 from replicast.replication.models.model import STEPS, PairModel
 from replicast.replication.models.outcomes import Outcome
 from replicast.replication.models.pairs import Pairs
@@ -37,17 +41,11 @@ from replicast.spelling import spelled
 from replicast.verbs.analysis import analysis
 
 
-class CrossCheck(NamedTuple):
-    """Leave-one-out by Pareto-smoothed importance sampling."""
-
-    brier: float
-    largest_k: float
-
-
 class Trial(NamedTuple):
     """How pairs were held out, so that another model can be put to the same test."""
 
-    pairs: Pairs
+    fit: Likelihood
+    posterior: Posterior
     folds: Folds
     outcome: Outcome
     seed: int
@@ -78,7 +76,6 @@ class TrackRecord(Result):
     misses: Floats
     _calibration: Calibration | None = None
     _trial: Trial | None = None
-    _cross_check: CrossCheck | None = None
     _refits: int = 0
 
     @property
@@ -99,13 +96,18 @@ class TrackRecord(Result):
         )
 
     @cached_property
+    def _cross_check(self) -> CrossCheck | None:
+        trial = self._trial
+        return trial and leave_one_out(trial.fit, trial.posterior, trial.outcome)
+
+    @cached_property
     def _no_filter_bins(self) -> list[Bin] | None:
         """The `naive` model under the same test. It costs a fit, so it waits to be asked."""
         if self._trial is None:
             return None
-        pairs, folds, outcome, seed = self._trial
+        fit, _, folds, outcome, seed = self._trial
         naive = cross_validate(
-            *set_up("naive", pairs, self._model.steps), folds, outcome, self.level, seed
+            *set_up("naive", fit.pairs, self._model.steps), folds, outcome, self.level, seed
         )
         return binned(naive.probability, naive.success)
 
@@ -146,11 +148,12 @@ class TrackRecord(Result):
 def cross_validate(
     model: PairModel, pairs: Pairs, folds: Folds, outcome: Outcome, level: float, seed: int
 ) -> TrackRecord:
-    held = hold_out(model, pairs, folds, [outcome], seed)
+    fit = Likelihood(model, pairs)
+    whole = fit.posterior(seed, REFIT_DRAWS)
+    held = hold_out(fit, whole, folds, [outcome], seed)
     record = record_of(pairs, folds, outcome, held.probability[0])
     success = outcome.happened(pairs)
     scored = ~np.isnan(success + held.probability[0])
-    loo_brier = brier_scores(held.loo_probability, success)[scored].mean()
     return TrackRecord(
         _model=model,
         record=record,
@@ -158,8 +161,7 @@ def cross_validate(
         probability=held.probability[0, scored],
         success=success[scored],
         misses=held.misses[scored],
-        _trial=Trial(pairs, folds, outcome, seed),
-        _cross_check=CrossCheck(float(loo_brier), float(held.loo_k[scored].max())),
+        _trial=Trial(fit, whole, folds, outcome, seed),
         _refits=held.refits,
         account=_note_unscored(pairs, int((~scored).sum())),
         level=level,
@@ -173,10 +175,10 @@ def score_calibration(
     pairs = pairs.exclude(np.isnan(outcome.happened(pairs)), "no outcome to score")
     require_some(pairs, outcome, len(pairs))
     success, account = outcome.happened(pairs), pairs.account
-    studies = model.originals(pairs)
+    field = model.field_codes(pairs.field)
     se_r = np.where(np.isnan(pairs.se_r), pairs.se_o, pairs.se_r)
     questions = Predictors(
-        pairs.z_o, pairs.z_o, pairs.se_o, se_r, studies.field, pairs.secondary_data
+        pairs.z_o, pairs.z_o, pairs.se_o, se_r, field, pairs.secondary_data, pairs.original_authors
     )
     probability = predict(calibration, questions, outcome, level).replicates.value
     rules = calibration.rules.get(outcome.name, calibration.rules["significant"])
@@ -214,7 +216,7 @@ def track_record(
     outcome: str = "significant",
     prior: Settings = (),
     steps: Sequence[float] = STEPS,
-    **common: Unpack[CommonWithFiles],
+    **common: Unpack[CommonWithEstimates],
 ) -> TrackRecord:
     """How well does a model forecast repeats that it has not seen?
 
@@ -225,7 +227,8 @@ def track_record(
     pairs
         A table of pairs, or the data set rpp or simulated-pairs.
     model
-        The model: default allows for bias, fields and projects; the others are simpler.
+        default: null, real and biased results, by field and project. mixture: null or real, by
+        field. filter: null or real, in exact repeats. naive: the same, with no publication filter.
     folds
         Hold repeats out in this many folds. By default, the table's fold column, or 10.
     by

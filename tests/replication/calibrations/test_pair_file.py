@@ -23,7 +23,7 @@ def test_a_saved_fit_records_its_origin_and_keeps_its_posterior(tmp_path):
     prior = {"effect_sd": "half-normal(0.2)"}
     fit = replicast.fit("simulated-pairs", model="mixture", prior=prior, save=path)
     stored = json.loads(path.read_text())
-    assert (stored["version"], stored["model"]) == (1, "mixture")
+    assert (stored["version"], stored["model"]) == (2, "mixture")
     assert stored["priors"]["effect_sd"] == "half-normal(0.2)"
     assert (
         stored["data"]["sha256"]
@@ -50,7 +50,7 @@ def test_too_few_repeats_for_a_record_is_said(tmp_path):
 @pytest.mark.parametrize(
     ("change", "phrase"),
     [
-        (lambda stored: stored.update(version=2), "Upgrade replicast"),
+        (lambda stored: stored.update(version=3), "Upgrade replicast"),
         (lambda stored: stored.update(format="replicast prior"), "not a calibration"),
         (lambda stored: stored.pop("draws"), "damaged"),
         (lambda stored: stored["draws"]["site_sd"].pop(), "damaged"),

@@ -18,7 +18,15 @@ from replicast.replication.models.outcomes import Outcome
 from replicast.replication.models.record import Bin, Difference, GroupScores, Record, Rules, Scores
 
 _KIND = "calibration"
-_VERSION = 1
+_VERSION = 2
+_ABSENT_IN_VERSION_1 = {
+    "bias_decline": 0,
+    "authors_gain": 0,
+    "erratic_share": 0,
+    "null_loading": 1,
+    "project_sd": 0,
+}
+"""The constants at which today's default model is that of version 1."""
 
 
 def write_calibration(calibration: Calibration, path: PathLike) -> None:
@@ -26,13 +34,18 @@ def write_calibration(calibration: Calibration, path: PathLike) -> None:
     content = {
         "model": model.name,
         "fields": model.fields,
+        "projects": model.projects,
+        "unprojected": model.unprojected,
         "steps": model.steps,
         "priors": {name: str(prior) for name, prior in model.priors.items()},
+        "constants": model.constants,
+        "bound_ratios": calibration.bound_ratios,
         "data": calibration.training,
         "diagnostics": calibration.diagnostics,
         "own_outcome": own and {"name": own.name, "counts": own.counts},
         "rules": calibration.rules,
         "track_record": calibration.records,
+        "field_records": calibration.field_records,
         "draws": {name: list(map(_short, draws)) for name, draws in calibration.draws.items()},
     }
     write_stored(path, _KIND, _VERSION, content)
@@ -48,17 +61,39 @@ def read_calibration(path: PathLike) -> Calibration:
     return read_stored(path, _KIND, _VERSION, lambda content: _build(content, Path(path).stem))
 
 
+def _from_version_1(content: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        **content,
+        "projects": (),
+        "unprojected": (),
+        "constants": _ABSENT_IN_VERSION_1 if content["model"] == "default" else {},
+        "bound_ratios": {},
+        "data": {**content["data"], "projects_by_field": dict.fromkeys(content["fields"], 0)},
+        "field_records": {},
+    }
+
+
 def _build(content: Mapping[str, Any], name: str) -> Calibration:
+    if content["version"] == 1:
+        content = _from_version_1(content)
+    priors = {name: parse_prior(text) for name, text in content["priors"].items()}
+    ratios = {float(p): tuple(map(float, each)) for p, each in content["bound_ratios"].items()}
+    if not all(0 < p < 1 and 1 <= min(each) <= max(each) < 1e99 for p, each in ratios.items()):
+        raise ValueError("its ratios of bounds are impossible")
     model = MODELS[content["model"]](
         name=content["model"],
         fields=tuple(map(str, content["fields"])),
+        projects=tuple(map(str, content["projects"])),
+        unprojected=tuple(map(str, content["unprojected"])),
         steps=tuple(map(float, content["steps"])),
-        chosen_priors={name: parse_prior(text) for name, text in content["priors"].items()},
+        chosen_priors=priors | {name: float(at) for name, at in content["constants"].items()},
     )
     own, stated = content["own_outcome"], content["diagnostics"]
     rules = {outcome: _rules(rates) for outcome, rates in content["rules"].items()}
     if "significant" not in rules or (own and len(own["counts"]) != 4):
         raise ValueError("its outcomes are incomplete")
+    if not set(model.unprojected) <= set(model.fields):
+        raise ValueError("its fields are incomplete")
     if list(model.steps) != sorted({step for step in model.steps if 0 < step <= 1}):
         raise ValueError("its steps are not rising p-values")
     return Calibration(
@@ -69,7 +104,9 @@ def _build(content: Mapping[str, Any], name: str) -> Calibration:
         training=_training(content["data"]),
         own_outcome=own and Outcome(str(own["name"]), tuple(map(int, own["counts"]))),
         rules=rules,
-        records={outcome: _record(stored) for outcome, stored in content["track_record"].items()},
+        records=_records(content["track_record"]),
+        field_records={field: _records(each) for field, each in content["field_records"].items()},
+        bound_ratios=ratios,
     )
 
 
@@ -93,6 +130,7 @@ def _training(stored: Mapping[str, Any]) -> Training:
         pairs=int(stored["pairs"]),
         fields={name: int(count) for name, count in stored["fields"].items()},
         projects={name: int(count) for name, count in stored["projects"].items()},
+        projects_by_field={name: int(n) for name, n in stored["projects_by_field"].items()},
         **{name: float(stored[name]) for name in sizes},
     )
 
@@ -100,6 +138,10 @@ def _training(stored: Mapping[str, Any]) -> Training:
 def _rules(stored: Mapping[str, Any]) -> Rules:
     rates = {name: float(stored[name]) for name in ("base_rate", "below_p005", "above_p005")}
     return Rules(field_rates=_numbers(stored["field_rates"]), **rates)
+
+
+def _records(stored: Mapping[str, Any]) -> dict[str, Record]:
+    return {outcome: _record(record) for outcome, record in stored.items()}
 
 
 def _record(stored: Mapping[str, Any]) -> Record:

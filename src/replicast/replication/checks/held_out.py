@@ -1,17 +1,21 @@
-"""Forecasts of repeats that the model has not seen. A fold hides its repeats, not its originals."""
+"""Forecasts of repeats that the model has not seen.
+
+A fold hides its repeats, not its originals. But a model that knows of projects sees nothing at all
+of one that is held out.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from replicast.errors import InputError
 from replicast.numerics import psis
-from replicast.numerics.arrays import Column, Floats, Ints, blocks, group
+from replicast.numerics.arrays import CACHE_CELLS, Floats, Ints, blocks, group
 from replicast.numerics.posterior import Draws, Posterior
-from replicast.numerics.weighted import resample
+from replicast.numerics.scoring import brier_scores
+from replicast.replication.models.choice import with_lone_fields
 from replicast.replication.models.likelihood import Likelihood, paper_codes
 from replicast.replication.models.model import PairModel
 from replicast.replication.models.outcomes import Outcome
@@ -21,9 +25,9 @@ from replicast.spelling import spelled
 
 Grouping = Literal["project", "field", "paper"]
 REFIT_DRAWS = 4096
-_DRAWS_FOR_LOO = 4096
-_DRAWS_FOR_MISSES = 256
-_CELLS_A_SMOOTHING = 500_000
+_FOLDS_WITHOUT_PROJECT = 4
+_DRAWS_A_FORECAST = 1024
+_MOST_CROSS_CHECKED = 2500
 
 
 class Folds(NamedTuple):
@@ -36,6 +40,10 @@ class Folds(NamedTuple):
         source = pairs.account.source
         if by is not None:
             codes = paper_codes(pairs) if by == "paper" else group(getattr(pairs, by))[0]
+            if by == "project" and any(pairs.project):
+                # Pairs from no project are unrelated, so their papers are held out a few at a time.
+                own = codes.max() + 1 + _at_random(pairs, _FOLDS_WITHOUT_PROJECT, seed)
+                codes = np.where(pairs.project == "", own, codes)
         elif any(pairs.fold) and count in (None, len(set(pairs.fold))):
             if not all(pairs.fold):
                 row = pairs.row[(pairs.fold == "").argmax()]
@@ -44,10 +52,7 @@ class Folds(NamedTuple):
         elif count is not None and count < 2:
             raise InputError(f"is {count}. Give 2 or more.", option="folds")
         else:
-            papers = paper_codes(pairs)
-            codes = np.random.default_rng(seed).permutation(papers.max() + 1)[papers] % (
-                count or 10
-            )
+            codes = _at_random(pairs, count or 10, seed)
         if len(np.unique(codes[pairs.has_repeat])) < 2:
             raise InputError(
                 f"{source} needs repeats in two or more groups of {by or 'paper'} to hold any out. "
@@ -56,86 +61,79 @@ class Folds(NamedTuple):
         return cls(by or "folds", codes)
 
 
-@dataclass(frozen=True)
-class HeldOut:
+def _at_random(pairs: Pairs, count: int, seed: int) -> Ints:
+    papers = paper_codes(pairs)
+    order: Ints = np.random.default_rng(seed).permutation(papers.max() + 1)
+    return order[papers] % count
+
+
+class HeldOut(NamedTuple):
     """Arrays over pairs, NaN where there is no repeat."""
 
     probability: Floats
     """(outcomes, pairs)."""
     misses: Floats
-    """The repeat's estimate minus its forecast, in the forecast's standard deviations."""
-    loo_probability: Floats
-    """Of the first outcome, leaving out one repeat at a time by importance sampling."""
-    loo_k: Floats
     refits: int
 
 
+class CrossCheck(NamedTuple):
+    """Leave-one-out by Pareto-smoothed importance sampling."""
+
+    brier: float
+    largest_k: float
+
+
 def hold_out(
-    model: PairModel,
-    pairs: Pairs,
-    folds: Folds,
-    outcomes: Sequence[Outcome],
-    seed: int,
-    whole: Posterior | None = None,
+    fit: Likelihood, whole: Posterior, folds: Folds, outcomes: Sequence[Outcome], seed: int
 ) -> HeldOut:
-    """Each fold reweights the draws of one fit, and refits only where those no longer serve.
-
-    `whole` is that fit, where the caller has made it already.
-    """
-    likelihood = Likelihood(model, pairs)
-    whole = whole or likelihood.posterior(seed)
-    draws = model.prepare(whole.draws)
-    probability = np.full((len(outcomes), len(pairs)), np.nan)
-    misses, loo_probability, loo_k = np.full((3, len(pairs)), np.nan)
-    refits, few = 0, slice(_DRAWS_FOR_LOO)
-    for fold in np.unique(folds.codes[pairs.has_repeat]):
+    """Each fold reweights the draws of `whole`, and refits only where those no longer serve."""
+    model, pairs = fit.model, fit.pairs
+    probability, misses = np.full((len(outcomes), len(pairs)), np.nan), np.full(len(pairs), np.nan)
+    is_unseen, refits = bool(model.projects) and folds.scheme == "project", 0
+    held = np.unique(folds.codes[pairs.has_repeat])
+    hidden = fit.of_repeats(whole.draws, (folds.codes == held[:, None]).astype(float))
+    for fold, log_ratio in zip(held, -hidden, strict=True):
         rows = np.flatnonzero((folds.codes == fold) & pairs.has_repeat)
-        learned = [outcome.learned_from(pairs.without_repeats(rows)) for outcome in outcomes]
-        chances = np.empty((len(outcomes), len(rows), len(whole.weights)), dtype=np.float32)
-        hidden = np.zeros(len(whole.weights))
-        for part in blocks(len(rows), len(hidden), _CELLS_A_SMOOTHING):
-            log_repeat = _pointwise(likelihood, draws, rows[part], learned, chances[:, part])
-            hidden += log_repeat.sum(axis=0)
-            weights, loo_k[rows[part]] = psis.smooth(whole.log_weights[few] - log_repeat[:, few])
-            loo_probability[rows[part]] = np.vecdot(weights, chances[0, part, few])
-        posterior, used = whole.reweighted(-hidden), draws
+        seen = pairs.take(folds.codes != fold) if is_unseen else pairs.without_repeats(rows)
+        posterior = None if is_unseen else whole.reweighted(log_ratio)
         if posterior is None:
-            training = Likelihood(model, pairs.without_repeats(rows))
-            posterior = training.posterior(seed, REFIT_DRAWS, whole.proposal(-hidden))
-            chances = np.empty((len(outcomes), len(rows), len(posterior.weights)), dtype=np.float32)
-            used = model.prepare(posterior.draws)
-            _pointwise(likelihood, used, rows, learned, chances)
+            training = Likelihood(with_lone_fields(model, seen), seen)
+            posterior = training.posterior(seed, REFIT_DRAWS, whole.proposal(log_ratio))
             refits += 1
-        probability[:, rows] = chances @ posterior.weights.astype(np.float32)
-        some = resample(posterior.weights, _DRAWS_FOR_MISSES)
-        typical = {name: values[..., some] for name, values in used.items()}
-        misses[rows] = standardised_misses(model, typical, pairs.take(rows))
-    return HeldOut(probability.clip(0, 1), misses, loo_probability, loo_k, refits)
+        draws = model.prepare(posterior.equal_draws(_DRAWS_A_FORECAST))
+        learned = [outcome.learned_from(seen) for outcome in outcomes]
+        for block in blocks(len(rows), _DRAWS_A_FORECAST):
+            studies, repeat = fit.newcomers.take(rows[block]), pairs.repeats(rows[block])
+            belief = model.belief(draws, studies)
+            chances = [outcome.chance(belief, studies, repeat.se) for outcome in learned]
+            probability[:, rows[block]] = np.mean(chances, axis=2)
+            misses[rows[block]] = belief.standardised_miss(repeat)
+    return HeldOut(probability.clip(0, 1), misses, refits)
 
 
-def _pointwise(
-    likelihood: Likelihood, draws: Draws, rows: Ints, outcomes: Sequence[Outcome], chances: Column
-) -> Floats:
-    """Fill in `chances`, and return what each repeat adds to the fit."""
-    model, pairs = likelihood.model, likelihood.pairs
-    log_repeat = np.empty(chances.shape[1:])
-    for part in blocks(len(rows), chances.shape[2]):
-        studies = likelihood.studies.take(rows[part])
-        estimate_r, se_r = pairs.estimate_r[rows[part], None], pairs.se_r[rows[part], None]
+def leave_one_out(fit: Likelihood, whole: Posterior, outcome: Outcome) -> CrossCheck:
+    model, pairs, outcome = fit.model, fit.pairs, outcome.learned_from(fit.pairs)
+    success, draws = outcome.happened(pairs), model.prepare(whole.draws)
+    scored = np.flatnonzero(pairs.has_repeat & ~np.isnan(success))
+    # A cross-check needs no more than a sample of a large table.
+    scored = scored[:: 1 + len(scored) // _MOST_CROSS_CHECKED]
+    probability, k = np.empty((2, len(scored)))
+    for block in blocks(len(scored), len(whole.weights), 8 * CACHE_CELLS):
+        rows = scored[block]
+        studies, repeat = fit.studies.take(rows), pairs.repeats(rows)
         belief = model.belief(draws, studies)
-        log_repeat[part] = belief.log_density_of_repeat(estimate_r, se_r)
-        chances[:, part] = [outcome.chance(belief, studies, se_r) for outcome in outcomes]
-    log_repeat *= likelihood.weights[rows, None]
-    return log_repeat
+        log_repeat = belief.log_density_of_repeat(repeat) * fit.weights[rows, None]
+        weights, k[block] = psis.smooth(whole.log_weights - log_repeat)
+        probability[block] = np.vecdot(weights, outcome.chance(belief, studies, repeat.se))
+    return CrossCheck(float(brier_scores(probability, success[scored]).mean()), float(k.max()))
 
 
 def standardised_misses(model: PairModel, draws: Draws, pairs: Pairs) -> Floats:
-    studies = model.originals(pairs)
-    mean, square = np.empty((2, len(pairs)))
+    studies, misses = model.newcomers(pairs), np.empty(len(pairs))
     for rows in blocks(len(pairs), draws["band_weights"].shape[1]):
-        moments = model.belief(draws, studies.take(rows)).repeat_moments()
-        mean[rows], square[rows] = (moment.mean(axis=1) for moment in moments)
-    misses: Floats = (pairs.estimate_r - mean) / np.sqrt(square - mean**2 + pairs.se_r**2)
+        misses[rows] = model.belief(draws, studies.take(rows)).standardised_miss(
+            pairs.repeats(rows)
+        )
     return misses
 
 

@@ -1,12 +1,13 @@
 """Does the answer survive other reasonable assumptions?"""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from replicast.core.estimates import Estimate
+from replicast.numerics.posterior import chance_of
 from replicast.numerics.priors import Beta, HalfNormal, Normal, Prior
 from replicast.numerics.tails import critical_z
 from replicast.replication.checks.held_out import Folds, hold_out, record_of
@@ -16,6 +17,7 @@ from replicast.replication.models.outcomes import Outcome
 from replicast.replication.models.pairs import SIGNIFICANT_Z, Pairs
 
 BASELINE = "as fitted"
+_DRAWS_A_SHARE = 4096
 # Each model takes those of these priors for which it has a parameter.
 _OTHER_PRIORS: Mapping[str, Mapping[str, Prior]] = {
     "larger, more alike effects": {
@@ -28,6 +30,7 @@ _OTHER_PRIORS: Mapping[str, Mapping[str, Prior]] = {
         "site_sd": HalfNormal(0.3),
         "site_spread": HalfNormal(1.5),
         "biased_share": Beta(1, 1),
+        "erratic_share": Beta(1, 1),
     },
     "flat prior on marginal results": {"marginal_weight": Beta(1, 1)},
 }
@@ -53,17 +56,11 @@ def variants(model: PairModel, pairs: Pairs) -> Iterator[tuple[str, PairModel, P
         yield "borderline results as marginal", model, replace(pairs, se_o=se_o)
 
 
-def sensitivity(
-    model: PairModel, pairs: Pairs, folds: Folds, level: float, seed: int, tick: Callable[[], None]
-) -> dict[str, Variant]:
-    found = {}
-    for name, variant, data in variants(model, pairs):
-        likelihood = Likelihood(variant, data)
-        posterior = likelihood.posterior(seed)
-        (share,) = likelihood.real_among_published(posterior.draws)
-        (held,) = hold_out(variant, data, folds, [Outcome()], seed, posterior).probability
-        brier = record_of(data, folds, Outcome(), held).scores["model"].brier
-        real = Estimate.from_draws(share, level, posterior.weights)
-        found[name] = Variant(real, posterior.chance(share > 0.5), brier)
-        tick()
-    return found
+def try_variant(model: PairModel, pairs: Pairs, folds: Folds, level: float, seed: int) -> Variant:
+    fit = Likelihood(model, pairs)
+    posterior = fit.posterior(seed)
+    (share,) = fit.real_among_published(posterior.equal_draws(_DRAWS_A_SHARE))
+    (held,) = hold_out(fit, posterior, folds, [Outcome()], seed).probability
+    brier = record_of(pairs, folds, Outcome(), held).scores["model"].brier
+    most = chance_of(share > 0.5, np.full(len(share), 1 / len(share)))
+    return Variant(Estimate.from_draws(share, level), most, brier)

@@ -1,20 +1,17 @@
 """Simulated worlds: could they have given these data, and is their known truth found again?"""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import bdtr, expit, log_ndtr, ndtri_exp
 
 from replicast.core.estimates import Estimate
-from replicast.core.parallel import all_cores, run_tasks
 from replicast.numerics.arrays import Bools, Floats, Ints, blocks
 from replicast.numerics.posterior import Draws, Posterior, draw_prior
 from replicast.numerics.proposal import StudentT
 from replicast.numerics.weighted import mean_and_interval, normalise
-from replicast.replication.checks.held_out import REFIT_DRAWS
 from replicast.replication.models.likelihood import Likelihood
 from replicast.replication.models.model import PairModel
 from replicast.replication.models.pairs import SIGNIFICANT_Z, Pairs
@@ -22,8 +19,7 @@ from replicast.replication.models.pairs import SIGNIFICANT_Z, Pairs
 _WORLDS = 1000
 SHARE = "real_among_published"
 SCEPTICAL_SHARE = 0.45
-# Worlds times pairs times parameters: about two seconds, which repays starting workers.
-_WORK_FOR_ALL_CORES = 40_000
+_DRAWS_A_WORLD = 2048
 
 
 def simulate_pairs(
@@ -35,7 +31,8 @@ def simulate_pairs(
     is published, and takes no longer where publication is rare.
     """
     draws, studies = model.prepare(draws), model.originals(pairs)
-    share, se = model.effect_share(draws, studies), studies.se
+    se, count = studies.se, draws["band_weights"].shape[1]
+    share = np.broadcast_to(model.shares(draws, studies)[0], (len(pairs), count))
     parts = [(share * w, mean, variance) for w, mean, variance in model.effects(draws, se)]
     weights, means, variances = (
         np.stack([np.broadcast_to(value, share.shape) for value in values], axis=-1)[..., None]
@@ -156,73 +153,69 @@ class Recovery(NamedTuple):
     worlds: int
     parameters: Mapping[str, Recovered]
     poorly_covered: list[str]
+    pulled_by_prior: list[str]
+    """Those of them whose truth lies far out in their prior. An interval holds the truth as often
+    as it says on average over the prior, and less often there."""
     sceptical: Sceptical
 
 
-def recovery(
-    likelihood: Likelihood,
-    posterior: Posterior,
-    worlds: int,
-    level: float,
-    rng: np.random.Generator,
-    tick: Callable[[], None],
-) -> Recovery:
+class Refit(NamedTuple):
+    """One world. Arrays run over the parameters, and then the share real."""
+
+    truth: Floats
+    estimate: Floats
+    is_covered: Bools
+    most_are_real: float
+
+
+def truths(likelihood: Likelihood, posterior: Posterior) -> tuple[Draws, Draws]:
+    """A world like the fitted one, and the same with most published findings not real."""
     means = {name: np.array([draws @ posterior.weights]) for name, draws in posterior.draws.items()}
-    start = posterior.proposal()
-    is_long = worlds * len(likelihood.pairs) * len(means) > _WORK_FOR_ALL_CORES
-    workers = min(all_cores(), worlds) if is_long else 1
-
-    def refit(truth: Draws) -> tuple[Floats, Floats, Bools, Floats]:
-        """The true values, then for each world its estimates, hits and P(most are real)."""
-        true = np.concatenate([*truth.values(), likelihood.real_among_published(truth)[0]])
-        found, sure = np.empty((worlds, 3, len(true))), np.empty(worlds)
-        fit_world = partial(_fit_world, likelihood, truth, start, level)
-        for world, outcome in enumerate(run_tasks(fit_world, rng.spawn(worlds), workers=workers)):
-            found[world], sure[world] = outcome
-            tick()
-        return true, found[:, 0], (found[:, 1] <= true) & (true <= found[:, 2]), sure
-
-    true, estimates, hits, _ = refit(means)
-    rows = zip(
-        true.tolist(), estimates.mean(axis=0).tolist(), hits.mean(axis=0).tolist(), strict=True
-    )
-    parameters = dict(zip([*means, SHARE], map(Recovered._make, rows), strict=True))
-    # So few hits that chance would explain them for no parameter in 19 checks out of 20.
-    is_poor = bdtr(hits.sum(axis=0), worlds, level) < 0.05 / len(parameters)
-    true, estimates, hits, sure = refit(_sceptical_truth(likelihood, means))
-    sceptical = Sceptical(
-        float(true[-1]),
-        float(estimates[:, -1].mean()),
-        float(estimates[:, -1].std(ddof=1) / np.sqrt(worlds)),
-        float(hits[:, -1].mean()),
-        float((sure > 0.95).mean()),
-    )
-    poor = [name for name, missed in zip(parameters, is_poor, strict=True) if missed]
-    return Recovery(worlds, parameters, poor, sceptical)
-
-
-def _fit_world(
-    slots: Likelihood, truth: Draws, start: StudentT, level: float, rng: np.random.Generator
-) -> tuple[Floats, float]:
-    world = Likelihood(slots.model, simulate_world(slots.model, truth, slots.pairs, rng))
-    draws = world.posterior(int(rng.integers(2**32)), REFIT_DRAWS, start).equal_draws(
-        REFIT_DRAWS // 2
-    )
-    (share,) = world.real_among_published(draws)
-    return mean_and_interval(np.array([*draws.values(), share]), level), float((share > 0.5).mean())
-
-
-def _sceptical_truth(likelihood: Likelihood, means: Draws) -> Draws:
-    """Give every field one share of effects, at which the published share is as wanted."""
+    lever = "biased_share" if likelihood.model.has_bias else "real_share"
 
     def with_shares(shares: Floats) -> Draws:
         return {
-            name: shares
-            if name.startswith(("real_share", "effect_share"))
-            else np.repeat(value, len(shares))
+            name: shares if name.startswith(lever) else np.repeat(value, len(shares))
             for name, value in means.items()
         }
 
     shares = expit(np.linspace(-12, 12, 481))
     (published,) = likelihood.real_among_published(with_shares(shares))
-    return with_shares(np.interp([SCEPTICAL_SHARE], published, shares))
+    order = np.argsort(published)
+    return means, with_shares(np.interp([SCEPTICAL_SHARE], published[order], shares[order]))
+
+
+def refit_world(
+    slots: Likelihood, truth: Draws, start: StudentT, level: float, rng: np.random.Generator
+) -> Refit:
+    world = Likelihood(slots.model, simulate_world(slots.model, truth, slots.pairs, rng))
+    draws = world.posterior(int(rng.integers(2**32)), _DRAWS_A_WORLD, start).equal_draws(
+        _DRAWS_A_WORLD // 2
+    )
+    true = np.concatenate([*truth.values(), world.real_among_published(truth)[0]])
+    (share,) = world.real_among_published(draws)
+    estimate, low, high = mean_and_interval(np.array([*draws.values(), share]), level)
+    return Refit(true, estimate, (low <= true) & (true <= high), float((share > 0.5).mean()))
+
+
+def recovery(
+    model: PairModel, alike: Sequence[Refit], doubtful: Sequence[Refit], level: float
+) -> Recovery:
+    true, estimates, hits, _ = map(np.array, zip(*alike, strict=True))
+    rows = np.mean([true, estimates, hits], axis=1).T.tolist()
+    parameters = dict(zip([*model.priors, SHARE], map(Recovered._make, rows), strict=True))
+    # So few hits that chance would explain them for no parameter in 19 checks out of 20.
+    is_poor = bdtr(hits.sum(axis=0), len(alike), level) < 0.05 / len(parameters)
+    poor = [name for name, missed in zip(parameters, is_poor, strict=True) if missed]
+    prior = draw_prior(model.priors, _WORLDS, np.random.default_rng(0))
+    below = {name: (draws < parameters[name].truth).mean() for name, draws in prior.items()}
+    pulled = [name for name in poor if abs(below.get(name, 0.5) - 0.5) > 0.45]
+    true, estimates, hits, sure = map(np.array, zip(*doubtful, strict=True))
+    sceptical = Sceptical(
+        float(true[:, -1].mean()),
+        float(estimates[:, -1].mean()),
+        float((estimates - true)[:, -1].std(ddof=1) / np.sqrt(len(doubtful))),
+        float(hits[:, -1].mean()),
+        float((sure > 0.95).mean()),
+    )
+    return Recovery(len(alike), parameters, poor, pulled, sceptical)

@@ -8,6 +8,7 @@ import numpy as np
 from replicast.numerics.arrays import Floats
 from replicast.numerics.posterior import Draws
 from replicast.numerics.priors import Beta, HalfNormal, Normal, Prior
+from replicast.replication.models.belief import Values
 from replicast.replication.models.model import Effects, PairModel, Repeats, Studies
 
 
@@ -34,15 +35,13 @@ class ClassicModel(PairModel):
         turn = np.arange(shares.shape[1])
         return {"shares": np.vstack([shares, shares[turn % len(shares), turn]])}
 
-    def effect_share(self, draws: Draws, studies: Studies) -> Floats:
-        return draws["shares"][studies.field]
+    def shares(self, draws: Draws, studies: Studies) -> tuple[Floats, Values]:
+        return draws["shares"][studies.field], 1.0
 
     def effects(self, draws: Draws, se: Floats) -> Sequence[Effects]:
         return [Effects(1.0, draws["effect_mean"], np.square(draws["effect_sd"]))]
 
-    def repeats(
-        self, draws: Draws, studies: Studies, mean: Floats, variance: Floats
-    ) -> Sequence[Repeats]:
+    def repeats(self, draws: Draws, mean: Floats, variance: Floats) -> Sequence[Repeats]:
         if self.name != "mixture":
             return [Repeats(1.0, mean, variance)]
         kept = draws["repeat_fraction"]

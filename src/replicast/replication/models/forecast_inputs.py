@@ -55,11 +55,11 @@ class ForecastInputs:
         # A design such as repeated measures is more precise than its head count suggests.
         effective_n = np.where(np.isnan(n_on_scale), n, n_on_scale)
         se, secondary = tails.fisher_se(effective_n), findings.flags("secondary_data")
-        if secondary.any() and "secondary_bias" not in model.priors:
+        if secondary.any() and not model.tells("secondary_data"):
             findings = findings.note(
                 f"The calibration {calibration.name} does not tell existing data from new data."
             )
-        field = model.studies(low, se, findings.labels("field"), secondary).field
+        field = model.field_codes(findings.labels("field"))
         outside = {
             "field": (field == UNKNOWN) & (findings.labels("field") != "") & bool(model.fields),
             "n": (effective_n < training.smallest_n) | (effective_n > training.largest_n),
@@ -68,7 +68,15 @@ class ForecastInputs:
             "not_a_discovery": np.any([findings.flags(f) for f in NOT_A_DISCOVERY_CLAIM], axis=0),
             "no_direction": _has_no_direction(findings),
         }
-        predictors = Predictors(low, high, se, _se_at(replication_n, se, n), field, secondary)
+        predictors = Predictors(
+            low,
+            high,
+            se,
+            _se_at(replication_n, se, n),
+            field,
+            secondary,
+            findings.flags("original_authors"),
+        )
         return cls(findings, predictors, n, replication_n, _any(assumed), _any(outside))
 
     def se_at(self, sizes: Floats) -> Floats:

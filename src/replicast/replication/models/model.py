@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
@@ -19,13 +19,19 @@ from replicast.replication.models.pairs import Pairs
 
 STEPS = (0.05, 0.10)
 UNKNOWN = -1
-"""The code of a field that the model has not seen. It picks a table's last row."""
+"""The code of a field or project that the model has not seen. It picks a table's last row."""
+AVERAGE = -2
+"""The code of a pair that belongs to no one field or project, and so has no effect of one."""
+FIELDS_APART = ("medicine", "biology")
+"""Their repeats are of another kind: the next trial, or an experiment on a few animals."""
 _FIELD_SYNONYMS = {
     "marketing": "business",
     "management": "business",
     "political science": "politics",
     "experimental economics": "economics",
     "experimental philosophy": "philosophy",
+    **dict.fromkeys(("medical", "clinical trial", "clinical trials", "trial"), "medicine"),
+    **dict.fromkeys(("preclinical", "cancer biology", "life sciences", "biomedicine"), "biology"),
 }
 
 
@@ -35,7 +41,9 @@ class Studies(NamedTuple):
     estimate: Floats
     se: Floats
     field: Ints
+    project: Ints
     secondary_data: Bools
+    original_authors: Bools
 
     def take(self, rows: slice | Ints | Bools) -> "Studies":
         return Studies._make(column[rows] for column in self)
@@ -50,7 +58,7 @@ class Effects(NamedTuple):
 
 
 class Repeats(NamedTuple):
-    """A share of those effects, with the normal law of their repeats' true effect."""
+    """A share of the real effects, with the normal law of their repeats' true effect."""
 
     share: Values
     mean: Values
@@ -59,11 +67,23 @@ class Repeats(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class PairModel(ABC):
+    FLAGS: ClassVar = {"secondary_data": "secondary_bias", "original_authors": "authors_gain"}
+    """The yes/no columns that a model can learn from, and the parameter of each."""
+    WEIGHT_PRIOR: ClassVar = Beta(2, 2)
+
     name: str
     fields: tuple[str, ...] = ()
+    projects: tuple[str, ...] = ()
+    unprojected: tuple[str, ...] = ()
+    """Fields whose pairs come from no project, so that they average over projects already."""
+    lone_fields: tuple[str, ...] = ()
+    """Fields seen in hardly more than one project, which cannot be told from that project."""
+    flags: tuple[str, ...] = ()
+    """Those of `FLAGS` that its pairs had."""
     steps: tuple[float, ...] = STEPS
     """Two-sided p-values. Below the first an original has weight 1, and above the last 0."""
-    chosen_priors: Mapping[str, Prior] = field(default_factory=dict)
+    chosen_priors: Mapping[str, Prior | float] = field(default_factory=dict)
+    """A number holds its parameter constant."""
 
     @abstractmethod
     def own_priors(self) -> dict[str, Prior]:
@@ -74,26 +94,41 @@ class PairModel(ABC):
         """What is worth computing once for all studies. The last axis runs over draws."""
 
     @abstractmethod
-    def effect_share(self, draws: Draws, studies: Studies) -> Floats:
-        """The share of studies that are not null, before the filter."""
+    def shares(self, draws: Draws, studies: Studies) -> tuple[Floats, Values]:
+        """The share of studies that are not null before the filter, and the share of those, with
+        such a z, that is real and not bias."""
 
     @abstractmethod
     def effects(self, draws: Draws, se: Floats) -> Sequence[Effects]:
         """The widest component comes last."""
 
     @abstractmethod
-    def repeats(
-        self, draws: Draws, studies: Studies, mean: Floats, variance: Floats
-    ) -> Sequence[Repeats]:
-        """Given the mean and variance of the original's true effect. Real effects come first."""
+    def repeats(self, draws: Draws, mean: Floats, variance: Floats) -> Sequence[Repeats]:
+        """Given the mean and variance of the original's real effect."""
+
+    def biased_variance(self, draws: Draws, mean: Floats, variance: Floats) -> Values:
+        """Of the true effect in a biased original's repeat."""
+        return 0.0
+
+    def own_constants(self) -> dict[str, float]:
+        """The parameters that are held constant unless a prior is chosen for them."""
+        return {}
 
     @property
     def is_filtered(self) -> bool:
         return True
 
     @property
-    def counts_papers_once(self) -> bool:
+    def pools_groups(self) -> bool:
+        """Whether it knows that pairs of one paper, or of one project, are alike."""
         return False
+
+    @property
+    def has_bias(self) -> bool:
+        return "biased_share" in self.settings
+
+    def tells(self, flag: str) -> bool:
+        return self.settings.get(self.FLAGS[flag], 0) != 0
 
     @cached_property
     def weight_names(self) -> list[str]:
@@ -105,43 +140,76 @@ class PairModel(ABC):
         return z_from_p(self.steps)
 
     @cached_property
-    def priors(self) -> dict[str, Prior]:
+    def settings(self) -> dict[str, Prior | float]:
         """A chosen prior for `real_share` serves every `real_share[...]` that has none itself."""
-        priors = self.own_priors() | dict.fromkeys(self.weight_names, Beta(2, 2))
+        usual = self.own_priors() | dict.fromkeys(self.weight_names, self.WEIGHT_PRIOR)
+        settings: dict[str, Prior | float] = {**usual, **self.own_constants()}
         for chosen in sorted(self.chosen_priors, key=len):
             prior = self.chosen_priors[chosen]
-            names = [name for name in priors if chosen in (name, name.partition("[")[0])]
+            names = [name for name in usual if chosen in (name, name.partition("[")[0])]
             if not names:
+                families = dict.fromkeys(name.partition("[")[0] for name in usual)
                 raise InputError(
                     f"cannot apply: the model {self.name} has no parameter {chosen!r}. "
-                    f"It has {', '.join(priors)}.",
+                    f"It has {', '.join(families)}.",
                     option="prior",
                 )
-            low, high = priors[names[0]].support
-            if prior.support[0] < low or prior.support[1] > high:
+            low, high = usual[names[0]].support
+            least, most = prior.support if isinstance(prior, Prior) else (prior, prior)
+            if not low <= least <= most <= high:
                 raise InputError(
                     f"cannot apply: {chosen} lies between {low} and {high}, but {prior} reaches "
-                    f"outside that. Choose a prior like {priors[names[0]]}.",
+                    f"outside that. Choose a prior like {usual[names[0]]}.",
                     option="prior",
                 )
-            priors |= dict.fromkeys(names, prior)
-        return priors
+            settings |= dict.fromkeys(names, prior)
+        return settings
+
+    @cached_property
+    def priors(self) -> dict[str, Prior]:
+        return {name: prior for name, prior in self.settings.items() if isinstance(prior, Prior)}
+
+    @cached_property
+    def constants(self) -> dict[str, float]:
+        return {name: at for name, at in self.settings.items() if not isinstance(at, Prior)}
 
     def prepare(self, draws: Draws) -> Draws:
         """The draws with their tables: what every method that takes `draws` expects."""
-        count = len(next(iter(draws.values())))
-        bands = np.array([np.ones(count), *(draws[name] for name in self.weight_names)])
-        return {**draws, **self.tables(draws), "band_weights": bands}
+        ones = np.ones_like(next(iter(draws.values())))
+        draws = {**{name: value * ones for name, value in self.constants.items()}, **draws}
+        return {**draws, **self.tables(draws), "band_weights": self.band_weights(draws)}
 
-    def studies(
-        self, estimate: Floats, se: Floats, fields: Labels, secondary_data: Bools
-    ) -> Studies:
-        codes, names = group(fields)
-        known = np.array([self.field_code(name) for name in names], dtype=np.intp)
-        return Studies(estimate[:, None], se[:, None], known[codes], secondary_data)
+    def band_weights(self, draws: Draws) -> Floats:
+        ones = np.ones_like(next(iter(draws.values())))
+        values: dict[str, Values] = {**self.constants, **draws}
+        return np.array([ones, *(values[name] * ones for name in self.weight_names)])
 
     def originals(self, pairs: Pairs) -> Studies:
-        return self.studies(pairs.estimate_o, pairs.se_o, pairs.field, pairs.secondary_data)
+        """The pairs as a fit sees them, each in its own project."""
+        field, (codes, names) = self.field_codes(pairs.field), group(pairs.project)
+        projects = [self.projects.index(p) if p in self.projects else AVERAGE for p in names]
+        return Studies(
+            pairs.estimate_o[:, None],
+            pairs.se_o[:, None],
+            np.where((field == UNKNOWN) & self.pools_groups, AVERAGE, field),
+            np.array(projects)[codes],
+            pairs.secondary_data,
+            pairs.original_authors,
+        )
+
+    def newcomers(self, pairs: Pairs) -> Studies:
+        """The pairs as a forecast sees them."""
+        field = self.field_codes(pairs.field)
+        return self.originals(pairs)._replace(field=field, project=self.new_projects(field))
+
+    def new_projects(self, field: Ints) -> Ints:
+        """A new finding belongs to a project that the model has not seen."""
+        unprojected = [self.fields.index(name) for name in self.unprojected]
+        return np.where(np.isin(field, unprojected), AVERAGE, UNKNOWN)
+
+    def field_codes(self, labels: Labels) -> Ints:
+        codes, names = group(labels)
+        return np.array([self.field_code(name) for name in names], dtype=np.intp)[codes]
 
     def field_code(self, name: str) -> int:
         known, name = list(map(loosely, self.fields)), loosely(name)
@@ -151,16 +219,17 @@ class PairModel(ABC):
     def belief(self, draws: Draws, studies: Studies) -> Belief:
         """The filter cancels here: it changes what is learned, not the reading of one study."""
         estimate, se = studies.estimate, studies.se
+        share, unbiased = self.shares(draws, studies)
         scale, exponent, mean, variance = _update(self.effects(draws, se), estimate, se)
-        share = self.effect_share(draws, studies)
-        scale = scale * share
-        ways = self.repeats(draws, studies, mean, variance)
-        explanations = [
-            Explanation(scale * way.share if len(ways) > 1 else scale, exponent, *way[1:])
-            for way in ways
-        ]
+        scale, ways = scale * share, self.repeats(draws, mean, variance)
+        if self.has_bias:
+            real, spread = scale * unbiased, self.biased_variance(draws, mean, variance)
+            explanations = [Explanation(real * way.share, exponent, *way[1:]) for way in ways]
+            explanations.append(Explanation(scale - real, exponent, 0.0, spread))
+        else:
+            explanations = [Explanation(scale, exponent, *way[1:]) for way in ways]
         null = Explanation((1 - share) / se, -0.5 * np.square(estimate / se), 0.0, 0.0)
-        return Belief([*explanations, null], mean, variance)
+        return Belief([*explanations, null], len(ways), share, mean, variance)
 
     def bands(self, z: Floats) -> Ints:
         """0 for the most significant band, and `len(steps)` where nothing is published."""

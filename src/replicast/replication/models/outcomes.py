@@ -39,7 +39,9 @@ class Outcome:
                 success = np.abs(pairs.estimate_r - pairs.estimate_o) < SIGNIFICANT_Z * pairs.se_o
             case _:
                 success = pairs.estimate_r > SIGNIFICANT_Z * pairs.se_r
-        return np.where(pairs.has_repeat, success, np.nan)
+        # Without its sign a repeat is still known to be significant or not.
+        is_known = pairs.has_repeat & (pairs.sign_known | (self.name == "significant"))
+        return np.where(is_known, success, np.nan)
 
     def learned_from(self, pairs: Pairs) -> Self:
         if not self.is_own:

@@ -8,6 +8,7 @@ import numpy as np
 from replicast.core.account import Account
 from replicast.numerics.arrays import Bools, Column, Floats, Ints, Labels
 from replicast.numerics.tails import critical_z
+from replicast.replication.models.belief import Repeat
 
 SIGNIFICANT_Z = critical_z(0.05)
 JUST_SIGNIFICANT_P = 0.0499
@@ -31,6 +32,9 @@ class Pairs:
     paper: Labels
     fold: Labels
     secondary_data: Bools
+    original_authors: Bools
+    sign_known: Bools
+    """False where only the size of `estimate_r` is known."""
     own_outcome: Floats
     """The user's yes/no column as 1, 0 or NaN."""
     row: Ints
@@ -58,6 +62,11 @@ class Pairs:
     def take(self, rows: Ints | Bools) -> Self:
         names = (column.name for column in fields(self) if column.name != "account")
         return replace(self, **{name: getattr(self, name)[rows] for name in names})
+
+    def repeats(self, rows: slice | Ints = slice(None)) -> Repeat:
+        unsigned = ~self.sign_known[rows, None]
+        estimate, se = self.estimate_r[rows, None], self.se_r[rows, None]
+        return Repeat(estimate, se, unsigned if unsigned.any() else None)
 
     def exclude(self, rows: Bools, reason: str) -> Self:
         return replace(self.take(~rows), account=self.account.exclude(reason, self.row[rows]))

@@ -10,14 +10,16 @@ from replicast.render.phrases import (
 from replicast.render.summary import Confidence, Summary, TextTable
 from replicast.replication.check import Check
 from replicast.replication.words.pair_model import describe_model
+from replicast.spelling import spelled
 
 
 def describe(result: Check) -> Summary:
     return Summary(
         title="Can this model be trusted on these data?",
         answer=[_on_priors(result), _on_recovery(result), _on_sensitivity(result)],
-        tables=[_prior_predictive(result), _recovery(result), _sensitivity(result)],
-        notes=[_on_sceptical_worlds(result)],
+        tables=[_sensitivity(result), _prior_predictive(result), _recovery(result)],
+        notes=_on_pull(result),
+        background=[_on_sceptical_worlds(result)],
         confidence=_confidence(result),
         methods=f"{describe_model(result._model)} We compared the data with worlds simulated from "
         f"the priors; refitted {result.recovery.worlds} worlds simulated at the posterior means, "
@@ -43,6 +45,14 @@ def _on_recovery(result: Check) -> str:
     towards = "most are real" if lean > 0 else "few are real"
     leaning = f', {"and" if poor else "but"} it leans towards "{towards}"' * bool(lean)
     return f"In simulated worlds {found}{leaning}."
+
+
+def _on_pull(result: Check) -> list[str]:
+    return [
+        f"The fitted {name} lies far out in its prior, {result._model.priors[name]}, which pulls "
+        f"it back. If you need that parameter, widen the prior with {spelled('prior')}."
+        for name in result.recovery.pulled_by_prior
+    ]
 
 
 def _on_sensitivity(result: Check) -> str:

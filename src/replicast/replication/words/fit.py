@@ -10,7 +10,13 @@ from replicast.replication.words.pair_model import describe_draws, describe_mode
 _MEANINGS = {
     "real_share": "share real before the filter",
     "effect_share": "share not null before the filter",
-    "biased_share": "share of those that is bias",
+    "biased_share": "share of those that is bias, at z near 3",
+    "bias_decline": "fall in the log-odds of bias with log z",
+    "authors_gain": "fall in them where the authors run the repeat",
+    "null_loading": "how far fields and projects differ in nulls too",
+    "erratic_share": "share of repeats with a spread as large as the effect",
+    "project_sd": "spread between projects, log-odds",
+    "project": "better or worse than others, in sds",
     "secondary_bias": "extra log-odds of bias in existing data",
     "effect_mean": "mean real effect, Fisher z",
     "effect_sd": "spread of effects, Fisher z",
@@ -41,8 +47,8 @@ def describe(result: PairFit) -> Summary:
             f"over 90% likely to be real and {(real < 0.1).sum():,} under 10%.",
         ],
         tables=[_shares(result), *_parameters(result), _studies(result)],
-        notes=[
-            "A real effect need not replicate: it may be small, or weaker in a new setting. "
+        notes=["A real effect need not replicate: it may be small, or weaker in a new setting."],
+        background=[
             "`track-record` shows how well this model forecasts, and `check` tests its assumptions."
         ],
         confidence=_confidence(result),
@@ -92,9 +98,13 @@ def _parameters(result: PairFit) -> list[TextTable]:
             str(result._model.priors[name]),
             _MEANINGS[family],
         ]
-        (groups if family == "field" else own).append(row)
+        (groups if family in ("field", "project") else own).append(row)
     tables = [TextTable("", header, own)]
-    return [*tables, TextTable("Fields", header, groups, detail=True)] if groups else tables
+    return (
+        [*tables, TextTable("Fields and projects", header, groups, detail=True)]
+        if groups
+        else tables
+    )
 
 
 def _studies(result: PairFit) -> TextTable:

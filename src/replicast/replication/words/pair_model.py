@@ -31,10 +31,15 @@ _MODELS = {
     "mixture": "True effects were zero, at a rate that differs by field, or drawn from one normal "
     "distribution on the Fisher z scale; a repeat kept a fraction of a real effect and added "
     "variation between sites.",
-    "default": "Each original was null, real or biased, at rates partially pooled over fields. "
-    "Effects had heavy tails and shrank with sample size; a repeat kept a fraction of a "
-    "real effect, with variation in proportion to it. Each paper counted once.",
+    "default": "Each original was null, real or biased. The odds of bias fell with z and varied by "
+    "field and by project, and a forecast averaged over new projects. Effects had heavy tails and "
+    "shrank with sample size; a repeat kept a fraction of a real effect, with heavy-tailed "
+    "variation in proportion to it. A project counted for as many pairs as it had papers.",
 }
+_FIRST_DEFAULT = (
+    "Each original was null, real or biased, at rates partially pooled over fields. Effects had "
+    "heavy tails and shrank with sample size; a repeat kept a fraction of a real effect."
+)
 
 
 def success_in_words(outcome: str) -> str:
@@ -47,9 +52,11 @@ def describe_model(model: PairModel) -> str:
         f" Originals passed a step-function publication filter (Hedges 1992) with steps at "
         f"two-sided p = {steps}; repeats were not filtered."
     )
+    # Version 1 of the stored default had no decline of bias with z, and no projects.
+    form = _FIRST_DEFAULT if model.constants.get("null_loading") == 1 else _MODELS[model.name]
     return (
         f"We used the Bayesian pair model '{model.name}' of replicast {VERSION}. "
-        f"{_MODELS[model.name]}{selection * model.is_filtered}"
+        f"{form}{selection * model.is_filtered}"
     )
 
 

@@ -14,6 +14,7 @@ from replicast.replication.words.pair_model import (
     spread_in_words,
     success_in_words,
 )
+from replicast.spelling import spelled
 
 _FEW_PAIRS, _MANY_PAIRS = 50, 300
 
@@ -106,6 +107,11 @@ def _notes(result: TrackRecord) -> Iterator[str]:
         yield (
             f"The calibration was fitted to {training.about or training.source}. If any of these "
             "pairs come from there, the scores flatter it."
+        )
+    elif result._model.projects and result.record.scheme != "project":
+        yield (
+            "Other pairs of the same projects were seen. For a wholly unseen project, use "
+            f"{spelled('by', 'project')}."
         )
     elif result._model.name in BEST_CASE:
         yield BEST_CASE[result._model.name]
