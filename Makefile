@@ -34,9 +34,4 @@ reference: .venv/installed
 
 PAIRS ?= ../shared/data/pairs
 calibrations: .venv/installed
-	$(BIN)/replicast fit $(PAIRS)/rpp_pairs.csv --model mixture \
-		--about "the Reproducibility Project: Psychology (2015)" \
-		--save src/replicast/replication/calibrations/rpp2015.json
-	$(BIN)/replicast fit $(PAIRS)/corpus.csv \
-		--about "eight replication projects in psychology and the social sciences" \
-		--save src/replicast/replication/calibrations/default.json
+	$(BIN)/python scripts/calibrations.py $(PAIRS)
