@@ -112,7 +112,7 @@ def trial(world: World, studies: int, rng: np.random.Generator) -> list[float]:
     return [*holds, inside, mean.high - mean.low, mean.value, result.confidence.grade == "high"]
 
 
-def main(repeats: int = REPEATS, seed: int = 1) -> None:
+def main(repeats: int = REPEATS, seed: int = 2) -> None:
     rng = np.random.default_rng(seed)
     names = ("studies", "adjusted", "face", "new", "width", "bias", "high", "of those")
     print(f"{'world':32}" + "".join(f"{name:>9}" for name in names))
