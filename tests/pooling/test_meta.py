@@ -258,11 +258,18 @@ def test_published_studies_are_not_called_sites():
 
 @pytest.mark.parametrize(
     ("column", "message"),
-    [([1] * 6, "never varies"), (list("abcdef"), "more coefficients than the 4")],
+    [([1] * 6, "never varies"), (list("abcdef"), "at most 4 can be fitted")],
 )
 def test_a_moderator_that_cannot_be_fitted_is_refused(column, message):
     with pytest.raises(InputError, match=message):
         replicast.meta(LABS | {"dose": column}, moderator="dose")
+
+
+def test_a_group_without_room_for_a_moderator_is_still_pooled():
+    table = LABS | {"task": list("xxxxyy"), "dose": [1, 2, 3, 4, 1, 2]}
+    result = replicast.meta(table, by="task", moderator="dose", complete=True)
+    assert [list(pool.moderators) for pool in result.pools] == [["dose"], []]
+    assert "to be fitted in y" in result.account.notes[-1]
 
 
 def test_one_paper_is_not_many_studies():

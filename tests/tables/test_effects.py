@@ -51,6 +51,9 @@ def test_zero_cells_are_treated_as_metafor_treats_them(measure, yi, vi):
         ("Events,Total,Events,Total", "0123"),
         ("Control cases,Control N,Experimental cases,Experimental N", "2301"),
         ("deaths_placebo,n_placebo,deaths_aspirin,n_aspirin", "2301"),
+        ("Ee,Ne,Ec,Nc", "0123"),
+        ("e1,n1,e2,n2", "0123"),
+        ("deaths_old,n_old,deaths_new,n_new", "2301"),
         ("events0,n0,events1,n1", "2301"),
         ("No. of events (usual care),Sample size (usual care),nEventsCBT,nCBT", "2301"),
         ("Events (no screening),N (no screening),Events (intervention),N (intervention)", "2301"),
@@ -70,6 +73,22 @@ def test_the_control_is_found_wherever_it_stands(headers, order):
 )
 def test_other_tables_have_no_arms(headers):
     assert arm_columns(headers.split(",")) == {}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"Placebo": ["9/22", "3/14", "0/12"], "Drug": ["4/20", "0 / 15", "0/10 (0%)"]},
+        {"Surgery n/N": ["4/20", "0/15", "0/10"], "Rest n/N": ["9/22", "3/14", "0/12"]},
+        {"a": [4, 0, 0], "b": [16, 15, 10], "c": [9, 3, 0], "d": [13, 11, 12]},
+    ],
+)
+def test_fractions_and_lettered_cells_are_counts(table):
+    assert read(table).estimate.tolist() == read(COUNTS).estimate.tolist()
+
+
+def test_a_sex_ratio_is_no_outcome():
+    assert read({"Drug M/F": ["4/20", "3/5"], "Control M/F": ["9/22", "3/14"]}) is None
 
 
 def test_columns_can_be_named_outright():

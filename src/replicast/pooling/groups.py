@@ -100,7 +100,7 @@ def pool_groups(
     wanted, typed = find_original(original, names, display, largest_se)
     if typed and len(groups) > 1:
         raise InputError(f"must name a row in each group of {spelled('by')}.", option="original")
-    pools, small = [], []
+    pools, small, unmoderated = [], [], []
     for done, (label, sites, moderators) in enumerate(groups, 1):
         apart = np.array([name in wanted for name in sites.name], dtype=bool)
         first, rest = sites[apart], sites[~apart]
@@ -121,16 +121,23 @@ def pool_groups(
         kept = {name: values[~apart] for name, values in moderators.items()}
         try:
             pools.append(pool_sites(label, rest, options, held, kept))
-        except (InputError, ConvergenceError) as error:
-            if label:
+        except InputError as error:
+            if not label:
+                raise
+            if error.option != "moderator":
                 error.args = (f"Group {label!r}: {error}",)
-            raise
+                raise
+            unmoderated.append(label)
+            pools.append(pool_sites(label, rest, options, held))
         if progress and len(groups) > 1:
             progress(done, len(groups))
     if not pools:
         raise _too_few(found, account, wanted)
     if small:
         account = account.note(f"Too few {display.units} to pool: {listed(small)}.")
+    if unmoderated:
+        where = listed(unmoderated, most=5)
+        account = account.note(f"The moderators vary too little to be fitted in {where}.")
     if wanted and original is None:
         account = account.note(
             f"The {display.unit} {min(wanted)!r} was compared with the pool, not added to it. "

@@ -123,6 +123,7 @@ def pool_sites(
 ) -> Pool:
     """`original` is a name, an estimate and a standard error that are not among `sites`."""
     level, nested = options.level, _three_levels(sites)
+    slopes, regression = _regress(sites, moderators, level) if moderators else ({}, None)
     within = nested.within if nested else 0.0
     units, reml = sites.by_cluster(within), fit_reml(sites, level, nested)
     bayes = fit_bayes(sites, weak_priors(units)._replace(**options.priors), level, within)
@@ -138,7 +139,6 @@ def pool_sites(
         errors = float(nested.se[0]), float(nested.df[0])
         three_level = Clusters(len(units), nested.between, within, *errors)
     each = checks.leave_one_out(units, reml.mean.value, level)
-    slopes, regression = _regress(sites, moderators, level) if moderators else ({}, None)
     belief = _belief(bayes, adjusted, selection)
     return Pool(
         name=name,
@@ -199,7 +199,7 @@ def _regress(
             columns[f"{header}[{label}]"] = (codes == code).astype(float)
     x, most = np.column_stack(list(columns.values())), min(sites.independent - 1, MOST_COEFFICIENTS)
     if x.shape[1] > most:
-        problem = f"needs more coefficients than the {most - 1} that can be fitted here."
+        problem = f"needs too many coefficients: at most {most - 1} can be fitted here."
         raise InputError(f"{problem} Give fewer, or merge levels.", option="moderator")
     if np.linalg.matrix_rank(x / np.abs(x).max(axis=0), rtol=1e-10) < x.shape[1]:
         raise InputError("has one column that the others determine. Drop one.", option="moderator")

@@ -84,7 +84,7 @@ class Display(NamedTuple):
             digits = math.log10(max(abs(high) / width, 10)) if 0 < width < math.inf else 1
             shape = partial(number, digits=min(math.ceil(digits) + 2, 15))
             return lambda value: shape(float(self.back(value)))
-        decimals = max(0, 1 - math.floor(math.log10(width)))
+        decimals = max(0, 1 + (width >= 1) - math.floor(math.log10(width)))
         # A limit that is rounded onto no effect would hide which side it is on.
         decimals += bool(
             main.low < 0 < main.high and self.back(0) in np.round([low, high], decimals)

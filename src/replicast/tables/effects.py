@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from replicast.errors import InputError
-from replicast.numerics.arrays import Bools, Floats
+from replicast.numerics.arrays import Bools, Column, Floats
 from replicast.numerics.tails import fisher_se
 from replicast.spelling import spelled
 from replicast.tables.table import Table
@@ -32,17 +32,23 @@ _LAYOUTS = (("events", "n"), ("events", "nonevents"), ("mean", "sd", "n"))
 ARM_ROLES = {f"{arm}_{quantity}": () for arm in _ARMS for quantity in _QUANTITIES}
 """For naming columns outright. Headers are recognised by `arm_columns`, not by synonyms."""
 
-_METAFOR = {"ai": "events 1", "bi": "neg 1", "ci": "events 2", "di": "neg 2"}
+_CELLS = {"a": "events 1", "b": "neg 1", "c": "events 2", "d": "neg 2"}
+_TERSE = {f"{cell}i": name for cell, name in _CELLS.items()} | {
+    f"{letter}{arm}": f"{name} {arm}"
+    for letter, name in (("e", "events"), ("s", "sd"))
+    for arm in "etc12"
+}
+_FRACTION = re.compile(r"(\d[\d,. ]*?) ?/ ?(\d[\d,. ]*?)(?: \([^()]*\))?")
 _SHORT = re.compile(r"(?P<before>[tce])?(?P<word>pos|neg|events?|mean|sd|m|n)(?P<after>[tce12])?i?")
 _FILLERS = {"of", "in", "the", "group", "arm", "number", "num"}
 # From the surest sign of a control to the weakest: 0 is one beside 1, and 2 is one beside 1.
 _CONTROLS = (
     r"control|ctrl|ctl|placebo|compar|usual|sham|waitlist|\bun(exp|treat|vacc)"
     r"|\b(c|con|cg|no|non|not|without)\b",
-    r"standard|reference|\b(cont|tau|0)\b",
+    r"standard|reference|\b(cont|tau|old|0)\b",
     r"\b2\b",
 )
-_TREATMENTS = r"treat|trt|\bexp|interv|active|drug|\b(t|e|tx|int)\b"
+_TREATMENTS = r"treat|trt|\bexp|interv|active|drug|\b(t|e|tx|int|new)\b"
 _SAME_PEOPLE = re.compile(r"\b(pre|post|before|after|baseline)")
 
 
@@ -93,8 +99,11 @@ def arm_columns(headers: Sequence[str]) -> dict[str, int]:
     Where neither arm is named as the control or the treatment, the first is the treatment.
     """
     arms: dict[str, dict[str, int]] = {}
+    is_lettered = _CELLS.keys() <= {header.casefold() for header in headers}
     for place, header in enumerate(headers):
-        if found := _quantity_and_arm(header):
+        if found := _quantity_and_arm(
+            _CELLS.get(header.casefold(), header) if is_lettered else header
+        ):
             quantity, arm = found
             # A forest plot repeats its headers: Events, Total, Events, Total.
             is_second = arm == "" and quantity in arms.get("", {})
@@ -114,7 +123,7 @@ def _quantity_and_arm(header: str) -> tuple[str, str] | None:
     spaced = re.sub(r"^no(\.| of)", "number ", spaced)
     if short := _SHORT.fullmatch(spaced):
         return _QUANTITY_OF[short["word"]], short["before"] or short["after"] or ""
-    words = re.findall(r"[^\W\d_]+|\d+", _METAFOR.get(spaced, spaced))
+    words = re.findall(r"[^\W\d_]+|\d+", _TERSE.get(spaced, spaced))
     found, rest = set(), []
     while words:
         taken = 2 if "".join(words[:2]) in _QUANTITY_OF else 1
@@ -137,7 +146,9 @@ def read_effects(table: Table, measure: Measure | None = None) -> Effects | None
     headers, chosen = table.grid.headers, table.layout.column
     found = {role: [at] for role, at in arm_columns(headers).items() if role not in chosen}
     places = found | {role: at for role, at in table.places.items() if role in chosen}
-    arms = replace(table, places=places)
+    arms = (
+        replace(table, places=places) if found or places.keys() & ARM_ROLES else _fractions(table)
+    )
     layouts = [need for need in _LAYOUTS if arms.has(*(f"{a}_{q}" for a in _ARMS for q in need))]
     # RevMan writes the columns of both kinds, and fills those of the other kind with zeros.
     layouts = [need for need in layouts if np.nan_to_num(_both(arms, need[0])).any()]
@@ -158,6 +169,32 @@ def read_effects(table: Table, measure: Measure | None = None) -> Effects | None
     choice = "" if measure else f" For {name}, give {spelled('measure', other)}."
     table.note(f"Effects are computed as {effects.measure}, {sides}.{choice}")
     return effects
+
+
+def _fractions(table: Table) -> Table:
+    """Two columns of cells like 4/123, as four: each arm's events, and its total."""
+    grid, names = table.grid, [header.casefold() for header in table.grid.headers]
+    if not any(re.search(_CONTROLS[0], name) or "n/n" in name for name in names):
+        return table
+    found = [
+        at
+        for at, name in enumerate(names)
+        if not re.search(r"sex|gender|male|men\b|m/f|f/m|date", name)
+        and any(_FRACTION.fullmatch(str(cell)[:80]) for cell in grid.column(at)[:5])
+    ]
+    if len(found) != 2:
+        return table
+    found.sort(key=lambda at: _likeness_to_a_control(names[at].replace("n/n", "")))
+
+    def column(place: int) -> Column:
+        cells = grid.column(found[place // 2]).tolist()
+        # A cell that is no fraction stays as it is, to be refused by name or counted as missing.
+        parts = (_FRACTION.fullmatch(str(cell)[:80]) or [cell] * 3 for cell in cells)
+        return np.array([part[1 + place % 2] for part in parts], dtype=object)
+
+    roles = [f"{arm}_{quantity}" for arm in _ARMS for quantity in _LAYOUTS[0]]
+    halves = replace(grid, headers=[grid.headers[at] for at in np.repeat(found, 2)], column=column)
+    return replace(table, grid=halves, places={role: [at] for at, role in enumerate(roles)})
 
 
 def _both(arms: Table, quantity: str) -> Floats:

@@ -285,7 +285,7 @@ def _methods(result: MetaResult) -> Iterator[str]:
             f"{'' if result.by else '; priors: ' + priors}). The adjusted interval spans the "
             "central intervals of that average and of each kind of bias given a varying effect."
         )
-    if pool.moderators:
+    if any(each.moderators for each in result.pools):
         yield "Moderators entered one mixed-effects meta-regression by REML, unadjusted for bias."
     yield f"The next study has the median standard error and a two-sided α of {result.alpha:g}."
     if any(each.original for each in result.pools):
