@@ -9,7 +9,7 @@ from replicast.errors import ConvergenceError
 from replicast.numerics import psis
 from replicast.numerics.arrays import Floats, Ints
 from replicast.numerics.posterior import Diagnostics
-from replicast.numerics.proposal import StudentT, _climb as climb
+from replicast.numerics.proposal import StudentT, climb
 from replicast.numerics.weighted import effective_size, normalise
 
 JointDensity = Callable[[Ints, Floats], Floats]

@@ -8,7 +8,7 @@ from scipy import special
 from replicast.core.estimates import Estimates
 from replicast.errors import ConvergenceError
 from replicast.numerics.arrays import Floats, Ints, blocks
-from replicast.numerics.proposal import _climb as climb
+from replicast.numerics.proposal import climb
 from replicast.pooling.models.sites import Sites
 
 NO_MISFIT = 1e-12
