@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 import replicast
-from benchmarks.accuracy_ab import world
 from benchmarks.timing import DATA, REPLICAST, best_time, report, run_process
+from benchmarks.worlds_ab import World
 
 UPWORTHY = DATA / "ab" / "upworthy_split.csv"
 
@@ -25,7 +25,12 @@ def main():
         arms = ("--control", "20/2000", "--treatment", "36/2000")
         whole, _ = run_process(REPLICAST, "ab", "--prior", prior, *arms)
         report("one new test, as a whole command", whole)
-        for name in ("large counts", "estimates, Laplace"):
-            pd.DataFrame(world(name, np.random.default_rng(0), 200_000)[1]).to_parquet(archive)
+        for name, world, tests in (
+            ("counts", World("heavy", successes=2000), 200_000),
+            ("tiny counts", World("heavy", successes=10, rate=0.005, rates=0.4), 200_000),
+            ("estimates", World("zeros", kept=0.5), 200_000),
+            ("four variants each", World("zeros", successes=200, variants=4), 50_000),
+        ):
+            pd.DataFrame(world.draw(np.random.default_rng(0), tests)[1]).to_parquet(archive)
             whole, megabytes = run_process(REPLICAST, "ab", archive)
-            report(f"200,000 tests ({name}), command, {megabytes:.0f} MB", whole)
+            report(f"200,000 rows ({name}), command, {megabytes:.0f} MB", whole)

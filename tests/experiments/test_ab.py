@@ -63,7 +63,8 @@ def test_known_lifts_are_recovered(world, winners_only):
         confirmed.append(score.expected_confirmed / score.confirmed)
     assert missed <= 1
     assert np.mean(covered) > 0.97
-    assert np.mean(positive) == pytest.approx(0, abs=0.06)
+    # Winners alone cannot rule out many lifts of exactly zero.
+    assert (-0.6 if winners_only else -0.3) < np.mean(positive) < 0.03
     assert np.mean(confirmed) == pytest.approx(1, abs=0.15)
 
 
@@ -93,9 +94,14 @@ def test_an_archive_of_winners_is_never_fitted_as_complete(bar):
     table = estimates(rng, lift)
     shipped = (table.estimate / table.se > bar).to_numpy()
     result = replicast.ab(table[shipped])
-    assert result.to_dict()["prior"]["basis"] == "detected-winners"
-    assert result.forecast.value == pytest.approx(lift[shipped][result.winner].mean(), abs=0.15)
-    assert "winners alone" in " ".join(repr(result).split())
+    losers = result.to_dict()["losers"]
+    if bar < 1.9:
+        assert (losers["bar"]["z"], losers["kept"]["high"]) == pytest.approx((bar, 0), abs=0.02)
+    else:
+        assert result.to_dict()["prior"]["basis"] == "detected-winners"
+    assert result.forecast.low < lift[shipped][result.winner].mean() < result.forecast.high
+    assert result.forecast.high - result.forecast.low < 0.6
+    assert ("missing" if bar < 1.9 else "winners alone") in " ".join(repr(result).split())
 
 
 @pytest.fixture(scope="module")
@@ -147,9 +153,11 @@ def test_a_saved_prior_gives_a_new_test_the_archives_answer(cli, example, tmp_pa
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "Upgrade replicast"),
+        ({"version": 3}, "Upgrade replicast"),
         ({"sds": [1.0]}, "differ in size"),
         ({"scale": "percent"}, "scale is unknown"),
+        ({"trends": [[0, 2]] * 128}, "impossible"),
+        ({"cautious": [1]}, "damaged"),
         ({"replicates": None}, "damaged"),
         (None, "damaged"),
     ],
@@ -200,7 +208,7 @@ def test_impossible_counts_name_their_cell(cli, example, tmp_path, column, value
         ({"estimate": range(-9, 4), "se": [1] * 13}, {"winners_only": True}, "Too few winners"),
         ({"estimate": [1], "se": [1]}, {"holdout_n": 100}, "holdout_ratio="),
         ({"estimate": [1], "se": [1], "holdout_se": [1]}, {}, "holdout_estimate"),
-        ({"estimate": [1], "se": [1]}, {"absolute": True}, "is for means"),
+        ({"estimate": [1], "se": [1]}, {"absolute": True}, "without means"),
         ({"control_n": [1]}, {}, "needs control_n, control_successes"),
         (None, {}, "Give either a table"),
         (None, {"control": "1/9", "treatment": "2/9"}, "needs a prior"),
@@ -222,7 +230,7 @@ def test_gaps_are_counted_and_tests_without_successes_are_kept(example):
         result.prior.weights @ result.prior.means, abs=1e-4
     )
     assert result.holdout_score.winners == result.winners.count - 1
-    assert list(result.to_frame().test) == list(example.test[1:])
+    assert list(result.to_frame().test) == list(example.test)
 
 
 def test_an_archive_without_winners_says_so():

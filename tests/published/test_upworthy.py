@@ -1,5 +1,6 @@
 """The Upworthy Research Archive (Matias et al. 2021), each arm split into a test and a holdout."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -32,3 +33,18 @@ def test_the_winners_alone_do_too_with_or_without_the_flag(archive, complete, fl
     assert result.to_dict()["prior"]["basis"] == ("winners" if flag else "detected-winners")
     assert result.forecast.value == pytest.approx(0.478, abs=0.08)
     assert result.forecast.low < 0.478 < result.forecast.high
+
+
+def test_so_does_a_quarter_of_the_losers(archive, complete):
+    """One random quarter moves the forecast by about .02, so five are averaged."""
+    draws = (np.random.default_rng(seed).random(len(archive)) for seed in range(5))
+    found = [replicast.ab(archive[complete.winner | (draw < 0.25)]).forecast for draw in draws]
+    assert np.mean([each.value for each in found]) == pytest.approx(0.478, abs=0.04)
+
+
+def test_the_best_arms_forecast_theirs(shared):
+    result = replicast.ab(shared / "data" / "ab" / "upworthy_arms.csv")
+    assert result.account.used == 11_446
+    for some in (result.best, result.winners):
+        assert some.claimed > some.holdout + 0.14
+        assert some.forecast.value == pytest.approx(some.holdout, abs=0.05)

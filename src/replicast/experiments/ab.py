@@ -1,29 +1,26 @@
 """Correct the lifts of A/B tests for the luck that made some of them winners."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, Unpack
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Unpack
 
 import numpy as np
 
 from replicast.core.atomic import PathLike, check_destination
 from replicast.core.datasets import resolve
-from replicast.core.estimates import Columns, Estimate, Estimates, Records
-from replicast.core.options import CommonWithFiles, Options, Source, check_share, refuse_given
+from replicast.core.options import CommonWithEstimates, Options, Source, check_share, refuse_given
 from replicast.errors import InputError
-from replicast.experiments.models.archive import Archive, Basis, HoldoutScore
-from replicast.experiments.models.correction import Correction, correct
-from replicast.experiments.models.prior import LiftPrior
-from replicast.experiments.prior_file import read_prior, write_prior
-from replicast.experiments.table import AbTable, read_ab_table
-from replicast.numerics.arrays import Bools, Column, Floats
-from replicast.numerics.tails import critical_z
-from replicast.render.result import Figures, Result
-from replicast.render.summary import Summary
+from replicast.experiments.models.archive import FEWEST_TESTS, Archive, Learned, TooFewTests
+from replicast.experiments.models.prior import LiftPrior, Scale
+from replicast.experiments.prior_file import read_prior
+from replicast.experiments.result import AbResult as AbResult, Setting
+from replicast.experiments.table import AbExport, AbTable, read_ab_export
+from replicast.numerics.arrays import loosely
+from replicast.render.phrases import listed
 from replicast.spelling import spelled
 from replicast.verbs.analysis import analysis
 
+_MOST_VARIANTS = 30
 _SCALES = {
     "log-ratio": "log ratios",
     "difference": "differences of means",
@@ -31,112 +28,17 @@ _SCALES = {
 }
 
 
-@dataclass(frozen=True)
-class Winners:
-    count: int
-    claimed: float
-    forecast: Estimate
-    holdout: float | None
-    claimed_total: float
-    forecast_total: Estimate
-    expected_positive: float
-    expected_confirmed: float
-
-
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class AbResult(Result, Correction):
-    """A/B tests with their lifts corrected. Arrays have an entry for each test that was used.
-
-    Attributes
-    ----------
-    forecast
-        The winners' mean true lift. Like every lift here, it is on `prior.scale`.
-    winners
-        Their `count`, their mean lift as `claimed`, `forecast` and in the `holdout`, and more.
-    winner, claimed, se
-        Whether each test won, the lift that it showed, and that lift's standard error.
-    lift
-        Each test's true lift.
-    prob_positive, prob_confirmed
-        The chance that it is truly a gain, and that a holdout wins.
-    holdout, holdout_score
-        The lift that each holdout showed, and the errors of claim and forecast against them.
-    prior
-        What true lifts are like. Give it as `prior=` to judge new tests.
-    """
-
-    winner: Bools
-    claimed: Floats
-    se: Floats
-    holdout: Floats | None
-    holdout_score: HoldoutScore | None
-    prior: LiftPrior
-    _data: AbTable
-    _basis: Basis
-    _alpha: float
-    _holdout_n: int | None
-    _holdout_ratio: float
-
-    @cached_property
-    def winners(self) -> Winners:
-        won, count = self.winner, int(self.winner.sum())
-        claimed = float(self.claimed[won].mean()) if count else np.nan
-        return Winners(
-            count=count,
-            claimed=claimed,
-            forecast=self.forecast,
-            holdout=self.holdout_score.holdout if self.holdout_score else None,
-            claimed_total=claimed * count,
-            forecast_total=Estimate(*(count * part for part in self.forecast)),
-            expected_positive=float(self.prob_positive[won].sum()),
-            expected_confirmed=float(self.prob_confirmed[won].sum()),
-        )
-
-    def _answer(self) -> Mapping[str, Any]:
-        shown = ("tests", "threshold", "means", "sds", "weights")
-        return {
-            "winners": vars(self.winners),
-            "holdout_score": self.holdout_score,
-            "scale": self.prior.scale,
-            "alpha": self._alpha,
-            "prior": {"basis": self._basis, **{key: getattr(self.prior, key) for key in shown}},
-            "tests": Records(self._columns("", {"lift": self.lift})),
-        }
-
-    def _table(self) -> Columns:
-        unit = {"log-ratio": "_log", "difference": "_difference", "estimate": ""}[self.prior.scale]
-        return self._columns(unit, self.lift.columns(f"lift{unit}"))
-
-    def _columns(self, unit: str, lift: Mapping[str, Column | Estimates]) -> dict[str, Any]:
-        columns = {
-            "row": self._data.rows,
-            "test": self._data.names,
-            "winner": self.winner,
-            f"claimed{unit}": self.claimed,
-            f"se{unit}": self.se,
-            **lift,
-            "prob_positive": self.prob_positive,
-            "prob_confirmed": self.prob_confirmed,
-            f"holdout{unit}": self.holdout,
-        }
-        return {name: column for name, column in columns.items() if column is not None}
-
-    def _summary(self) -> Summary:
-        from replicast.experiments.words import describe
-
-        return describe(self)
-
-    def _figures(self) -> Figures:
-        from replicast.experiments.figures import figures
-
-        return figures(self)
-
-
 @analysis
 def ab(
     tests: Source | None = None,
     *,
     winners_only: bool = False,
+    complete: bool = False,
+    variants: int = 1,
+    lower_is_better: bool = False,
+    lower_is_better_for: Sequence[str] = (),
+    by: str | None = None,
+    metric: str | None = None,
     alpha: float = 0.05,
     holdout_n: int | None = None,
     holdout_ratio: float = 1.0,
@@ -145,7 +47,7 @@ def ab(
     prior: PathLike | LiftPrior | None = None,
     control: str | None = None,
     treatment: str | None = None,
-    **common: Unpack[CommonWithFiles],
+    **common: Unpack[CommonWithEstimates],
 ) -> AbResult:
     """How much did these A/B winners really gain?
 
@@ -156,14 +58,25 @@ def ab(
     Parameters
     ----------
     tests
-        A table with a row for each test: control_n, control_successes, treatment_n and
-        treatment_successes; or each arm's n, mean and sd; or estimate and se. The same columns
-        with the prefix `holdout_` score the forecasts.
+        A table with a row for each variant (test, variant, n, and successes or mean and sd), or
+        for each comparison (the same with control_ and treatment_, or estimate and se). Columns
+        with the prefix holdout_ score the forecasts.
     winners_only
-        Learn from the winners alone, through the filter that selected them. An archive that
-        lacks its losers is treated so in any case.
+        Only winners were kept, so learn from them alone.
+    complete
+        Every test was kept, won or lost. Otherwise the archive itself shows how many are missing.
+    variants
+        Each test had this many variants besides its control, and only its best is in the table.
+    lower_is_better
+        A fall is a gain, as for latency or churn.
+    lower_is_better_for
+        The same for this metric alone.
+    by
+        A column whose groups are each corrected apart, as metrics always are.
+    metric
+        Use only this one of the table's metrics.
     alpha
-        A test wins when its lift is positive with a two-sided p below this.
+        A test wins when it shows a gain with a two-sided p below this.
     holdout_n
         Give the chance that a holdout with this many in each arm confirms each test.
     holdout_ratio
@@ -175,7 +88,8 @@ def ab(
     prior
         Use this saved prior, and learn nothing from the tests.
     control
-        In place of a table, one test's control arm as successes/trials, like 120/4000.
+        The control's label, if it is not a usual one. In place of a table, one test's control arm
+        as successes/trials, like 120/4000.
     treatment
         That test's treatment arm.
 
@@ -193,53 +107,76 @@ def ab(
     0.1
     """
     options = Options(**common)
-    _check(alpha, holdout_n, holdout_ratio, save)
+    _check(alpha, variants, holdout_n, holdout_ratio, save)
+    if winners_only:
+        refuse_given(f"beside {spelled('winners_only', True)}", complete=complete)
     if prior is not None:
-        refuse_given("to a prior that is already learned", winners_only=winners_only)
-    elif control is not None:
-        raise InputError(
-            f"One test needs a prior. Save one from an archive, and give it as {spelled('prior')}."
+        refuse_given("to a saved prior", winners_only=winners_only, complete=complete)
+    if tests is None or treatment is not None:
+        source = _one_test(tests, control, treatment, has_prior=prior is not None)
+        refuse_given("to one test", by=by, metric=metric)
+        export = read_ab_export(source, options.layout)
+        export = export._replace(account=replace(export.account, source=""))
+    else:
+        export = read_ab_export(
+            resolve(tests), options.layout, control=control, by=by, metric=metric
         )
-    if tests is None:
-        options.refuse_layout()
+    if len(export.groups) > 1:
+        _refuse_one_prior(export, save=save, prior=prior)
+    if absolute and all(table.kind != "means" for table in export.groups.values()):
+        refuse_given("to a table without means", absolute=True)
     saved = prior if prior is None or isinstance(prior, LiftPrior) else read_prior(prior)
-    table = read_ab_table(_source(tests, control, treatment), options.layout)
-    archive, critical = _archive(table, absolute, saved), critical_z(alpha)
-    trials, scale = archive.trials, archive.scale
-    sizes = archive.repeat_sizes(holdout_n, holdout_ratio)
-    basis: Basis = "saved"
-    if saved is None:
-        saved, basis = archive.learn(critical, winners_only, options.seed)
-    won = trials.z > critical
-    corrected = correct(trials, saved, won, sizes, critical, options.level)
-    holdout, score = archive.score(saved, critical, options.level)
-    if save is not None:
-        write_prior(saved, save)
-    account = replace(table.account, source="") if tests is None else table.account
-    if table.kind == "means" and scale == "difference" and not absolute:
-        account = account.note("Lifts are differences of means, since ratios do not apply here.")
-    if scale != saved.scale:
-        account = account.note(f"Estimates were taken as {_SCALES[saved.scale]}, like the prior.")
-    return AbResult(
-        account=account,
-        level=options.level,
-        _data=table,
-        _alpha=alpha,
-        prior=saved,
-        _basis=basis,
-        claimed=trials.observed[0],
-        se=trials.observed[1],
-        winner=won,
-        **vars(corrected),
-        _holdout_n=holdout_n,
-        _holdout_ratio=holdout_ratio,
-        holdout=holdout,
-        holdout_score=score,
-    )
+    falling = _falling_metrics(export, lower_is_better, lower_is_better_for, saved)
+
+    account = export.account
+    results: dict[str, AbResult] = {}
+    for name, table in export.groups.items():
+        scale, note = _scale(table, absolute, saved)
+        parts = table.kind, table.columns, table.holdouts, table.tests, table.families
+        archive = Archive(account.source, *parts, scale, table.metric in falling, variants, alpha)
+        if variants > 1 and archive.has_siblings:
+            refuse_given("to a table that has several variants of a test", variants=variants)
+        sizes = archive.repeat_sizes(holdout_n, holdout_ratio)
+        try:
+            learned = (
+                Learned(saved, "saved")
+                if saved
+                else archive.learn(
+                    winners_only=winners_only,
+                    complete=complete,
+                    level=options.level,
+                    seed=options.seed,
+                )
+            )
+        except TooFewTests:
+            if not results and name == next(reversed(export.groups)):
+                raise
+            reason = (
+                f"its group has fewer than {FEWEST_TESTS} {'winners' if winners_only else 'tests'}"
+            )
+            account = account.exclude(reason, np.append(table.rows, table.control_rows))
+            continue
+        account = account.note(*note)
+        results[name] = AbResult(
+            **vars(archive.corrected(learned.prior, sizes, options.level)),
+            account=replace(account, source="", tables=()) if export.by else account,
+            level=options.level,
+            _own=Setting(table, archive, learned, holdout_n, holdout_ratio),
+        )
+        if save is not None:
+            results[name].save_prior(save)
+        if options.progress and export.by:
+            options.progress(len(results), len(export.groups))
+    return AbResult._of_groups(results, export.by, account) if export.by else results[""]
 
 
-def _check(alpha: float, holdout_n: int | None, ratio: float, save: PathLike | None) -> None:
+def _check(
+    alpha: float, variants: int, holdout_n: int | None, ratio: float, save: PathLike | None
+) -> None:
     check_share("alpha", alpha, example=0.05)
+    if variants not in range(1, _MOST_VARIANTS + 1):
+        remedy = f"is {variants}. Give a whole number from 1 to {_MOST_VARIANTS}."
+        raise InputError(remedy, option="variants")
     if holdout_n is not None and holdout_n < 1:
         remedy = f"is {holdout_n}. Give the size of each arm, like 5000."
         raise InputError(remedy, option="holdout_n")
@@ -252,30 +189,75 @@ def _check(alpha: float, holdout_n: int | None, ratio: float, save: PathLike | N
         check_destination(save, (".json",))
 
 
-def _source(tests: Source | None, control: str | None, treatment: str | None) -> Source:
-    if tests is not None and control is None and treatment is None:
-        return resolve(tests)
+def _one_test(
+    tests: Source | None, control: str | None, treatment: str | None, *, has_prior: bool
+) -> Source:
     if tests is not None or control is None or treatment is None:
         arms = f"{spelled('control')} and {spelled('treatment')}"
         raise InputError(f"Give either a table of tests, or {arms} for one test.")
+    if not has_prior:
+        raise InputError(
+            f"One test needs a prior. Save one from an archive, and give it as {spelled('prior')}."
+        )
     cells: dict[str, list[str]] = {}
     for arm, counts in (("control", control), ("treatment", treatment)):
-        successes, _, trials = counts.partition("/")
+        successes, _, trials = str(counts).partition("/")
         if not (successes.strip() and trials.strip()):
             raise InputError(f"is {counts!r}. Give successes/trials, like 120/4000.", option=arm)
         cells |= {f"{arm}_successes": [successes], f"{arm}_n": [trials]}
     return cells
 
 
-def _archive(table: AbTable, absolute: bool, saved: LiftPrior | None) -> Archive:
-    source = table.account.source
-    if absolute and table.kind != "means":
-        raise InputError(f"is for means, and {source} has {table.kind}.", option="absolute")
-    wants_differences = absolute or (saved is not None and saved.scale == "difference")
-    archive = Archive(source, table.kind, table.tests, table.holdouts, wants_differences)
-    if saved is not None and archive.scale not in (saved.scale, "estimate"):
+def _refuse_one_prior(export: AbExport, **options: object) -> None:
+    metrics = list(dict.fromkeys(table.metric for table in export.groups.values()))
+    is_by_metric = len(metrics) == len(export.groups) and "metric" in export.account.columns
+    remedy = f"Choose one with {spelled('metric', metrics[0])}." if is_by_metric else "Give one."
+    for name, value in options.items():
+        if value is not None:
+            problem = f"is for one group of tests, and the table has {listed(list(export.groups))}."
+            raise InputError(f"{problem} {remedy}", option=name)
+
+
+def _falling_metrics(
+    export: AbExport, everywhere: bool, named: Sequence[str], saved: LiftPrior | None
+) -> set[str]:
+    """Those for which lower is better. A saved prior remembers that."""
+    metrics = {loosely(table.metric): table.metric for table in export.groups.values()}
+    named = [named] if isinstance(named, str) else list(map(str, named))
+    if everywhere:
+        refuse_given(f"beside {spelled('lower_is_better', True)}", lower_is_better_for=named)
+    if saved and not saved.lower_is_better:
+        why = "to a prior that was learned with higher as better"
+        refuse_given(why, lower_is_better=everywhere, lower_is_better_for=named)
+    for name in named:
+        if loosely(name) not in metrics:
+            choices = listed(list(filter(None, metrics.values())), last="or")
+            remedy = f"Choose {choices}" if choices else f"Use {spelled('lower_is_better', True)}"
+            raise InputError(
+                f"is {name!r}, which is no metric here. {remedy}.", option="lower_is_better_for"
+            )
+    if everywhere or (saved and saved.lower_is_better):
+        return set(metrics.values())
+    return {metrics[loosely(name)] for name in named}
+
+
+def _scale(table: AbTable, absolute: bool, saved: LiftPrior | None) -> tuple[Scale, list[str]]:
+    """The scale of the lifts, and a note if it is not the one to expect."""
+    scale: Scale = "log-ratio"
+    notes = []
+    if table.kind == "estimates" and table.estimates != "log-ratio":
+        scale = saved.scale if saved else "estimate"
+        notes += [f"Estimates were taken as {_SCALES[scale]}, like the prior."] * (
+            scale != "estimate"
+        )
+    elif table.kind == "means" and (absolute or (saved and saved.scale == "difference")):
+        scale = "difference"
+    elif table.kind == "means" and (table.columns[[1, 4]] <= 0).any():
+        scale = "difference"
+        notes.append("Where a metric has a mean of zero or less, its lifts are differences.")
+    if saved and scale != saved.scale:
         raise InputError(
             f"The prior was learned on {_SCALES[saved.scale]}, but these lifts are "
-            f"{_SCALES[archive.scale]}. Give each test as an estimate and se in the prior's units."
+            f"{_SCALES[scale]}. Give each test as an estimate and se in the prior's units."
         )
-    return archive
+    return scale, notes

@@ -7,8 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replicast.core.estimates import Estimate
-from replicast.experiments.ab import AbResult
-from replicast.experiments.words import lift_form
+from replicast.experiments.result import AbResult
+from replicast.experiments.words import (
+    confidence,
+    in_percent,
+    is_clear,
+    lift_form,
+    surest_first,
+    units,
+)
 from replicast.numerics.arrays import Floats
 from replicast.numerics.tails import with_limits
 from replicast.render.figures.canvas import Canvas, Key
@@ -18,11 +25,13 @@ from replicast.render.figures.scales import Scale, as_percent, linear, plain
 from replicast.render.figures.style import BLUE, GHOST, ORANGE, SKY
 from replicast.render.phrases import counted, interval_name, with_interval
 
-_MOST_WINNERS = 15
+_MOST_ROWS = 15
 _LARGEST_LOG_RATIO = 20
 
 
 def figures(result: AbResult) -> dict[str, Callable[[], Canvas]]:
+    if result.groups:
+        return _of_groups(result)
     found: dict[str, Callable[[], Canvas]] = {}
     if result.winners.count or len(result.lift) == 1:
         found["claimed"] = partial(_claimed, result)
@@ -33,6 +42,49 @@ def figures(result: AbResult) -> dict[str, Callable[[], Canvas]]:
     return found
 
 
+def _of_groups(result: AbResult) -> dict[str, Callable[[], Canvas]]:
+    """Groups share one figure where their lifts share a scale."""
+    found: dict[str, Callable[[], Canvas]] = {}
+    groups = {name: group for name, group in result.groups.items() if group.winners.count}
+    if groups and all(group.prior.scale == "log-ratio" for group in groups.values()):
+        found["groups"] = partial(_groups, result, groups)
+    for name, group in list(result.groups.items())[:_MOST_ROWS]:
+        kind, draw = next(iter(figures(group).items()))
+        found[f"{kind}-{name}"] = (
+            partial(_claimed, group, f"{name}: ") if kind == "claimed" else draw
+        )
+    return found
+
+
+def _groups(result: AbResult, groups: dict[str, AbResult]) -> Canvas:
+    clear = sum(is_clear(group, group.forecast) for group in groups.values())
+    shown = list(groups.items())[:_MOST_ROWS]
+    canvas = Canvas(
+        f"The winners' gain is clear in {clear} of {counted(len(result.groups), 'group')}",
+        f"Each row is the average lift of one group's winners, with its "
+        f"{interval_name(result.level)}."
+        + f" These are the first {len(shown)}."
+        * (len(shown) < len(groups)),
+        "A row for each group shows its winners' claimed and corrected lifts.",
+    )
+    rows = [(name, group.winners.claimed, group.forecast) for name, group in shown]
+    _draw_both_lifts(canvas, shown[0][1], rows)
+    canvas.caution(result.confidence)
+    return canvas
+
+
+def _draw_both_lifts(
+    canvas: Canvas, like: AbResult, lifts: list[tuple[str, float, Estimate]]
+) -> None:
+    canvas.legend(Key("Claimed", ORANGE, "^"), Key("Corrected", BLUE, "o"))
+    rows = []
+    for name, claimed, lift in lifts:
+        marks = [_mark(like, point(claimed), ORANGE, "^"), _mark(like, lift, BLUE, "o")]
+        rows.append(Row(name, marks, with_interval(lift, lift_form(like))))
+    scale = _scale(like, "Lift", [[claimed, *lift] for _, claimed, lift in lifts])
+    draw_rows(canvas, scale, rows, height=19, reference=0)
+
+
 def _shown(result: AbResult, lifts: ArrayLike) -> Floats:
     """Log ratios are drawn as gains, and other lifts as they are."""
     lifts = np.asarray(lifts, dtype=float)
@@ -41,7 +93,7 @@ def _shown(result: AbResult, lifts: ArrayLike) -> Floats:
 
 
 def _scale(result: AbResult, label: str, *lifts: ArrayLike) -> Scale:
-    form = as_percent if result.prior.scale == "log-ratio" else plain
+    form = as_percent if in_percent(result) else plain
     return linear(label, 0, *(_shown(result, some) for some in lifts), form=form)
 
 
@@ -49,7 +101,7 @@ def _mark(result: AbResult, lift: Estimate, colour: str, marker: str) -> Mark:
     return Mark(Estimate(*_shown(result, lift)), colour, marker)
 
 
-def _claimed(result: AbResult) -> Canvas:
+def _claimed(result: AbResult, group: str = "") -> Canvas:
     form, count, score = lift_form(result), result.winners.count, result.holdout_score
     claimed, forecast = result.winners.claimed, result.forecast
     who = f"{count:,} winners claim" if count > 1 else "The winner claims"
@@ -62,7 +114,7 @@ def _claimed(result: AbResult) -> Canvas:
         bars.append(("Found in holdouts", holdout, GHOST))
         checked = f" Fresh data on {counted(score.winners, 'winner')} showed {form(score.holdout)}."
     canvas = Canvas(
-        f"{who} {form(claimed)}{' on average' * (count > 1)}: expect {form(forecast.value)}",
+        f"{group}{who} {form(claimed)}{' on average' * (count > 1)}: expect {form(forecast.value)}",
         f"A test's result is its true lift plus luck, and winners were luckier than most.{checked}",
         f"Bars compare the claimed lift with the corrected one, {with_interval(forecast, form)}.",
     )
@@ -77,7 +129,7 @@ def _claimed(result: AbResult) -> Canvas:
     ]
     draw_rows(canvas, _scale(result, "Lift", [lift for _, lift, _ in bars]), rows, height=34)
     canvas.footnote(f"Lines are {interval_name(result.level)}s.")
-    canvas.caution(result._summary().confidence)
+    canvas.caution(confidence(result))
     return canvas
 
 
@@ -85,9 +137,10 @@ def _tests(result: AbResult) -> Canvas:
     claimed, lift, won = result.claimed, result.lift.value, result.winner
     count, gains = result.winners.count, result.winners.expected_positive
     canvas = Canvas(
-        f"{count:,} of {len(won):,} tests won, and about {gains:,.0f} of those are truly gains"
+        f"{count:,} of {len(won):,} {units(result)} won, and at a cautious count {gains:,.0f} of "
+        "those are truly gains"
         if count
-        else f"None of these {len(won):,} tests won",
+        else f"None of these {len(won):,} {units(result)} won",
         "The noisier a test, the further its claim is pulled towards what is usual.",
         "A scatter plot shows each test's corrected lift against its claimed lift.",
     )
@@ -108,28 +161,24 @@ def _tests(result: AbResult) -> Canvas:
     outside = (across != across.clip(x.low, x.high)) | (up != up.clip(y.low, y.high))
     if beyond := int(outside.sum()):
         canvas.footnote(f"Beyond the axes: {counted(beyond, 'test')}.")
-    canvas.caution(result._summary().confidence)
+    canvas.caution(confidence(result))
     return canvas
 
 
 def _winners(result: AbResult) -> Canvas:
     form, lift, won = lift_form(result), result.lift, np.flatnonzero(result.winner)
-    shown = won[np.argsort(-lift.low[won], kind="stable")[:_MOST_WINNERS]]
+    shown = surest_first(result)[: min(len(won), _MOST_ROWS)]
+    clear = sum(is_clear(result, lift[at]) for at in won.tolist())
     canvas = Canvas(
-        f"After correction, the gain is clear for {(lift.low[won] > 0).sum():,} of {len(won):,} "
-        "winners",
-        f"A gain is clear when its {interval_name(result.level)} lies above zero."
+        f"After correction, the gain is clear for {clear:,} of {len(won):,} winners",
+        f"A gain is clear when its {interval_name(result.level)} does not reach zero."
         + f" These are the {len(shown)} surest." * (len(shown) < len(won)),
         "A row for each winner shows both lifts. The surest claims "
         f"{form(result.claimed[shown[0]])}, corrected to {form(lift.value[shown[0]])}.",
     )
-    canvas.legend(Key("Claimed", ORANGE, "^"), Key("Corrected", BLUE, "o"))
-    rows = []
-    for at in shown:
-        claim = _mark(result, point(result.claimed[at]), ORANGE, "^")
-        marks = [claim, _mark(result, lift[at], BLUE, "o")]
-        rows.append(Row(result._data.name(at), marks, with_interval(lift[at], form)))
-    scale = _scale(result, "Lift", result.claimed[shown], lift.low[shown], lift.high[shown])
-    draw_rows(canvas, scale, rows, height=19, reference=0)
-    canvas.caution(result._summary().confidence)
+    name = result._setting.table.name
+    _draw_both_lifts(
+        canvas, result, [(name(at), result.claimed[at], lift[at]) for at in shown.tolist()]
+    )
+    canvas.caution(confidence(result))
     return canvas

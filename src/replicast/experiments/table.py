@@ -1,137 +1,257 @@
-"""A table with a row for each A/B test: counts, means or estimates, and perhaps holdouts."""
+"""An export of A/B tests as comparisons with a control: counts, means or estimates."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from replicast.core.account import Account
-from replicast.core.options import Layout, Source
+from replicast.core.options import Layout, Source, refuse_given
 from replicast.errors import InputError
+from replicast.experiments.comparisons import Comparisons
+from replicast.experiments.headers import AB_ROLES as AB_ROLES, HOLDOUT
 from replicast.experiments.models.archive import Kind
-from replicast.numerics.arrays import Floats, Ints, Labels
-from replicast.tables.estimates import standard_errors
-from replicast.tables.findings import ESTIMATE_ROLES, sample_sizes
-from replicast.tables.roles import Roles
+from replicast.numerics.arrays import Floats, Ints, Labels, group, loosely
+from replicast.render.phrases import listed
+from replicast.tables.findings import sample_sizes
+from replicast.tables.rows import read_rows
+from replicast.tables.rows.printed import half_unit, typical
 from replicast.tables.table import Table, read_table
 
-MOST_TESTS = 1_000_000
-HOLDOUT = "holdout_"
+MOST_ROWS, MOST_GROUPS = 1_000_000, 200
 _LARGEST = 1e30
-
-_COLUMNS: dict[Kind, tuple[str, ...]] = {
-    "counts": ("control_n", "control_successes", "treatment_n", "treatment_successes"),
-    "means": (
-        *("control_n", "control_mean", "control_sd"),
-        *("treatment_n", "treatment_mean", "treatment_sd"),
-    ),
-    "estimates": ("estimate", "se"),
-}
-_ARMS = {"control": ("control", "baseline", "a"), "treatment": ("treatment", "variant", "b")}
-_MEASURES = {
-    "n": ("n", "count", "size", "visitors", "users", "impressions", "trials"),
-    "successes": ("successes", "conversions", "clicks", "events"),
-    "mean": ("mean", "average", "avg"),
-    "sd": ("sd", "std", "stdev", "stddev"),
-}
-_TEST_ROLES: Roles = {
-    **{
-        f"{arm}_{measure}": [
-            name for a in arms for m in measures for name in (f"{a} {m}", f"{m} {a}")
-        ]
-        for arm, arms in _ARMS.items()
-        for measure, measures in _MEASURES.items()
-    },
-    "estimate": ("log lift", "lift", *ESTIMATE_ROLES["estimate"]),
-    "se": ESTIMATE_ROLES["se"],
-}
-AB_ROLES: Roles = {
-    **_TEST_ROLES,
-    "variance": ESTIMATE_ROLES["variance"],
-    "test": ("test id", "test name", "experiment", "experiment id", "name", "id"),
-    **{HOLDOUT + role: [HOLDOUT + name for name in names] for role, names in _TEST_ROLES.items()},
+_N, _SUCCESSES, _MEAN, _SD = range(4)
+_MEASURES: dict[Kind, list[int]] = {
+    "counts": [_N, _SUCCESSES],
+    "means": [_N, _MEAN, _SD],
+    "estimates": [0, 1],
 }
 _NEEDED = (
     "control_n, control_successes, treatment_n and treatment_successes; or each arm's _n, _mean "
-    "and _sd; or estimate and se"
+    "and _sd; or estimate and se; or a row a variant, with test, variant, n and successes"
 )
 
 
 @dataclass(frozen=True, eq=False)
 class AbTable:
+    """One metric's variants, each against its control."""
+
     kind: Kind
-    tests: Floats
-    """As (columns, tests), in the order of `_COLUMNS[kind]`."""
+    columns: Floats
     holdouts: Floats | None
-    """The same, with NaN for a test that has none."""
+    tests: Ints
+    families: Ints
+    """These four are as an `Archive` takes them."""
     rows: Ints
-    names: Labels | None
-    account: Account
+    control_rows: Ints
+    """Where the controls have rows of their own."""
+    labels: dict[str, Labels]
+    """Those of test, name and variant that the table has."""
+    metric: str
+    estimates: str
+    """Their scale, or "percent" for relative lifts that were printed so."""
 
     def name(self, at: int) -> str:
-        return (self.names is not None and str(self.names[at])) or f"row {self.rows[at]}"
+        test = self.labels.get("name", self.labels.get("test"))
+        variant = self.labels.get("variant")
+        parts = (str(labels[at]) for labels in (test, variant) if labels is not None)
+        return ": ".join(filter(None, parts)) or f"row {self.rows[at]}"
 
 
-def read_ab_table(source: Source, layout: Layout | None = None) -> AbTable:
-    table = read_table(source, AB_ROLES, layout)
-    if len(table) > MOST_TESTS:
-        raise InputError(f"{table.source} has more than {MOST_TESTS:,} tests. Split it.")
-    kind = _kind(table)
-    tests, holdouts = _read(table, kind, ""), None
-    wanted = [HOLDOUT + role for role in _COLUMNS[kind]]
-    if any(map(table.has, wanted)):
-        if not table.has(*wanted):
-            raise table.lacks(f"all of {', '.join(wanted)} to score its holdouts")
-        holdouts = _read(table, kind, HOLDOUT)
-    names = table.labels("test") if table.has("test") else None
-    whole = ~np.isnan(tests).any(axis=0)
-    if not whole.any():
-        raise InputError(f"{table.source} has no row with all of {', '.join(_COLUMNS[kind])}.")
-    return AbTable(
-        kind,
-        tests[:, whole],
-        None if holdouts is None else holdouts[:, whole],
-        table.rows[whole],
-        None if names is None else names[whole],
-        table.account.exclude("a number is missing", table.rows[~whole]),
-    )
+class AbExport(NamedTuple):
+    groups: dict[str, AbTable]
+    by: str | None
+    account: Account
 
 
-def _kind(table: Table) -> Kind:
-    for kind, roles in _COLUMNS.items():
-        if table.has(*roles):
-            return kind
-    if table.has("estimate", "variance"):
+def read_ab_export(
+    source: Source,
+    layout: Layout | None = None,
+    *,
+    control: str | None = None,
+    by: str | None = None,
+    metric: str | None = None,
+) -> AbExport:
+    layout = layout or Layout()
+    if by is not None:
+        layout = replace(layout, column={**layout.column, "by": by})
+    table = read_table(source, {**AB_ROLES, "by": ()}, layout)
+    if len(table) > MOST_ROWS:
+        raise InputError(f"{table.source} has more than {MOST_ROWS:,} rows. Split it.")
+    if metric is not None:
+        table = _one_metric(table, metric)
+    names, metrics, by = _groups(table)
+    codes, groups = group(names)
+    if len(groups) > MOST_GROUPS:
+        raise InputError(f"{table.source} has over {MOST_GROUPS} groups in {by!r}. Split it.")
+    arms = _arms(table)
+    with table.checking():
+        numbers, scale = _read(table, arms, "", codes)
+        holdouts = _read_holdouts(table, arms, codes)
+    pairs = Comparisons(table, codes, numbers, has_control_rows=arms == [""], control=control)
+    both = pairs.with_controls(numbers)
+    held = None if holdouts is None else pairs.with_controls(holdouts)
+    kinds = [_kind(both[..., codes == code]) for code in range(len(groups))]
+    for code, kind in enumerate(kinds):
+        gaps = np.isnan(both[:, _MEASURES[kind]]).any(axis=(0, 1))
+        pairs.exclude("a number is missing", gaps & (codes == code))
+    kept, tables = pairs.latest(), {}
+    for code, (name, kind) in enumerate(zip(groups, kinds, strict=True)):
+        if len(at := kept[codes[kept] == code]):
+            tables[name] = AbTable(
+                kind,
+                np.vstack(list(both[..., at][:, _MEASURES[kind]])),
+                None if held is None else np.vstack(list(held[..., at][:, _MEASURES[kind]])),
+                np.unique(pairs.tests[at], return_inverse=True)[1],
+                np.unique(pairs.families[at], return_inverse=True)[1],
+                table.rows[at],
+                pairs.control_rows(at),
+                {role: labels[at] for role, labels in pairs.labels.items()},
+                metrics[at[0]],
+                scale,
+            )
+    if not tables:
+        raise InputError(f"{table.source} has no test with all of its numbers: {_NEEDED}.")
+    return AbExport(tables, by, pairs.account)
+
+
+def _one_metric(table: Table, metric: str) -> Table:
+    if not table.has("metric"):
+        refuse_given("to a table without a column of metrics", metric=metric)
+    codes, names = group(table.labels("metric"))
+    others = np.array([loosely(name) != loosely(metric) for name in names])
+    if others.all():
+        raise InputError(f"is {metric!r}. Choose {listed(names, last='or')}.", option="metric")
+    return replace(table, grid=table.grid.without(others[codes], "another metric"))
+
+
+def _groups(table: Table) -> tuple[Labels, Labels, str | None]:
+    """Each row's group and its metric, and the headers that the groups come from."""
+    metrics = table.labels("metric", merge_case=True)
+    parts = {table.header("metric"): metrics} if len(set(metrics)) > 1 else {}
+    if table.has("by"):
+        parts[table.header("by")] = table.labels("by", merge_case=True)
+        metrics = metrics if table.has("metric") else parts[table.header("by")]
+    if not parts:
+        return np.full(len(table), "", dtype=object), metrics, None
+    first, *second = (np.where(p == "", "(none)", p).astype(object) for p in parts.values())
+    return first + ", " + second[0] if second else first, metrics, " and ".join(parts)
+
+
+def _has_arm(table: Table, arm: str) -> bool:
+    has_spread = any(table.has(arm + spread) for spread in ("sd", "variance", "se"))
+    has_result = table.has(arm + "successes") or table.has(arm + "rate")
+    return table.has(arm + "n") and (has_result or (table.has(arm + "mean") and has_spread))
+
+
+def _arms(table: Table) -> list[str]:
+    """What the roles of each arm in a row begin with. There are none for estimates."""
+    if "estimate" in table.layout.column:
+        return []
+    for arms in (["control_", "treatment_"], [""] * table.has("variant")):
+        if arms and all(_has_arm(table, arm) for arm in arms):
+            refuse_given("to counts or means", scale=table.layout.scale)
+            return arms
+    return []
+
+
+def _kind(numbers: Floats) -> Kind:
+    if numbers.shape[1] == 2:
         return "estimates"
-    raise table.lacks(_NEEDED)
+    gaps = {k: np.isnan(numbers[:, _MEASURES[k]]).any(axis=(0, 1)).sum() for k in _MEASURES}
+    return "counts" if gaps["counts"] <= gaps["means"] else "means"
 
 
-def _read(table: Table, kind: Kind, prefix: str) -> Floats:
-    if kind == "estimates":
-        se = _positive(table, prefix + "se") if prefix else standard_errors(table)
-        estimate = table.numbers(prefix + "estimate")
-        extreme = (np.abs(estimate) > _LARGEST) | (se > _LARGEST) | (se < 1 / _LARGEST)
-        table.refuse(extreme, prefix + "estimate", "or its se is too extreme. Change the units.")
-        return np.array([estimate, se])
-    read_arm = _counts if kind == "counts" else _means
-    return np.array([column for arm in _ARMS for column in read_arm(table, prefix + arm)])
+def _read(table: Table, arms: list[str], prefix: str, groups: Ints) -> tuple[Floats, str]:
+    """As (arms, measures, rows), and the scale of estimates."""
+    if arms:
+        numbers = np.array([_read_arm(table, prefix + arm, groups) for arm in arms])
+        return _with_true_sds(table, prefix + arms[0], numbers), ""
+    rows = read_rows(table, prefix, presumed="ratio-own-se")
+    if np.isnan(rows.se).all() and not prefix:
+        raise table.lacks(_NEEDED)
+    extreme = (np.abs(rows.estimate) > _LARGEST) | (rows.se > _LARGEST) | (rows.se < 1 / _LARGEST)
+    if extreme.any():
+        place = f"{table.source}, row {table.rows[extreme.argmax()]}"
+        raise InputError(f"{place}: the estimate or its se is too extreme. Change the units.")
+    in_percent = not rows.scale and table.has("estimate") and table.is_in_percent("estimate")
+    return np.array([[rows.estimate, rows.se]]), "percent" if in_percent else rows.scale
 
 
-def _counts(table: Table, arm: str) -> list[Floats]:
-    n, role = sample_sizes(table, f"{arm}_n"), f"{arm}_successes"
+def _read_holdouts(table: Table, arms: list[str], groups: Ints) -> Floats | None:
+    named = [role for role in table.places if role.startswith(HOLDOUT)]
+    if not named:
+        return None
+    if not (all(_has_arm(table, HOLDOUT + a) for a in arms) and (arms or len(named) > 1)):
+        like = f"{arms[0]}n" if arms else "estimate"
+        raise table.lacks(f"each of a test's columns for its holdout too, as in {HOLDOUT}{like}")
+    return _read(table, arms, HOLDOUT, groups)[0]
+
+
+def _read_arm(table: Table, arm: str, groups: Ints) -> Floats:
+    """Its n, successes, mean and sd."""
+    n = table.numbers(arm + "n", counts=True)
+    if not table.has("time"):
+        n = sample_sizes(table, arm + "n")
+    table.refuse(n < 0, arm + "n", "is not a sample size. Correct it, or empty the cell.")
+    # A snapshot may precede the first visitor.
+    n = np.where(n > 0, n, np.nan)
+    successes = mean = sd = np.full(len(n), np.nan)
+    if table.has(arm + "successes"):
+        successes = _successes(table, arm, n, groups)
+    elif table.has(arm + "rate"):
+        successes = _successes_from_rates(table, arm + "rate", n)
+    spread = next((name for name in ("sd", "variance", "se") if table.has(arm + name)), None)
+    if spread and table.has(arm + "mean") and np.isnan(successes).any():
+        mean, sd = table.numbers(arm + "mean"), table.numbers(arm + spread)
+        impossible = (sd < 0) if table.has("time") else (sd <= 0)
+        table.refuse(impossible, arm + spread, "must be above zero. Correct it, or empty the cell.")
+        for role, values in ((arm + "mean", mean), (arm + spread, sd)):
+            table.refuse(np.abs(values) > _LARGEST, role, "is too extreme. Change the units.")
+        sd = {"sd": sd, "variance": np.sqrt(sd), "se": sd * np.sqrt(n)}[spread]
+    return np.array([n, successes, mean, np.where(sd > 1 / _LARGEST, sd, np.nan)])
+
+
+def _successes(table: Table, arm: str, n: Floats, groups: Ints) -> Floats:
+    role = arm + "successes"
     successes = table.numbers(role, counts=True)
+    is_fraction, too_many = successes % 1 > 0, successes > n
+    # Among several metrics, one such as revenue has its sum where the others have a count.
+    is_sum = np.bincount(groups, is_fraction | too_many) > np.bincount(groups) / 2
+    if is_sum.any() and not is_sum.all():
+        table.note(f"For some metrics {table.header(role)!r} is no count, and was not read.")
+        successes = np.where(is_sum[groups], np.nan, successes)
     table.refuse(successes < 0, role, "is negative. Give the number of successes.")
     table.refuse(successes % 1 > 0, role, "is not a whole number. Give a count, not a rate.")
-    too_many = f"is more than the trials in {table.header(f'{arm}_n')!r}. Correct one of the two."
-    table.refuse(successes > n, role, too_many)
-    return [n, successes]
+    problem = f"is more than the trials in {table.header(arm + 'n')!r}. Correct one of the two."
+    table.refuse(successes > n, role, problem)
+    return successes
 
 
-def _means(table: Table, arm: str) -> list[Floats]:
-    n = sample_sizes(table, f"{arm}_n")
-    return [n, table.numbers(f"{arm}_mean"), _positive(table, f"{arm}_sd")]
+def _successes_from_rates(table: Table, role: str, n: Floats) -> Floats:
+    rates = table.numbers(role)
+    says_percent = re.search("%|percent|pct", table.header(role), re.IGNORECASE)
+    if not table.is_in_percent(role) and (says_percent or np.sum(rates > 1) > len(rates) / 10):
+        table.note("The rates were read as percentages.")
+        rates = rates / 100
+    table.refuse((rates < 0) | (rates > 1), role, "is no rate. Write it like 5.9% or 0.059.")
+    if typical(half_unit(rates.round(12)) / np.sqrt(rates * (1 - rates) / n)) > 0.5:
+        table.note("The rates have so few digits that rounding adds to the luck. Give counts.")
+    return np.round(rates * n)
 
 
-def _positive(table: Table, role: str) -> Floats:
-    spread = table.numbers(role)
-    table.refuse(spread <= 0, role, "must be above zero. Correct it, or empty the cell.")
-    return spread
+def _with_true_sds(table: Table, arm: str, numbers: Floats) -> Floats:
+    """Some platforms call the standard error of an arm's mean its `std`."""
+    if len(numbers) < 2 or not table.has(arm + "sd") or arm + "sd" in table.layout.column:
+        return numbers
+    n, mean, sd = (numbers[:, at] for at in (_N, _MEAN, _SD))
+    gap = np.abs(mean[1] - mean[0])
+    as_se = typical(gap / np.hypot(*sd))
+    if len(gap) >= 10 and typical(gap / np.hypot(*(sd / np.sqrt(n)))) > 10 and 0.3 < as_se < 3:
+        table.note(
+            f"{table.header(arm + 'sd')!r} and its twin are far too small for standard deviations, "
+            "so they were read as standard errors."
+        )
+        numbers[:, _SD] *= np.sqrt(n)
+    return numbers

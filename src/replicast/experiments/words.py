@@ -6,21 +6,26 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from replicast.core.estimates import Estimate
-from replicast.experiments.ab import AbResult
-from replicast.experiments.models.archive import HoldoutScore
+from replicast.experiments.models.archive import Average
+from replicast.experiments.result import AbResult
+from replicast.numerics.arrays import Ints
 from replicast.render.phrases import (
     counted,
     fixed,
-    in_100,
     interval_name,
+    listed,
     number,
     percent,
     span,
     with_interval,
 )
 from replicast.render.summary import Confidence, Summary, TextTable
+from replicast.spelling import spelled
 
+_TITLE = "Corrected lifts of A/B tests"
 _FEW_TESTS, _MANY_TESTS = 100, 1000
+_GRADES = ("low", "medium", "high")
+_LUCK_ONLY = "tests ran to their planned size, and lifts last"
 _LIKELIHOODS = {
     "counts": (
         "Lifts were log risk ratios, and each test entered through the binomial likelihood of its "
@@ -32,60 +37,146 @@ _LIKELIHOODS = {
 
 
 def describe(result: AbResult) -> Summary:
-    tables = [_tests(result)]
+    if result.groups:
+        return _describe_groups(result)
+    prior, tables = result.prior, [_each_test(result)]
     if result.winners.count > 1:
-        tables.insert(0, _portfolio(result))
+        tables.append(_portfolio(result))
     return Summary(
+        title=_TITLE,
         chances=list(_opening_chances(result)),
-        title="Corrected lifts of A/B tests",
         answer=list(_one_test(result) if len(result.lift) == 1 else _archive(result)),
         tables=tables,
         notes=list(_notes(result)),
-        confidence=_confidence(result),
+        background=list(_background(result)),
+        confidence=confidence(result),
         diagnostics=[
-            f"Prior: {len(result.prior.sds)} normal components, learned from "
-            f"{_learned_from(result)}, in {len(result.prior.replicates)} bootstrap replicates."
+            f"Prior: {len(prior.sds)} normal components, learned from {_learned_from(result)}, in "
+            f"{len(prior.replicates)} bootstrap replicates."
         ],
         methods=_methods(result),
     )
 
 
+def _describe_groups(result: AbResult) -> Summary:
+    groups, parts = result.groups, {n: describe(g) for n, g in result.groups.items()}
+    clear = [name for name, group in groups.items() if is_clear(group, group.forecast)]
+
+    def shared(said: Callable[[Summary], list[str]]) -> Iterator[str]:
+        for line in dict.fromkeys(line for part in parts.values() for line in said(part)):
+            names = [name for name, part in parts.items() if line in said(part)]
+            yield line if len(names) == len(parts) else f"For {listed(names, most=4)}: {line}"
+
+    rows = [
+        [
+            name,
+            f"{group.winners.count:,} of {len(group.lift):,}",
+            lift_form(group)(group.winners.claimed),
+            with_interval(group.forecast, lift_form(group)) if group.winners.count else "",
+            confidence(group).grade,
+        ]
+        for name, group in groups.items()
+    ]
+    header = [
+        result._by or "",
+        "Won",
+        "Claimed",
+        f"Expect ({interval_name(result.level)})",
+        "Confidence",
+    ]
+    grades = {name: confidence(group) for name, group in groups.items()}
+    return Summary(
+        title=_TITLE,
+        answer=[
+            f"The tests were corrected apart for each {result._by}, in {len(groups):,} groups with "
+            f"{counted(result.winners.count, 'winner')} in all.",
+            "After allowing for luck, the winners show a clear gain in "
+            + (
+                "every group."
+                if len(clear) == len(groups)
+                else f"{listed(clear, most=6) or 'none'}."
+            ),
+        ],
+        tables=[
+            TextTable("The winners' average lift", header, rows),
+            *(_each_test(group, f"Each test: {name}") for name, group in groups.items()),
+        ],
+        notes=list(shared(lambda part: list(part.notes))),
+        background=list(shared(lambda part: list(part.background))),
+        confidence=min(grades.values(), key=lambda grade: _GRADES.index(grade.grade)),
+        diagnostics=list(shared(lambda part: list(part.diagnostics))),
+        methods=" ".join(shared(lambda part: [part.methods])),
+    )
+
+
+def is_clear(result: AbResult, lift: Estimate) -> bool:
+    """Whether the whole interval is a gain."""
+    return lift.high < 0 if result.prior.lower_is_better else lift.low > 0
+
+
+def surest_first(result: AbResult) -> Ints:
+    """The winners, by the least gain that their intervals allow; then the others."""
+    sign = -1 if result.prior.lower_is_better else 1
+    least = result.lift.low if sign > 0 else -result.lift.high
+    return np.lexsort((-sign * result.lift.value, -least, ~result.winner))
+
+
+def in_percent(result: AbResult) -> bool:
+    return result.prior.scale == "log-ratio" or result._setting.table.estimates == "percent"
+
+
 def lift_form(result: AbResult) -> Callable[[float], str]:
-    """Log ratios are shown as percentage gains, and other lifts in their own units."""
-    return _gain if result.prior.scale == "log-ratio" else number
+    """Log ratios are shown as percentage changes, and other lifts in their own units."""
+    if result.prior.scale == "log-ratio":
+        return lambda log_ratio: _change(math.expm1(min(log_ratio, 700)))
+    return _change if in_percent(result) else number
 
 
-def _gain(log_ratio: float) -> str:
-    gain = 100 * math.expm1(min(log_ratio, 700))
-    return f"{'+' if gain > 0 else ''}{number(gain, 2) if abs(gain) >= 0.1 else fixed(gain)}%"
+def _change(share: float) -> str:
+    if not abs(share) > 0:
+        return percent(share)
+    size = number(100 * share, 2) if abs(share) >= 1e-5 else fixed(100 * share, 3)
+    return f"{'+' if share > 0 else ''}{size}%"
+
+
+def units(result: AbResult) -> str:
+    return "variants" if result.best else "tests"
+
+
+def _expect(result: AbResult, lift: Estimate) -> str:
+    form = lift_form(result)
+    return f"{form(lift.value)} ({interval_name(result.level)} {span(lift, form)})"
 
 
 def _one_test(result: AbResult) -> Iterator[str]:
-    form, lift = lift_form(result), result.lift[0]
+    verdict = "won" if result.winner[0] else "did not win"
     yield (
-        f"This test {'won' if result.winner[0] else 'did not win'}, and claims a lift of "
-        f"{form(result.claimed[0])}. Expect {form(lift.value)} "
-        f"({interval_name(result.level)} {span(lift, form)})."
+        f"This test {'is too small to judge' if result.too_small[0] else verdict}, and claims a "
+        f"lift of {lift_form(result)(result.claimed[0])}. Expect {_expect(result, result.lift[0])}."
     )
     yield (
-        f"Of 100 tests like it, {in_100(result.prob_positive[0])} are truly gains, and "
-        f"{in_100(result.prob_confirmed[0])} would win {_holdout_size(result)}."
+        f"The chance that it is truly a gain is {_cautious(result, result.prob_positive[0])}, and "
+        f"that it would win {_holdout_size(result)} {percent(result.prob_confirmed[0])}."
     )
+
+
+def _cautious(result: AbResult, chance: float) -> str:
+    is_bound = result.prior.cautious is not None and 0.005 <= chance < 0.995
+    return f"{percent(chance)} or more" if is_bound else percent(chance)
 
 
 def _archive(result: AbResult) -> Iterator[str]:
     form, count, tests = lift_form(result), result.winners.count, len(result.lift)
     if not count:
-        yield f"None of these {tests:,} tests won, so no gain is claimed."
+        yield f"None of these {tests:,} {units(result)} won, so no gain is claimed."
         return
-    who = f"All {tests:,} tests" if count == tests else f"{count:,} of {tests:,} tests"
+    who = f"All {tests:,}" if count == tests else f"{count:,} of {tests:,}"
     yield (
-        f"{who} won, and {'it claims a' if count == 1 else 'they claim an average'} lift of "
-        f"{form(result.winners.claimed)}. Expect {form(result.forecast.value)} "
-        f"({interval_name(result.level)} {span(result.forecast, form)})."
+        f"{who} {units(result)} won, and {'it claims a' if count == 1 else 'they claim an average'}"
+        f" lift of {form(result.winners.claimed)}. Expect {_expect(result, result.forecast)}."
     )
-    if count > 1 and result.forecast.low <= 0:
-        yield "The winners may be no more than luck."
+    if not is_clear(result, result.forecast):
+        yield "That may be no more than luck."
     if score := result.holdout_score:
         whose = "Their holdouts" if count > 1 else "Its holdout"
         if score.winners < count:
@@ -94,30 +185,39 @@ def _archive(result: AbResult) -> Iterator[str]:
 
 
 def _portfolio(result: AbResult) -> TextTable:
-    form, count, won = lift_form(result), result.winners.count, result.winner
-    rows = [
-        ("Average lift", form(result.winners.claimed), with_interval(result.forecast, form)),
-        ("Truly gains", f"{count:,}", _expected(result.prob_positive[won].sum())),
-        (f"Would win {_holdout_size(result)}", "", _expected(result.prob_confirmed[won].sum())),
+    form, winners = lift_form(result), result.winners
+
+    def lifts(name: str, some: Average) -> tuple[str, str, str]:
+        return name, form(some.claimed), with_interval(some.forecast, form)
+
+    rows = [lifts("Average lift", winners)]
+    if not (in_percent(result) or result.best):
+        total = with_interval(winners.forecast_total)
+        rows.append(("Sum of the lifts", number(winners.claimed_total), total))
+    rows += [
+        (
+            "Truly gains, at a cautious count",
+            f"{winners.count:,}",
+            _about(winners.expected_positive),
+        ),
+        (f"Would win {_holdout_size(result)}", "", _about(winners.expected_confirmed)),
     ]
-    if result.prior.scale != "log-ratio":
-        total = with_interval(result.forecast, lambda mean: number(mean * count))
-        rows.insert(1, ("Sum of the lifts", number(result.winners.claimed * count), total))
-    return TextTable(f"The {count:,} winners", ("", "Claimed", "Expected"), rows)
+    if result.best:
+        rows.append(lifts("Average lift of each test's best variant, won or not", result.best))
+    return TextTable(f"The {winners.count:,} winners", ("", "Claimed", "Expected"), rows)
 
 
-def _expected(count: float) -> str:
+def _about(count: float) -> str:
     return f"{count:,.{0 if count >= 10 else 1}f}"
 
 
-def _tests(result: AbResult) -> TextTable:
-    """The winners first, and the surest gain at the top."""
+def _each_test(result: AbResult, title: str = "Each test, the surest gains first") -> TextTable:
     form, holdout = lift_form(result), result.holdout
 
     def row(at: int) -> list[str]:
         cells = [
-            result._data.name(at),
-            "yes" if result.winner[at] else "no",
+            result._setting.table.name(at),
+            "too small" if result.too_small[at] else "yes" if result.winner[at] else "no",
             form(result.claimed[at]),
             with_interval(result.lift[at], form),
             percent(result.prob_positive[at]),
@@ -127,87 +227,146 @@ def _tests(result: AbResult) -> TextTable:
             cells.append("" if np.isnan(holdout[at]) else form(holdout[at]))
         return cells
 
-    header = ["Test", "Won", "Claimed", f"Corrected ({interval_name(result.level)})"]
-    header += ["Truly a gain", "Wins again", *([] if holdout is None else ["Holdout"])]
-    order = np.lexsort((-result.lift.low, ~result.winner))
-    return TextTable("Each test", header, map(row, order), len(order), detail=len(order) == 1)
+    header = ["Test", "Won", "Claimed", f"Expect ({interval_name(result.level)})"]
+    header += ["A gain", "Wins again", *([] if holdout is None else ["Holdout"])]
+    order = surest_first(result)
+    return TextTable(title, header, map(row, order), len(order), detail=len(order) == 1)
 
 
 def _holdout_size(result: AbResult) -> str:
-    if result._holdout_n is not None:
-        return f"a holdout of {result._holdout_n:,} in each arm"
-    if result._holdout_ratio == 1:
+    setting = result._setting
+    if setting.holdout_n is not None:
+        return f"a holdout of {setting.holdout_n:,} in each arm"
+    if setting.holdout_ratio == 1:
         return "a holdout of the same size"
-    return f"a holdout of {result._holdout_ratio:g} times the size"
+    return f"a holdout of {setting.holdout_ratio:g} times the size"
 
 
 def _learned_from(result: AbResult) -> str:
     prior = result.prior
     if prior.threshold is None:
-        return f"a complete archive of {prior.tests:,} tests"
+        return f"an archive of {prior.tests:,} {units(result)}"
     return f"{prior.tests:,} winners, each conditioned on a z above {fixed(prior.threshold)}"
 
 
+def _lacks_losers(result: AbResult) -> bool:
+    losers = result._setting.learned.losers
+    return losers is not None and losers.prob_missing > 0.8
+
+
 def _notes(result: AbResult) -> Iterator[str]:
-    if result._basis == "detected-winners":
+    table, archive, (_, basis, losers), *_ = result._setting
+    if archive.lower_is_better:
+        yield "Lower is better, so a gain is a negative lift."
+    if basis == "detected-winners":
+        yield "This archive has hardly any losers, so it was read as one of winners alone."
+    if losers and _lacks_losers(result):
+        missing = Estimate(*(1 - losers.kept[at] for at in (0, 2, 1)))
+        which = "losers"
+        if losers.bar.two_sided or abs(losers.bar.z - archive.critical) > 0.1:
+            which = (
+                f"tests with {'|z|' if losers.bar.two_sided else 'z'} below {fixed(losers.bar.z)}"
+            )
         yield (
-            "This archive has too few losing or inconclusive tests to be complete, so the prior "
-            "was learned from its winners alone, through the filter that selected them."
+            f"About {with_interval(missing, percent)} of the {which} seem to be missing, which the "
+            f"answer allows for. If every test was kept, give {spelled('complete', True)}."
         )
-    if result.prior.threshold is not None and not result.winner.all():
-        yield "Winners say nothing about losses, so the prior takes losses to mirror the gains."
-    if score := result.holdout_score:
-        yield _score_in_words(score, result.prior.scale == "log-ratio")
+    if archive.variants > 1:
+        yield f"Each test counts as the best of {archive.variants} unrelated variants."
+    elif not result.best:
+        yield (
+            "This assumes that no variant was left out. If each test is the best of several, give "
+            f"{spelled('variants')}."
+        )
+    if (small := np.flatnonzero(result.too_small)).size and len(result.lift) > 1:
+        names = listed([table.name(at) for at in small[:3]] + ["others"] * (len(small) > 3))
+        yield f"Too small to judge, and so counted in no average: {names}."
+
+
+def _background(result: AbResult) -> Iterator[str]:
+    prior, (_, archive, learned, *_) = result.prior, result._setting
     yield (
-        f"A test wins when its lift is positive with p below {result._alpha:g}. The correction "
-        "removes luck only. It assumes that each test ran to its planned size on one metric, that "
-        "it is like those behind the prior, and that its lift does not fade."
+        f"A test wins when it shows a gain with p below {archive.alpha:g}. The correction removes "
+        f"luck only. It assumes that {_LUCK_ONLY}."
     )
+    if prior.scale == "log-ratio" and result.winners.count > 1:
+        yield "Averages are geometric: each test counts alike, and a doubling cancels a halving."
+    if prior.cautious is not None:
+        yield "The chance of a gain takes as many lifts to be exactly zero as the archive allows."
+    if learned.losers and not _lacks_losers(result):
+        yield "There is no clear sign of missing losers. The intervals allow for the doubt."
+    if prior.threshold is not None and not result.winner.all():
+        yield "Winners say nothing about losses, so the prior takes losses to mirror the gains."
+    if prior.trend.power > 0.2:
+        yield (
+            f"Smaller tests have larger lifts here: {2**prior.trend.power:.1f} times as large at "
+            "twice the standard error."
+        )
+    if result.best:
+        yield "A test's variants share their control, and were corrected together."
+    if score := result.holdout_score:
+        yield (
+            f"Holdouts played no part in the forecasts. They confirmed {score.confirmed:,} of "
+            f"{counted(score.winners, 'winner')}, against {_about(score.expected_confirmed)} "
+            f"expected. The root mean square error{' in log lift' * (prior.scale == 'log-ratio')} "
+            f"is {number(score.forecast_rmse)} after correction and {number(score.claimed_rmse)} "
+            "before."
+        )
 
 
-def _score_in_words(score: HoldoutScore, is_in_logs: bool) -> str:
-    return (
-        f"Holdouts played no part in the forecasts. They confirmed {score.confirmed:,} of "
-        f"{counted(score.winners, 'winner')}, against {_expected(score.expected_confirmed)} "
-        f"expected. The root mean square error{' in log lift' if is_in_logs else ''} is "
-        f"{number(score.forecast_rmse)} after correction and {number(score.claimed_rmse)} before."
-    )
-
-
-def _confidence(result: AbResult) -> Confidence:
-    prior, score = result.prior, result.holdout_score
+def confidence(result: AbResult) -> Confidence:
+    """Only holdouts can show early stopping or fading, so only they earn the highest grade."""
+    prior, score, (_, archive, learned, *_) = result.prior, result.holdout_score, result._setting
+    forecast, kept = result.forecast, learned.losers.kept.value if learned.losers else 1
+    is_whole = prior.threshold is None and learned.basis != "saved" and kept > 0.2
+    if is_whole and archive.variants == 1 and archive.varies_too_little:
+        return Confidence(
+            "low",
+            "The results vary less than luck alone would make them, as when only each test's best "
+            "variant was kept, or the standard errors are too large.",
+        )
     if score and score.winners > 1:
         # The root mean square error holds both the holdouts' noise and the doubt about each lift.
-        error = score.forecast_rmse / math.sqrt(score.winners)
-        if abs(score.forecast - score.holdout) > 3 * max(error, score.se):
+        error = max(score.forecast_rmse / math.sqrt(score.winners), score.se)
+        margin = (forecast.high - forecast.low) / 2
+        if abs(score.forecast - score.holdout) > math.hypot(3 * error, margin):
             return Confidence("low", "The holdouts miss the forecast by more than chance allows.")
     if prior.tests < _FEW_TESTS:
         return Confidence("low", f"The correction rests on only {counted(prior.tests, 'test')}.")
-    if prior.threshold is not None:
-        return Confidence("medium", "The correction was learned without the tests that lost.")
-    if prior.tests < _MANY_TESTS:
-        return Confidence("medium", f"{prior.tests:,} tests say little about very large lifts.")
-    if score is None:
-        return Confidence("medium", "The archive is large, but no holdout checks these forecasts.")
-    return Confidence("high", "The archive is large, and its holdouts agree with the forecast.")
+    if not score or score.winners < 0.9 * result.winners.count:
+        return Confidence("medium", f"Only holdouts of the winners could show that {_LUCK_ONLY}.")
+    reach = 1.5 * score.se
+    if (
+        prior.tests < _MANY_TESTS
+        or not forecast.low + reach < score.holdout < forecast.high - reach
+    ):
+        return Confidence("medium", f"The holdouts do not settle whether {_LUCK_ONLY}.")
+    return Confidence(
+        "high", "The archive is large, and its holdouts lie well inside the interval."
+    )
 
 
 def _methods(result: AbResult) -> str:
-    of_means = "log ratios" if result.prior.scale == "log-ratio" else "differences"
+    prior, (table, archive, learned, *_) = result.prior, result._setting
+    of_means = "log ratios" if prior.scale == "log-ratio" else "differences"
+    allowed = ["the prior's own uncertainty"]
+    allowed += ["an estimated share of unrecorded losing tests"] * bool(learned.losers)
+    allowed += ["the control that a test's variants share"] * bool(result.best)
+    allowed += [f"the choice of the best of {archive.variants} variants"] * (archive.variants > 1)
+    what = counted(len(result.lift), "test variant" if result.best else "A/B test")
+    scaled = ", scaled by a power of the standard error" * (prior.cautious is not None)
     return (
-        f"We corrected {counted(len(result.lift), 'A/B test')} for the winner's curse by empirical "
-        f"Bayes. {_LIKELIHOODS[result._data.kind].format(of_means)} The distribution of "
-        "true lifts was a mixture of normals over a wide range of scales, whose weights were "
-        f"learned by maximum likelihood from {_learned_from(result)}. We averaged over "
-        f"{len(result.prior.replicates)} Bayesian bootstrap replicates of these weights, so that "
-        f"the {interval_name(result.level)}s allow for the prior's own uncertainty. A winner had "
-        f"a positive lift with a two-sided p below {result._alpha:g}."
+        f"We corrected {what} for the winner's curse by empirical Bayes. "
+        f"{_LIKELIHOODS[table.kind].format(of_means)} The distribution of true lifts was a "
+        f"mixture of normals{scaled}, learned by maximum likelihood from {_learned_from(result)} "
+        f"in {len(prior.replicates)} "
+        f"Bayesian bootstrap replicates. The {interval_name(result.level)}s allow for "
+        f"{listed(allowed)}. A winner showed a gain with a two-sided p below {archive.alpha:g}."
     )
 
 
 def _opening_chances(result: AbResult) -> Iterator[tuple[str, Estimate | float]]:
-    if result.winners.count:
-        won = result.winner
-        yield "A winner is truly better", float(result.prob_positive[won].mean())
-        if result._holdout_n is None and result._holdout_ratio == 1:
-            yield "A repeat of the same size confirms it", float(result.prob_confirmed[won].mean())
+    if count := result.winners.count:
+        yield "A winner is truly better", result.winners.expected_positive / count
+        if result._setting.holdout_n is None and result._setting.holdout_ratio == 1:
+            yield "A repeat of the same size confirms it", result.winners.expected_confirmed / count

@@ -43,18 +43,28 @@ class NormalMixture:
         return self._average(heights) / SQRT_2PI
 
     def quantile(self, shares: Floats) -> Floats:
-        """One row for each share."""
-        shares = shares.reshape(-1, *[1] * (self.means.ndim - 1))
+        """One row for each share. A share may itself be an array, with one for each mixture."""
+        shares = shares.reshape(*shares.shape, *[1] * (self.means.ndim - shares.ndim))
         target = special.ndtri(shares)
         own = self.means + self.sds * target[..., None]
 
+        shape = np.broadcast_shapes(own.shape, self.weights.shape)
+        parts = [np.broadcast_to(part, shape) for part in (self.weights, self.means, self.sds)]
+        last, z, slope = np.full((3, *shape[:-1]), np.nan)
+
         def excess(x: Floats) -> tuple[Floats, Floats]:
+            # Most limits settle long before the slowest, and need no more work.
+            moved = x != last
+            some, last[moved] = NormalMixture(*(part[moved] for part in parts)), x[moved]
             # On the probit scale a mixture is nearly straight, so Newton needs few steps.
-            z = special.ndtri(np.clip(self.cdf(x), 1e-300, 1 - 1e-16))
-            return z - target, self.pdf(x) * SQRT_2PI * np.exp(0.5 * z * z)
+            z[moved] = special.ndtri(np.clip(some.cdf(x[moved]), 1e-300, 1 - 1e-16))
+            slope[moved] = some.pdf(x[moved]) * SQRT_2PI * np.exp(0.5 * np.square(z[moved]))
+            return z - target, slope
 
         tolerance = 1e-6 * self.sds.min(axis=-1)
-        return find_root(excess, own.min(axis=-1), own.max(axis=-1), self._average(own), tolerance)
+        low, high = own.min(axis=-1), own.max(axis=-1)
+        start = np.clip(self.mean + self.sd * target, low, high)
+        return find_root(excess, low, high, start, tolerance)
 
     def interval(self, level: float) -> Floats:
         return self.quantile(np.array([1 - level, 1 + level]) / 2)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, strategies as st
 from scipy import interpolate, optimize, special, stats
 
-from replicast.experiments.models.archive import looks_selected, shipping_threshold
+from replicast.experiments.models.archive import shipping_threshold
 from replicast.experiments.models.trials import CountTrials
 from replicast.numerics.normal_mixture import NormalMixture
 
@@ -35,6 +35,18 @@ def test_rare_successes_have_the_conditional_binomial_likelihood(b, a, ratio):
     assert_matches_quadrature(one(1e7, b, 1e7 * ratio, a), likelihood)
 
 
+@pytest.mark.parametrize("counts", [(900, 3, 900, 14), (900, 0, 900, 9), (200, 150, 300, 255)])
+def test_the_quick_update_agrees_for_narrow_components(counts):
+    means = np.array([-0.4, -0.1, 0, 0.1, 0.2, 0.4, 0.8, 1.5])
+    sds = 0.02 + np.abs(means) / 8
+    quick, exact = (
+        update(means, sds) for update in (one(*counts).update_narrow, one(*counts).update)
+    )
+    shares = special.softmax(exact.log_evidence)
+    assert special.softmax(quick.log_evidence) == pytest.approx(shares, abs=0.003)
+    assert np.sum(shares * (quick.mean - exact.mean)) == pytest.approx(0, abs=0.005)
+
+
 @pytest.mark.parametrize("counts", [(200, 150, 300, 255), (50, 20, 40, 25)])
 def test_high_rates_have_the_profile_of_two_binomials(counts):
     controls, b, treated, a = counts
@@ -53,13 +65,13 @@ def test_high_rates_have_the_profile_of_two_binomials(counts):
     assert_matches_quadrature(one(*counts), np.exp(profile(np.clip(LIFTS, -1.5, 2))))
 
 
-@pytest.mark.parametrize(("b", "a", "ratio"), [(3, 14, 1), (60, 100, 1), (40, 11, 0.1)])
+@pytest.mark.parametrize(("b", "a", "ratio"), [(3, 14, 1), (60, 100, 1), (40, 11, 0.1), (9, 8, 1)])
 def test_chance_of_winning_matches_the_binomial_tail(b, a, ratio):
     splits = np.arange(a + b + 1.0)
     every = CountTrials(0 * splits + 1e7, a + b - splits, 0 * splits + 1e7 * ratio, splits)
     share = special.expit(LIFTS[:, None] + np.log(ratio))
     wins = stats.binom.pmf(splits, a + b, share) @ (every.z > CRITICAL)
-    found = np.exp(one(1e7, b, 1e7 * ratio, a).log_win_chance(MEANS, SDS, CRITICAL))
+    found = one(1e7, b, 1e7 * ratio, a).chance_above(CRITICAL)(MEANS, SDS)
     assert found[0] == pytest.approx(wins @ PRIORS / PRIORS.sum(axis=0), rel=0.1)
 
 
@@ -102,29 +114,6 @@ def test_interval_of_a_mixture_cuts_off_the_right_tails(seed, level):
         special.ndtr((means - high[:, None]) / sds),
     ):
         assert (shares * outside).sum(axis=1) == pytest.approx((1 - level) / 2, rel=0.01)
-
-
-@pytest.mark.parametrize("n", [30, 300, 30_000])
-@pytest.mark.parametrize(("mean", "sd"), [(0, 1), (0, 3), (0, 10), (0, 200), (-1, 1.5), (1.5, 1.1)])
-def test_complete_archives_do_not_look_selected(n, mean, sd):
-    assert not looks_selected(np.random.default_rng(n).normal(mean, sd, n), CRITICAL)
-
-
-@pytest.mark.parametrize(
-    "keep",
-    [
-        lambda z, u: z > 1.96,
-        lambda z, u: z > 1.645,
-        lambda z, u: z > 0,
-        lambda z, u: np.abs(z) > 1.96,
-        lambda z, u: np.abs(z) > 1.645,
-        lambda z, u: (z > 1.96) | (u < 0.1),
-    ],
-)
-def test_selected_archives_do(keep):
-    rng = np.random.default_rng(0)
-    z = rng.normal(0, 1.5, 2000)
-    assert looks_selected(z[keep(z, rng.random(2000))], CRITICAL)
 
 
 def test_a_higher_bar_is_noticed():

@@ -1,30 +1,31 @@
-"""A table of A/B tests on one scale: what it teaches, and what its holdouts make of that."""
+"""A/B tests of one metric: what they teach, and what that makes of each of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import special
 
+from replicast.core.estimates import Estimate, Estimates
 from replicast.errors import InputError
-from replicast.experiments.models.correction import correct
-from replicast.experiments.models.prior import LiftPrior, Scale, learn_prior
+from replicast.experiments.models.correction import correct, learn_correlation
+from replicast.experiments.models.learning import Losers, learn_prior
+from replicast.experiments.models.prior import LiftPrior, Scale
 from replicast.experiments.models.trials import CountTrials, NormalTrials, Sizes, Trials
-from replicast.numerics.arrays import Floats
+from replicast.numerics.arrays import Bools, Floats, Ints
 from replicast.numerics.tails import critical_z
 from replicast.spelling import spelled
 
 Kind = Literal["counts", "means", "estimates"]
 Basis = Literal["archive", "winners", "detected-winners", "saved"]
-"""Where the prior came from. `detected-winners`: the archive turned out to lack its losers."""
+"""Where the prior came from. `detected-winners`: the archive turned out to have no losers."""
 
-_FEWEST_TESTS = 10
-_MEANS, _SDS = [1, 4], [2, 5]
-# Where teams draw the line: any gain, or 90% and 95% one-sided confidence, or 99% two-sided.
-_USUAL_CUTS = (0.0, critical_z(0.2), critical_z(0.1), critical_z(0.01))
-_FALSE_ALARM = 1e-4
+FEWEST_TESTS = 10
 _NEARLY_ALL = 0.9
+
+
+class TooFewTests(InputError):
+    """No prior can be learned."""
 
 
 class HoldoutScore(NamedTuple):
@@ -42,38 +43,82 @@ class HoldoutScore(NamedTuple):
     expected_confirmed: float
 
 
+@dataclass(frozen=True)
+class Average:
+    """Some tests together."""
+
+    count: int
+    claimed: float
+    forecast: Estimate
+    holdout: float | None
+    claimed_total: float
+    forecast_total: Estimate
+    expected_positive: float
+    expected_confirmed: float
+
+
+class Learned(NamedTuple):
+    prior: LiftPrior
+    basis: Basis
+    losers: Losers | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CorrectedTests:
+    """Lifts are changes in the metric, so where lower is better a gain is negative."""
+
+    winner: Bools
+    is_best: Bools
+    too_small: Bools
+    claimed: Floats
+    se: Floats
+    lift: Estimates
+    prob_positive: Floats
+    prob_confirmed: Floats
+    holdout: Floats | None
+    winners: Average
+    best: Average | None
+    holdout_score: HoldoutScore | None
+
+
 @dataclass(frozen=True, eq=False)
 class Archive:
     source: str
     kind: Kind
-    tests: Floats
-    """As (columns, tests): an estimate and its se; or for the control and then the treatment,
+    columns: Floats
+    """As (columns, variants): an estimate and its se; or for the control and then the treatment,
     its n and either its successes or its mean and sd."""
     holdouts: Floats | None
-    """The same, with NaN for a test that has none."""
-    wants_differences: bool
-    """Of means, in place of their log ratios."""
-
-    @cached_property
-    def scale(self) -> Scale:
-        if self.kind == "estimates":
-            return "estimate"
-        if self.kind == "means" and (self.wants_differences or (self.tests[_MEANS] <= 0).any()):
-            return "difference"
-        return "log-ratio"
+    """The same, with NaN for a variant that has none."""
+    tests: Ints
+    families: Ints
+    """These number each variant's test, and each test together with its reruns."""
+    scale: Scale
+    lower_is_better: bool
+    variants: int
+    """Each one here is the best of so many."""
+    alpha: float
 
     @cached_property
     def trials(self) -> Trials:
-        return self._trials(self.tests)
+        """With gains positive."""
+        return self._trials(self.columns)
 
-    def _trials(self, columns: Floats) -> Trials:
-        if self.kind == "counts":
-            return CountTrials(*columns)
-        if self.kind == "estimates":
-            return NormalTrials.from_estimates(*columns)
-        return NormalTrials.from_means(
-            columns[_MEANS], columns[_SDS], _arm_sizes(columns), relative=self.scale == "log-ratio"
-        )
+    @property
+    def critical(self) -> float:
+        return critical_z(self.alpha)
+
+    @property
+    def has_siblings(self) -> bool:
+        return bool(np.bincount(self.tests).max() > 1)
+
+    @property
+    def varies_too_little(self) -> bool:
+        """Whether the results are more alike than luck alone would make them."""
+        normal = self.trials.normal
+        z = normal.z[normal.se < 0.5] if self.kind == "counts" else normal.z
+        luck = np.sqrt(2 / (min(len(z), len(np.unique(self.tests))) + 1))
+        return len(z) > 30 and bool(z.var() < 0.95 - 3 * luck)
 
     def repeat_sizes(self, arm_n: int | None, ratio: float) -> Sizes:
         """Of a holdout with `arm_n` in each arm, or else of `ratio` times each test's size."""
@@ -82,82 +127,158 @@ class Archive:
         if self.kind == "estimates":
             remedy = f"cannot apply to estimates, which have no n. Use {spelled('holdout_ratio')}."
             raise InputError(remedy, option="holdout_n")
-        control, treatment = arm_n / _arm_sizes(self.tests)
+        control, treatment = arm_n / _arms(self.columns, 0)
         return control, treatment
 
-    def learn(self, critical: float, winners_only: bool, seed: int) -> tuple[LiftPrior, Basis]:
-        z = self.trials.z
-        remedy = (
-            f"It takes {_FEWEST_TESTS} to learn a prior. Add more, or give a saved one with "
-            f"{spelled('prior')}."
+    def learn(self, *, winners_only: bool, complete: bool, level: float, seed: int) -> Learned:
+        z, critical = self.trials.z, self.critical
+        used = ~self._too_small(np.median(self.trials.observed[1]))
+        if self.kind == "counts":
+            # One or two successes can show nothing.
+            used &= self._cells.reshape(2, 2, -1).sum(axis=1).min(axis=0) > 2
+        won, threshold = used & (z > critical), None
+        basis: Basis = "archive"
+        lacks_losers = won.sum() >= max(_NEARLY_ALL * used.sum(), FEWEST_TESTS) and not complete
+        if winners_only or lacks_losers:
+            used, basis = won, "winners" if winners_only else "detected-winners"
+        if used.sum() < FEWEST_TESTS:
+            raise TooFewTests(
+                f"Too few {'winners' if winners_only else 'tests'} in {self.source}: {used.sum()}. "
+                f"It takes {FEWEST_TESTS} to learn a prior. Add more, or give a saved one with "
+                f"{spelled('prior')}."
+            )
+        if basis != "archive":
+            threshold = shipping_threshold(z[won], critical)
+        trials, tests = self.trials.take(used), self.tests[used]
+        prior, losers = learn_prior(
+            trials,
+            tests,
+            self.families[used],
+            self.scale,
+            critical=critical,
+            threshold=threshold,
+            complete=complete,
+            variants=self.variants,
+            level=level,
+            seed=seed,
         )
-        if len(z) < _FEWEST_TESTS:
-            raise InputError(f"Too few tests in {self.source}: {len(z)}. {remedy}")
-        if not (winners_only or looks_selected(z, critical)):
-            return learn_prior(self.trials, self.scale, None, seed), "archive"
-        won = z > critical
-        if won.sum() < _FEWEST_TESTS:
-            cause = "" if winners_only else ", which lacks the losers of a complete archive"
-            raise InputError(f"Too few winners in {self.source}{cause}: {won.sum()}. {remedy}")
-        threshold = shipping_threshold(z[won], critical)
-        prior = learn_prior(self.trials.take(won), self.scale, threshold, seed)
-        return prior, "winners" if winners_only else "detected-winners"
+        correlation = learn_correlation(trials, tests, prior)
+        prior = replace(prior, correlation=correlation, lower_is_better=self.lower_is_better)
+        return Learned(prior, basis, losers)
 
-    def score(
-        self, prior: LiftPrior, critical: float, level: float
-    ) -> tuple[Floats | None, HoldoutScore | None]:
-        """Each holdout's lift, and the score of the winners' forecasts at their holdouts' sizes."""
-        if self.holdouts is None:
-            return None, None
-        with np.errstate(divide="ignore", invalid="ignore"):
-            lift, se = self._trials(self.holdouts).observed
-        lift = np.where(np.isfinite(lift + se), lift, np.nan)
-        scored = (self.trials.z > critical) & ~np.isnan(lift)
-        if not scored.any():
-            return lift, None
-        winners = self.trials.take(scored)
-        claimed, claimed_se = winners.observed
-        if self.kind == "estimates":
-            control = treatment = np.square(claimed_se / se[scored])
+    def corrected(self, prior: LiftPrior, sizes: Sizes, level: float) -> CorrectedTests:
+        trials, critical, sign = self.trials, self.critical, 1 - 2 * self.lower_is_better
+        claimed, se = trials.observed
+        typical = np.median(se) if len(se) >= FEWEST_TESTS else prior.se_range.typical
+        too_small = self._too_small(np.inf if prior.cautious is None else typical)
+        won = (trials.z > critical) & ~too_small
+        order = np.lexsort((-claimed, too_small, self.tests))
+        is_best = np.zeros(len(won), dtype=bool)
+        is_best[order[np.unique(self.tests[order], return_index=True)[1]]] = True
+        is_best &= ~too_small
+        held, held_se, held_sizes = self._holdouts
+        scored = won & ~np.isnan(held)
+        fit = correct(
+            trials,
+            self.tests,
+            prior,
+            sets=[won, scored, is_best & self.has_siblings],
+            sizes=[sizes, tuple(np.where(scored, held_sizes, np.nan))],
+            variants=self.variants,
+            critical=critical,
+            level=level,
+        )
+
+        def turned(gain: Estimate) -> Estimate:
+            return Estimate(sign * gain.value, *(sign * end + 0.0 for end in gain[1:][::sign]))
+
+        def average(chosen: Bools, gain: Estimate) -> Average:
+            count, checked, forecast = int(chosen.sum()), chosen & ~np.isnan(held), turned(gain)
+            mean = sign * float(claimed[chosen].mean()) if count else np.nan
+            return Average(
+                count=count,
+                claimed=mean,
+                forecast=forecast,
+                holdout=sign * float(held[checked].mean()) if checked.any() else None,
+                claimed_total=mean * count,
+                forecast_total=Estimate(*(count * part for part in forecast)),
+                expected_positive=float(fit.prob_positive[chosen].sum()),
+                expected_confirmed=float(fit.prob_confirmed[0, chosen].sum()),
+            )
+
+        score = None
+        if scored.any():
+            together = np.bincount(self.tests[scored], held_se[scored])
+            variance = (np.square(held_se[scored]).sum() + np.square(together).sum()) / 2
+            score = HoldoutScore(
+                winners=int(scored.sum()),
+                holdout=sign * float(held[scored].mean()),
+                se=float(np.sqrt(variance) / scored.sum()),
+                claimed=sign * float(claimed[scored].mean()),
+                forecast=sign * fit.averages[1].value,
+                claimed_rmse=float(np.sqrt(np.square(claimed - held)[scored].mean())),
+                forecast_rmse=float(np.sqrt(np.square(fit.lift.value - held)[scored].mean())),
+                confirmed=int(np.count_nonzero((held / held_se)[scored] > critical)),
+                expected_confirmed=float(fit.prob_confirmed[1, scored].sum()),
+            )
+        low, high = (sign * end + 0.0 for end in (fit.lift.low, fit.lift.high)[::sign])
+        return CorrectedTests(
+            winner=won,
+            is_best=is_best,
+            too_small=too_small,
+            claimed=sign * claimed,
+            se=se,
+            lift=Estimates(sign * fit.lift.value, low, high),
+            prob_positive=fit.prob_positive,
+            prob_confirmed=fit.prob_confirmed[0],
+            holdout=None if self.holdouts is None else sign * held,
+            winners=average(won, fit.averages[0]),
+            best=average(is_best, fit.averages[2]) if self.has_siblings else None,
+            holdout_score=score,
+        )
+
+    def _trials(self, columns: Floats) -> Trials:
+        trials: Trials
+        if self.kind == "counts":
+            trials = CountTrials(*columns)
+        elif self.kind == "estimates":
+            trials = NormalTrials.from_estimates(*columns)
         else:
-            control, treatment = (_arm_sizes(self.holdouts) / _arm_sizes(self.tests))[:, scored]
-        fit = correct(winners, prior, scored[scored], (control, treatment), critical, level)
-        held, se = lift[scored], se[scored]
-        return lift, HoldoutScore(
-            winners=len(held),
-            holdout=float(held.mean()),
-            se=float(np.linalg.norm(se)) / len(held),
-            claimed=float(claimed.mean()),
-            forecast=fit.forecast.value,
-            claimed_rmse=float(np.sqrt(np.mean(np.square(claimed - held)))),
-            forecast_rmse=float(np.sqrt(np.mean(np.square(fit.lift.value - held)))),
-            confirmed=int(np.count_nonzero(held / se > critical)),
-            expected_confirmed=float(fit.prob_confirmed.sum()),
-        )
+            arms = (_arms(columns, at) for at in (1, 2, 0))
+            trials = NormalTrials.from_means(*arms, relative=self.scale == "log-ratio")
+        return trials.mirrored if self.lower_is_better else trials
+
+    @property
+    def _holdouts(self) -> tuple[Floats, Floats, Floats]:
+        """Each one's gain, its se, and its arms as multiples of the test's."""
+        columns = np.nan * self.columns if self.holdouts is None else self.holdouts
+        with np.errstate(divide="ignore", invalid="ignore"):
+            lift, se = self._trials(columns).observed
+            if self.kind == "estimates":
+                sizes = np.tile(np.square(self.trials.observed[1] / se), (2, 1))
+            else:
+                sizes = _arms(columns, 0) / _arms(self.columns, 0)
+        return np.where(np.isfinite(lift + se), lift, np.nan), se, sizes
+
+    @property
+    def _cells(self) -> Floats:
+        """Of counts: both arms' successes, then their failures."""
+        n, successes = _arms(self.columns, 0), _arms(self.columns, 1)
+        return np.vstack([successes, n - successes])
+
+    def _too_small(self, typical_se: float) -> Bools:
+        """A test with a nearly empty cell, and far vaguer than the rest, can claim anything."""
+        is_vague = self.trials.observed[1] > 6 * typical_se
+        if self.kind == "estimates":
+            return np.zeros(len(is_vague), dtype=bool)
+        fewest = self._cells if self.kind == "counts" else _arms(self.columns, 0) / 6
+        small: Bools = is_vague & (fewest.min(axis=0) < 5)
+        return small
 
 
-def _arm_sizes(columns: Floats) -> Floats:
-    return columns[[0, len(columns) // 2]]
-
-
-def looks_selected(z: Floats, critical: float) -> bool:
-    """Whether losers are absent, or the z-statistics fall off a cliff that noise cannot make."""
-    if np.mean(z > critical) >= _NEARLY_ALL or z.min() > 1:
-        return True
-    if np.abs(z).min() > critical and np.count_nonzero(np.abs(z) < critical + 1) >= 5:
-        return True
-    return any(_has_cliff(z, cut) for cut in (critical, *_USUAL_CUTS))
-
-
-def _has_cliff(z: Floats, cut: float) -> bool:
-    """Noise smooths any distribution of lifts, so the counts above a cut bound the one below.
-
-    In bins one wide, below ≥ 0.4 · above² / next. The ratio used here is more lenient, because
-    small counts have a z that is not quite normal.
-    """
-    below, above, further = np.diff([np.count_nonzero(z <= cut + k) for k in range(-1, 3)])
-    ratio = min(0.6, 0.3 * above / (further + np.sqrt(further) + 1))
-    return bool(special.bdtr(below, below + above, ratio / (1 + ratio)) < _FALSE_ALARM)
+def _arms(columns: Floats, at: int) -> Floats:
+    """One measure of the control and of the treatment."""
+    return columns[[at, len(columns) // 2 + at]]
 
 
 def shipping_threshold(winning_z: Floats, critical: float) -> float:

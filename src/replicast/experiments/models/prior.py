@@ -1,138 +1,114 @@
-"""The distribution of true lifts: a mixture of normals, learned with its own uncertainty."""
+"""The distribution of true lifts: a mixture of normals, with its own uncertainty."""
 
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from replicast.errors import ConvergenceError
-from replicast.experiments.models.trials import Trials
-from replicast.numerics.arrays import Floats, Ints
-from replicast.numerics.simplex import fit_weights
+from replicast.experiments.models.trials import LARGEST_LIFT, Trials, Update
+from replicast.numerics.arrays import Bools, Floats
 
 Scale = Literal["log-ratio", "difference", "estimate"]
 
-REPLICATES = 200
-# Imaginary tests, spread over the components. They keep a replicate from ruling a component out.
-_PRIOR_TESTS = 2.0
-# Nor may a weight be so small beside the others that the solver cannot balance it.
-_LEAST_COUNT, _LEAST_SHARE = 1e-3, 5e-7
-_MOST_SCALES = 14
-_MOST_ROUNDS = 200
-_Z_STEP, _LOG_SE_STEP = 0.1, 0.25
+
+class SeRange(NamedTuple):
+    """An archive's standard errors. No trend is carried beyond them."""
+
+    least: float = 1.0
+    typical: float = 1.0
+    most: float = 1.0
+
+    def relative(self, trials: Trials) -> Floats:
+        """Each test's se as a multiple of the typical one, in a column."""
+        se: Floats = np.clip(trials.normal.se, self.least, self.most)
+        return se[:, None] / self.typical
 
 
-@dataclass(frozen=True, eq=False)
+class Trend(NamedTuple):
+    """How true lifts go with a test's precision."""
+
+    power: float = 0.0
+    """Lifts grow as this power of the se. At 1, each test was sized for its own lift."""
+    tilt: float = 0.0
+    """A lift also changes a test's total of successes. Near 1, nothing else does but luck."""
+
+    def log_tilt(self, trials: Trials, means: Floats, se_range: SeRange) -> Floats:
+        """What is added to the log weights, as (tests, components).
+
+        A total is negative binomial, about the usual one times what the lift adds to it.
+        """
+        if not self.tilt:
+            return np.zeros((len(trials), 1))
+        treated = trials.normal.control_share[:, None]
+        usual = 1 / (treated * (1 - treated) * se_range.typical**2)
+        total, shape = usual / se_range.relative(trials) ** 2, usual * self.tilt / (1 - self.tilt)
+        added = treated * np.expm1(np.minimum(means, LARGEST_LIFT))
+        tilt = total * np.log1p(added) - (total + shape) * np.log1p((1 - self.tilt) * added)
+        relative: Floats = tilt - tilt.max(axis=1, keepdims=True)
+        return np.maximum(relative, -60)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class LiftPrior:
+    """What true lifts are like, as an archive of A/B tests shows them.
+
+    Attributes
+    ----------
+    means, sds, weights
+        The normal components, for a test of typical precision. Gains are positive.
+    scale
+        log-ratio, difference or estimate.
+    tests
+        How many tests it was learned from.
+    threshold
+        The z that those tests had to pass, if they were all winners.
+    lower_is_better
+        Whether a gain is a fall in the metric.
+    """
+
     means: Floats
     sds: Floats
     replicates: Floats
     """The components' weights, as (replicates, components): draws of what the prior might be."""
     scale: Scale
     tests: int
-    """How many tests it was learned from."""
     threshold: float | None
-    """The z that those tests had to pass, or None for a complete archive."""
+    lower_is_better: bool = False
+    se_range: SeRange
+    trends: Floats
+    """Each replicate's `Trend`, as (replicates, 2)."""
+    cautious: Floats | None = None
+    """The weights with the most on the first component, no lift at all, that fit the archive.
 
-    @property
+    Format version 1 has none. Its first component is only narrow, and others are wide.
+    """
+    correlation: float = 0.0
+    """Between the ranks of the true lifts of one test's variants, as normal scores."""
+
+    @cached_property
     def weights(self) -> Floats:
         """The prior for one more test, averaged over what is not known about it."""
         weights: Floats = self.replicates.mean(axis=0)
         return weights
 
+    @cached_property
+    def trend(self) -> Trend:
+        return Trend(*self.trends.mean(axis=0).tolist())
 
-def learn_prior(trials: Trials, scale: Scale, threshold: float | None, seed: int) -> LiftPrior:
-    """Fit the weights to each of many random reweightings of the tests (a Bayesian bootstrap).
+    @cached_property
+    def groups(self) -> list[tuple[Trend, Bools]]:
+        """Each distinct trend, and the replicates that have it."""
+        distinct = np.unique(self.trends, axis=0)
+        return [(Trend(*trend), (self.trends == trend).all(axis=1)) for trend in distinct]
 
-    With a `threshold`, the tests are all winners, and each is conditioned on having won.
-    """
-    means, sds, ties = _components(trials, is_symmetric=threshold is not None)
-    typical, count = _strata(trials)
-    sample, free = trials.take(typical), ties.shape[1]
-    evidence = sample.update(means, sds).log_evidence
-    likelihood = np.exp(evidence - evidence.max(axis=1, keepdims=True)) @ ties
-    if threshold is None:
-        chance = np.ones_like(likelihood)
-    else:
-        chance = np.exp(sample.log_win_chance(means, sds, threshold)) @ ties + 1e-12
-    # The imaginary tests come from every component alike, and pass the same filter.
-    average = count @ chance
-    shapes = np.concatenate([count, _PRIOR_TESTS * average / average.sum()])
-    counts = np.random.default_rng(seed).gamma(shapes, size=(REPLICATES, len(shapes)))
-    counts += max(_LEAST_COUNT, _LEAST_SHARE * len(trials)) * (np.arange(len(shapes)) >= len(count))
-    padded = np.vstack([likelihood, np.eye(free)])
-    if threshold is None:
-        weights = fit_weights(padded, counts, tolerance=_tolerance(counts)).weights
-    else:
-        weights = _through_filter(padded, counts, np.vstack([chance, average]))
-    # Free weights always find some small lifts, even in pure noise. A replicate keeps them only
-    # if they beat "no lift at all" by Akaike's margin for one parameter.
-    null = np.eye(free)[0]
-    fitted = np.log((weights @ likelihood.T) / (weights @ chance.T))
-    gains = counts[:, : len(count)] * (fitted - np.log(likelihood[:, 0] / chance[:, 0] + 1e-300))
-    weights = np.where(gains.sum(axis=1, keepdims=True) > 1, weights, 0.999 * null + weights / 1000)
-    return LiftPrior(means, sds, weights @ ties.T, scale, len(trials), threshold)
+    def components(self, trials: Trials, trend: Trend) -> tuple[Floats, Floats]:
+        """Means and sds for these tests, as (tests, components)."""
+        factor = self.se_range.relative(trials) ** trend.power
+        return self.means * factor, self.sds * factor
 
-
-def _tolerance(counts: Floats) -> float:
-    """A hundredth of a unit of log-likelihood, far below the noise between replicates."""
-    return 0.01 / float(counts[0].sum())
-
-
-def _through_filter(likelihood: Floats, counts: Floats, chance: Floats) -> Floats:
-    """Each winner has its own chance of winning, so the problem is convex only round by round.
-
-    The last row of `chance` is the average winner's, which serves for the imaginary tests.
-    """
-    real = len(chance) - 1
-    exposed = np.column_stack([counts[:, :real], counts[:, real:].sum(axis=1)])
-    weights = np.ones((len(counts), chance.shape[1]))
-    heights, moving = np.full(len(counts), -np.inf), np.arange(len(counts))
-    for _ in range(_MOST_ROUNDS):
-        cost = (exposed[moving] / (weights[moving] @ chance.T)) @ chance
-        cost /= cost.max(axis=1, keepdims=True)
-        found = fit_weights(likelihood, counts[moving], cost=cost, tolerance=_tolerance(counts))
-        weights[moving] = found.weights
-        reached = (counts[moving] * np.log(found.weights @ likelihood.T)).sum(axis=1)
-        reached -= (exposed[moving] * np.log(found.weights @ chance.T)).sum(axis=1)
-        gains, heights[moving] = reached - heights[moving], reached
-        if not len(moving := moving[gains > 0.02]):
-            return weights
-    raise ConvergenceError("The prior did not settle. Add the tests that lost to the archive.")
-
-
-def _components(trials: Trials, *, is_symmetric: bool) -> tuple[Floats, Floats, Floats]:
-    """Means, sds, and the matrix that turns free weights into the components' weights.
-
-    Scales double from one that the archive cannot tell from zero to its largest lift. After one for
-    no lift at all come a normal at zero for each scale, and narrower ones along either side.
-    Winners say nothing about losses, so for them the two sides are tied.
-    """
-    lift, se = trials.observed
-    precise = np.quantile(se, 0.1)
-    least = precise / (2 * len(se) ** 0.25)
-    most = max(np.sqrt(np.max(np.square(lift) - np.square(se), initial=0)), 4 * least)
-    steps = min(_MOST_SCALES, int(np.ceil(np.log2(most / least))) + 1)
-    central = np.append(precise / (10 * np.sqrt(len(se))), np.geomspace(least, most, steps))
-    sides = np.geomspace(least, most, 2 * steps - 1)
-    means = np.concatenate([0 * central, sides, -sides])
-    sds = np.concatenate([central, sides / 4, sides / 4])
-    ties = np.eye(len(sds))
-    if is_symmetric:
-        ties[-len(sides) :, len(central) : -len(sides)] = np.eye(len(sides))
-        ties = ties[:, : -len(sides)] / ties[:, : -len(sides)].sum(axis=0)
-    return means, sds, ties
-
-
-def _strata(trials: Trials) -> tuple[Ints, Floats]:
-    """Group tests alike in z and precision: the middle test of each group, and its size."""
-    z, se = trials.z, trials.observed[1]
-    # Steps of z widen beyond about 5, where shrinkage hardly depends on them.
-    across = np.floor(5 * np.arcsinh(z / 5) / _Z_STEP)
-    down = np.floor(np.log(se / se.min()) / _LOG_SE_STEP)
-    key = across * (down.max() + 1) + down
-    order = np.lexsort((se, z, key))
-    _, starts, count = np.unique(key[order], return_index=True, return_counts=True)
-    # Groups of even size take the lower and the upper middle in turn, so that neither is favoured.
-    middle = starts + (count - np.arange(len(count)) % 2) // 2
-    return order[middle], count.astype(np.float64)
+    def update(self, trials: Trials, trend: Trend) -> Update:
+        means, sds = self.components(trials, trend)
+        found = (trials.update if self.cautious is None else trials.update_narrow)(means, sds)
+        tilt = trend.log_tilt(trials, trials.sign * means, self.se_range)
+        return found._replace(log_evidence=found.log_evidence + tilt)

@@ -1,9 +1,10 @@
 """What each test says about its true lift: counts by their own likelihood, or normal estimates."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy import special
@@ -14,9 +15,12 @@ _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(5)
 _NEWTON_STEPS = 3
 _BISECTIONS = 24
 _TINY = 1e-300
+LARGEST_LIFT = 20
 
 Sizes = tuple[Floats, Floats]
 """A repeat's control and treatment arms, as multiples of each test's."""
+Chance = Callable[[Floats, Floats], Floats]
+"""From the components' means and sds to a probability, as (tests, components)."""
 
 
 class Update(NamedTuple):
@@ -32,17 +36,35 @@ class Update(NamedTuple):
 class Trials(ABC):
     """Arrays of one length, an entry for each test."""
 
+    sign: ClassVar[int] = 1
+    """What turns these lifts into changes in the number of successes."""
+
     @property
     @abstractmethod
     def observed(self) -> tuple[Floats, Floats]:
         """The lift that each test claims, and its standard error."""
 
+    @property
     @abstractmethod
-    def update(self, means: Floats, sds: Floats) -> Update: ...
+    def normal(self) -> "NormalTrials":
+        """The nearest normal estimates whose se does not depend on which arm did better."""
+
+    @property
+    @abstractmethod
+    def mirrored(self) -> "Trials":
+        """With gains and losses exchanged."""
 
     @abstractmethod
-    def log_win_chance(self, means: Floats, sds: Floats, threshold: float) -> Floats:
-        """For tests that won: the chance of a z above `threshold`, as (tests, components)."""
+    def update(self, means: Floats, sds: Floats) -> Update:
+        """The components are (components,) or (tests, components)."""
+
+    def update_narrow(self, means: Floats, sds: Floats) -> Update:
+        """The same, and perhaps quicker, for components that each span few lifts."""
+        return self.update(means, sds)
+
+    @abstractmethod
+    def chance_above(self, threshold: float) -> Chance:
+        """Of a z above `threshold`, which is 0 or more."""
 
     @abstractmethod
     def repeat_bar(self, lift: Floats, sizes: Sizes, critical: float) -> tuple[Floats, Floats]:
@@ -83,15 +105,23 @@ class NormalTrials(Trials):
     def observed(self) -> tuple[Floats, Floats]:
         return self.lift, self.se
 
+    @property
+    def normal(self) -> Self:
+        return self
+
+    @property
+    def mirrored(self) -> Self:
+        return type(self)(-self.lift, self.se, self.control_share)
+
     def update(self, means: Floats, sds: Floats) -> Update:
         noise, gap = np.square(self.se[:, None]), self.lift[:, None] - means
         total = noise + np.square(sds)
         kept = np.square(sds) / total
         return Update(-(np.log(total) + gap * gap / total) / 2, means + kept * gap, kept * noise)
 
-    def log_win_chance(self, means: Floats, sds: Floats, threshold: float) -> Floats:
+    def chance_above(self, threshold: float) -> Chance:
         se = self.se[:, None]
-        return special.log_ndtr((means - threshold * se) / np.hypot(se, sds))
+        return lambda means, sds: special.ndtr((means - threshold * se) / np.hypot(se, sds))
 
     def repeat_bar(self, lift: Floats, sizes: Sizes, critical: float) -> tuple[Floats, Floats]:
         se = self.se * np.sqrt(self.control_share / sizes[0] + (1 - self.control_share) / sizes[1])
@@ -119,6 +149,40 @@ class CountTrials(Trials):
         variance = (treated - a) / (treated * a) + (controls - b) / (controls * b)
         return np.log(a / treated * controls / b), np.sqrt(variance)
 
+    @cached_property
+    def normal(self) -> NormalTrials:
+        """On the arcsine scale an arm's noise is the same whatever its rate (Anscombe 1948)."""
+        n = self.control_n + self.treatment_n
+        rate = (self.control_successes + self.treatment_successes + 0.5) / (n + 1)
+        control, treatment = (
+            2 * np.arcsin(np.sqrt((successes + 3 / 8) / (size + 3 / 4)))
+            for successes, size in (
+                (self.control_successes, self.control_n),
+                (self.treatment_successes, self.treatment_n),
+            )
+        )
+        slope = np.sqrt((1 - rate) / rate)
+        se = slope * np.sqrt(1 / self.control_n + 1 / self.treatment_n)
+        share = (self.treatment_n if self.sign > 0 else self.control_n) / n
+        return NormalTrials(slope * (treatment - control), se, share)
+
+    @property
+    def mirrored(self) -> "CountTrials":
+        arms = self.treatment_n, self.treatment_successes, self.control_n, self.control_successes
+        return (_SwappedCounts if self.sign > 0 else CountTrials)(*arms)
+
+    def update_narrow(self, means: Floats, sds: Floats) -> Update:
+        """Across a narrow component, the log-likelihood is a parabola."""
+        curve, precision = _Likelihood(self), 1 / np.square(sds)
+        lift, se = (part[:, None] for part in self.observed)
+        offset = (lift - means) / (1 + se * se * precision)
+        centre = np.clip(means + offset, -LARGEST_LIFT, LARGEST_LIFT)
+        rates = curve.rates(centre)
+        score, information = curve.slope(centre, rates)
+        pull, variance = score - offset * precision, 1 / (information + precision)
+        rise = pull * pull * variance - offset * offset * precision + np.log(variance * precision)
+        return Update(curve.height(centre, rates) + rise / 2, centre + pull * variance, variance)
+
     def update(self, means: Floats, sds: Floats) -> Update:
         """Find each posterior's mode by Newton's method, and integrate around it."""
         curve, precision = _Likelihood(self), 1 / np.square(sds)
@@ -139,25 +203,39 @@ class CountTrials(Trials):
         variance = np.maximum(second / total - shift * shift, 0.01) * np.square(width)
         return Update(top + np.log(total * width / sds), centre + width * shift, variance)
 
-    def log_win_chance(self, means: Floats, sds: Floats, threshold: float) -> Floats:
-        """Given each test's total of successes, from the table that just fails to win.
+    def chance_above(self, threshold: float) -> Chance:
+        """Given each test's total of successes, from the table that just fails to pass.
 
         A tail area is Φ of the signed root of the deviance at its edge; here the deviance
         includes the component's, so that the lift is integrated out.
         """
-        n, fewest = self.treatment_n + self.control_n, np.ceil(self._edge(threshold))
+        n = self.treatment_n + self.control_n
+        total = self.treatment_successes + self.control_successes
+        least, most = np.maximum(total - self.control_n, 0), np.minimum(total, self.treatment_n)
+        # An empty control has so large an se that one success in it can raise the z.
+        top = np.maximum(most - 1, least)
+        top = np.where(self._with_treatment_successes(top).z > threshold, top, most)
+        top = np.where(self.z > threshold, self.treatment_successes, top)
+        can_pass = self._with_treatment_successes(top).z > threshold
+        fewest = np.floor(self._crossing(threshold, least, top)) + 1
         # Half a count for continuity, and up to a sixth for skew (Peizer and Pratt 1968).
-        rate = (self.treatment_successes + self.control_successes) / n
-        skew = (1 - 2 * self.treatment_n / n) * (1 - 2 * rate)
-        edge = self._with_treatment_successes(fewest - 0.5 + skew / 6)
+        skew = (1 - 2 * self.treatment_n / n) * (1 - 2 * total / n)
+        edge = self._with_treatment_successes(np.minimum(fewest, most) - 0.5 + skew / 6)
         curve, best = _Likelihood(edge), edge._raw_lift[:, None]
-        mean = edge.update(means, sds).mean
-        deviance = 2 * (curve.height(best) - curve.height(mean)) + np.square((mean - means) / sds)
-        return special.log_ndtr(np.sign(means - best) * np.sqrt(np.maximum(deviance, 0)))
+        peak = curve.height(best)
+
+        def chance(means: Floats, sds: Floats) -> Floats:
+            found = edge.update_narrow(means, sds)
+            reached = found.log_evidence - np.log(found.variance / np.square(sds)) / 2
+            root = np.sign(means - best) * np.sqrt(np.maximum(2 * (peak - reached), 0))
+            return np.where(can_pass[:, None], special.ndtr(root), 0)
+
+        return chance
 
     def repeat_bar(self, lift: Floats, sizes: Sizes, critical: float) -> tuple[Floats, Floats]:
         control, treatment = (rate[:, 0] for rate in _Likelihood(self).rates(lift[:, None]))
-        controls, treated = self.control_n * sizes[0], self.treatment_n * sizes[1]
+        first, second = sizes[:: self.sign]
+        controls, treated = self.control_n * first, self.treatment_n * second
         repeat = CountTrials(
             controls, controls * control + 1e-6, treated, treated * treatment + 1e-6
         )
@@ -186,11 +264,20 @@ class CountTrials(Trials):
         wins = np.where(
             self.z > threshold, self.treatment_successes, np.minimum(total, self.treatment_n)
         )
+        return self._crossing(threshold, loses, wins)
+
+    def _crossing(self, threshold: float, loses: Floats, wins: Floats) -> Floats:
         for _ in range(_BISECTIONS):
             middle = (wins + loses) / 2
             won = self._with_treatment_successes(middle).z > threshold
             wins, loses = np.where(won, middle, wins), np.where(won, loses, middle)
         return (wins + loses) / 2
+
+
+class _SwappedCounts(CountTrials):
+    """The real control is in the treatment's place."""
+
+    sign = -1
 
 
 class _Likelihood:
@@ -210,16 +297,18 @@ class _Likelihood:
         control = 2 * successes / (one + other + root)
         return control, control * ratio
 
-    def height(self, lift: Floats) -> Floats:
-        control, treatment = self.rates(lift)
+    def height(self, lift: Floats, rates: tuple[Floats, Floats] | None = None) -> Floats:
+        control, treatment = rates or self.rates(lift)
         successes = (self._a + self._b) * np.log(control + _TINY) + self._a * lift
         failures = self._b_failed * np.log1p(-control) + self._a_failed * np.log1p(-treatment)
         height: Floats = successes + failures
         return height
 
-    def slope(self, lift: Floats) -> tuple[Floats, Floats]:
+    def slope(
+        self, lift: Floats, rates: tuple[Floats, Floats] | None = None
+    ) -> tuple[Floats, Floats]:
         """The first derivative, and minus the second."""
-        b_odds, a_odds = (rate / (1 - rate) for rate in self.rates(lift))
+        b_odds, a_odds = (rate / (1 - rate) for rate in rates or self.rates(lift))
         b_bend = self._b_failed * b_odds * (1 + b_odds)
         a_bend = self._a_failed * a_odds * (1 + a_odds)
         b_score, a_score = self._b - self._b_failed * b_odds, self._a - self._a_failed * a_odds
