@@ -28,6 +28,16 @@ def pdf(*pages):
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode()
 
 
+def placed_pdf(*words):
+    """One page of (x, y, text), or (x, y, text, size), in the order given."""
+    shown = "".join(
+        f") Tj /F {size[0] if size else 9} Tf 1 0 0 1 {x} {y} Tm ("
+        + text.replace("(", r"\(").replace(")", r"\)")
+        for x, y, text, *size in words
+    )
+    return pdf(["@"]).replace(b"(@) '", f"({shown}) Tj".encode("cp1252"))
+
+
 def docx(body, prolog=""):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -65,7 +75,12 @@ def trials(first, count):
 @pytest.fixture(scope="session")
 def make():
     return SimpleNamespace(
-        pdf=pdf, docx=docx, article=article, article_set=article_set, trials=trials
+        pdf=pdf,
+        placed_pdf=placed_pdf,
+        docx=docx,
+        article=article,
+        article_set=article_set,
+        trials=trials,
     )
 
 

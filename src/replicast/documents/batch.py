@@ -163,7 +163,9 @@ _LONGEST_ABSTRACT = 10_000
 _NUMBERS = ("row", "page", "start", "end")
 _IN_TABLE = ("table", "row_label", "column", "not_a_claim")
 _IN_TEXT = ("", "", "", "", True)
-_LOST_NAME = re.compile(r"\ufffd\S{0,3} ?(?:[(\[][\d.,\s]{1,16}[)\]] ?)?[=<>]\s{0,2}[-−]?\d*\.\d+")
+_LOST_NAME = re.compile(
+    r"\ufffd(?: ?[(\[][\d.,\s]{1,16}[)\]] ?=\s{0,2}[-−]?\d*|(?<!\ufffd.) ?[=<>]\s{0,2}0?)\.\d+"
+)
 
 
 class Scanned(NamedTuple):
@@ -284,7 +286,7 @@ def _results(document: Document) -> tuple[list[Found], Iterable[tuple[Any, ...]]
 
 
 def _without_names(text: str, found: Sequence[Found], unread: Sequence[Unread]) -> Iterator[Unread]:
-    """Such as `? = .02`, which may be a p, a mean or an effect size."""
+    """Such as `? = .02`, which may be a p or an effect size."""
     taken = sorted([record[:2] for record in found] + [item[:2] for item in unread])
     for passage in _LOST_NAME.finditer(text):
         before = bisect_right(taken, (passage.end(), 0))

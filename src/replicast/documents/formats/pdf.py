@@ -104,7 +104,9 @@ def _own_doi(first_page: str) -> str:
     """That of the article, and not of its data or its preregistration."""
     dois = map(doi_in, first_page.replace(_GONE, "").replace("\ufffe", "-").split())
     archives = ("10.17605/", "10.5281/", "10.6084/", "10.5061/", "10.7910/", "10.13039/")
-    return next((doi for doi in dois if doi and not doi.startswith(archives)), "")
+    return next(
+        (doi.removesuffix(".supp") for doi in dois if doi and not doi.startswith(archives)), ""
+    )
 
 
 def _assembled(pages: Sequence[str], words: Sequence[Sequence[Word]]) -> Document:
@@ -202,9 +204,11 @@ class _Letters:
     def largest_lines(self) -> str:
         """The title, where some lines near the top are larger than the rest."""
         lines = list(
-            islice(re.finditer(r"^.*[^\W\d]{2}.* [^\W\d]{2}.*", self.text, re.MULTILINE), 40)
+            islice(
+                re.finditer(r"^.{0,40}?([^\W\d]{3}).*? [^\W\d]{2}.*", self.text, re.MULTILINE), 40
+            )
         )
-        heights = [self.word(line.start(), line.start() + 1).height for line in lines]
+        heights = [self.word(*line.span(1)).height for line in lines]
         tall = max(
             (h for h, line in zip(heights, lines, strict=True) if len(line[0]) > 25), default=0
         )

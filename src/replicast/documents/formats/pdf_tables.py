@@ -115,16 +115,18 @@ def _rows(words: Sequence[Word]) -> list[Line]:
 def _cells(words: Line) -> Line:
     cells = words[:1]
     for before, word in pairwise(words):
-        cell, height = cells[-1], max(cells[-1].height, word.height)
+        cell, height = cells[-1], max(cells[-1].height, word.height, 0.1)
         gap = (word.left - before.right) / height
         is_raised = word.height < 0.85 * height and word.baseline < cell.baseline - 0.1 * height
         are_numbers = is_value(Cell(before.text, 0, 0)) and is_value(Cell(word.text, 0, 0))
         is_one = _JOINS_ON.match(word.text) or _GOES_ON.search(before.text)
-        if gap < _SPACE and is_raised and word.text.lstrip("-−–").isdigit():
+        # In a typewriter's font a space is as wide as any letter.
+        space = max(_SPACE, min(1.1 * (word.right - word.left) / len(word.text) / height, 0.8))
+        if gap < space and is_raised and word.text.lstrip("-−–").isdigit():
             is_power = cell.text.endswith("10") or cell.text[-1].isalpha()
             mark = f"^{word.text}" if is_power else f" [{word.text}]"
             cells[-1] = cell.joined(word._replace(text=mark), "")
-        elif gap < 0.1 or (gap < _SPACE and (is_one or not are_numbers)):
+        elif gap < 0.1 or (gap < space and (is_one or not are_numbers)):
             cells[-1] = cell.joined(word, " " * (gap >= 0.1 or is_raised))
         else:
             cells.append(word)

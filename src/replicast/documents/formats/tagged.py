@@ -83,7 +83,9 @@ def read_wos(chunk: bytes, name: str, encoding: str | None) -> Contents:
     import rispy
 
     for entry in _text(chunk, name, encoding).split("\nPT ")[1:]:
-        (record,) = rispy.WokParser().parse("PT " + entry.partition("\nER")[0] + "\nER")
+        (record,) = rispy.WokParser(skip_unknown_tags=True).parse(
+            "PT " + entry.partition("\nER")[0] + "\nER"
+        )
         labels = record_labels(
             record.get("publication_name", ""),
             _first(record, "publication_year", "publication_date"),

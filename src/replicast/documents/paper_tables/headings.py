@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 from math import nan
 from typing import NamedTuple
 
@@ -98,6 +99,10 @@ _FLAGS = {
     "noninferiority": re.compile(r"non-? ?inferior|equivalen", re.IGNORECASE),
 }
 _IN_BRACKETS = re.compile(r"\b(?:parenthes|(square )?bracket)", re.IGNORECASE)
+_CONTENTS = re.compile(
+    rf"(?P<se>{_KINDS['se']}|\bSEs\b)|(?P<interval>{_KINDS['interval']})|(?P<p>(?i:\bp.?values?))"
+    rf"|(?P<statistic>\b[tTzZ][- ]?(?:stat|val|ratio|score))|(?P<spread>{_KINDS['spread']}|percent)"
+)
 _REGRESSION = re.compile(r"regress|coefficient|\bOLS\b|2SLS|probit|logit|fixed.effects", re.I)
 
 
@@ -109,6 +114,8 @@ class Heading(NamedTuple):
     df: tuple[float, ...] = ()
     describes: bool = False
     """Whether it names a mean, a count or a spread."""
+    in_brackets: bool = False
+    """Whether all but the first number must be, since no header names them."""
 
     @property
     def scale(self) -> str:
@@ -188,21 +195,17 @@ def legend_of(caption: str, notes: str) -> Legend:
 
 def _bracketed(clauses: Sequence[str]) -> dict[str, Shape | None]:
     meanings: dict[str, Shape | None] = {}
-    for clause in clauses:
+    for clause in map(plain, clauses):
         start = 0
-        marks = list(_IN_BRACKETS.finditer(clause))
-        for mark in marks:
+        for mark in islice(_IN_BRACKETS.finditer(clause), 4):
             # "Standard errors are in parentheses", or "in parentheses are standard errors".
-            for words in clause[start : mark.start()][-_LONGEST:], clause[mark.end() :]:
-                heading = heading_of(re.sub(r"\b[tz] ?-?stat\w*", "t-value", words, flags=re.I))
-                kinds = [
-                    kind for kind in heading.shape if kind in ("se", "limit", "statistic", "p")
-                ]
-                if kinds or heading.describes:
-                    bracket = "[" if "bracket" in mark[0].lower() else "("
-                    shape = tuple(kind for kind in kinds if kind == kinds[0])
-                    meanings.setdefault(bracket, shape or None)
-                    break
+            before = list(
+                _CONTENTS.finditer(clause, max(start, mark.start() - _LONGEST), mark.start())
+            )
+            if named := before[-1] if before else _CONTENTS.search(clause, mark.end()):
+                kind = str(named.lastgroup)
+                shape = {"interval": ("limit", "limit"), "spread": None}.get(kind, (kind,))
+                meanings.setdefault("[" if "bracket" in mark[0].lower() else "(", shape)
             start = mark.end()
     # Many call parentheses brackets.
     return {"(": meanings["["], **meanings} if "[" in meanings else meanings

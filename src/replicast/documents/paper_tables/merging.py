@@ -3,15 +3,17 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import isnan
 
 from replicast.documents.document import Cell, Document
 from replicast.documents.paper_tables.reader import Place, scan_table
+from replicast.documents.sections import ABSTRACT
 from replicast.documents.statistics import Found, Unread, scan
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _COMMON = {"the", "and", "for", "with", "value", "mean", "total", "score", "group", "model"}
-_MOST_COMPARED = 50
+_MOST_COMPARED, _REPEAT = 50, 2
 
 
 def scan_with_tables(document: Document) -> tuple[list[Found], list[Place], list[Unread]]:
@@ -38,9 +40,16 @@ def scan_with_tables(document: Document) -> tuple[list[Found], list[Place], list
             in_tables.append((found._replace(sentence=sentence), place))
         else:
             in_text.append(found)
-    merged = sorted(_once(in_text, in_tables), key=lambda pair: pair[0].start)
+    merged = sorted(
+        _once(in_text, in_tables, _end_of_abstract(document)), key=lambda pair: pair[0].start
+    )
     unread += [item for s in scans for item in s.unread]
     return [found for found, _ in merged], [place for _, place in merged], sorted(unread)
+
+
+def _end_of_abstract(document: Document) -> int:
+    following = pairwise(document.sections or ())
+    return max((end for (_, name), (end, _) in following if name.startswith(ABSTRACT)), default=0)
 
 
 def _without(text: str, cells: Sequence[Cell]) -> str:
@@ -54,26 +63,33 @@ def _without(text: str, cells: Sequence[Cell]) -> str:
 
 
 def _once(
-    in_text: Sequence[Found], in_tables: Sequence[tuple[Found, Place]]
+    in_text: Sequence[Found], in_tables: Sequence[tuple[Found, Place]], body: int
 ) -> Iterator[tuple[Found, Place]]:
     by_number: dict[tuple[str, float], list[int]] = {}
     for index, (found, _) in enumerate(in_tables):
         for key in _numbers(found).items():
             by_number.setdefault(key, []).append(index)
     pairs = []
+    in_body = {key for found in in_text if found.start >= body for key in _numbers(found).items()}
     for at, found in enumerate(in_text):
+        # What the abstract repeats from the results is no second cell of the table.
+        if found.start < body and in_body.issuperset(_numbers(found).items()):
+            continue
         alike = {
             i for key in _numbers(found).items() for i in by_number.get(key, [])[:_MOST_COMPARED]
         }
         pairs += [(_likeness(found, *in_tables[index]), at, -index) for index in alike]
-    places: dict[int, Place] = {}
+    merged: dict[int, tuple[Found, Place]] = {}
     repeated = set()
-    # On a tie the later sentence wins: the results, and not the abstract.
     for likeness, at, index in sorted(pairs, reverse=True):
-        if likeness >= 2 and at not in places and -index not in repeated:
-            places[at] = in_tables[-index][1]._replace(is_in_text=True)
+        if likeness >= _REPEAT and at not in merged and -index not in repeated:
+            found, (cell, place) = in_text[at], in_tables[-index]
+            if likeness > _REPEAT + 1 and not (found.statistic or found.estimate):
+                found = found._replace(statistic=cell.statistic, estimate=cell.estimate)
+            merged[at] = found, place._replace(is_in_text=True)
             repeated.add(-index)
-    yield from ((found, places.get(at, Place(is_in_text=True))) for at, found in enumerate(in_text))
+    plain = Place(is_in_text=True)
+    yield from (merged.get(at, (found, plain)) for at, found in enumerate(in_text))
     yield from (pair for index, pair in enumerate(in_tables) if index not in repeated)
 
 
@@ -99,7 +115,8 @@ def _likeness(sentence: Found, cell: Found, place: Place) -> float:
     if "p" in same and sentence.p and cell.p and sentence.p.relation == cell.p.relation:
         digits = f"{cell.p.p:.{min(int(cell.p.decimals), 20)}f}".lstrip("0.")
         is_telling = cell.p.relation == "=" and (len(digits) > 1 or cell.p.decimals > 2)
-        points += 2 if is_telling and cell.p.p != 0.001 else 1
+        # Beside a test that the table lacks, an equal p may well be chance.
+        points += 2 if is_telling and cell.p.p != 0.001 and ours.keys() <= theirs.keys() else 1
     words = set(_WORD.findall(place.row_label.lower())) - _COMMON
     shared = words & set(_WORD.findall(sentence.sentence.lower()))
     return points + (1 + len(shared) / len(words) if 2 * len(shared) >= len(words) > 0 else 0)

@@ -125,7 +125,8 @@ class _BlockReader:
 
     def _roles_of_columns(self) -> list[Role]:
         roles = self._finder.named(self._columns, uses_legend=True)
-        if any(len(r.heading.shape) > 1 and "estimate" in r.heading.shape for r in roles):
+        roles_with_errors = (r for r in roles if r.heading.shape[1:] and any(r.parts))
+        if any("estimate" in role.heading.shape for role in roles_with_errors):
             return roles
         legend, block = self._finder.legend, self._block
         has_fit = any(_FIT.match(row.name) or _INTERCEPT.search(row.name) for row in self._rows)
@@ -178,7 +179,7 @@ class _BlockReader:
             and "adjust" in " ".join(r.series.name for r, _ in draft.having("estimate")).lower()
         ):
             flags = tuple(flag for flag in flags if flag != "adjusted")
-        return Found(first.start, first.end, "", "", p, statistic, estimate, flags, draft.n)
+        return Found(first.start, first.end, first.text, "", p, statistic, estimate, flags, draft.n)
 
     def _add(self, draft: _Draft) -> None:
         if not (found := self._found(draft)):
@@ -252,7 +253,7 @@ def _groups(roles: Sequence[Role], by_row: bool) -> list[_Group]:
 
 def _drafts(roles: Sequence[Role], by_row: bool) -> Iterator[_Draft]:
     sizes = [role for role in roles if role.heading.shape == ("n",) and not by_row]
-    groups = _groups([role for role in roles if role.heading.shape != ("n",)], by_row)
+    groups = _groups([r for r in roles if r.heading.shape != ("n",) and any(r.parts)], by_row)
     kinds = [{kind for role in group.roles for kind in role.heading.shape} for group in groups]
     for number, group in enumerate(groups):
         # With two estimates and one p, it may test either, or their difference.
@@ -276,6 +277,9 @@ def _lines(group: _Group, by_row: bool) -> Iterator[_Draft]:
             if parts and not (line and cells[line - 1] is cells[line]):
                 spans = line + 1 < len(cells) and cells[line + 1] is cells[line]
                 (spanning if spans else own).append((role, cells[line], parts))
+        # A bare estimate after the p may be the first of the next group.
+        if len(own) > 1 and own[-1][2].keys() == {"estimate"} and "p" in own[-2][2]:
+            own.pop()
         for members in filter(None, (own, spanning)):
             place = members[0][0].place
             row, column = (place, line) if by_row else (line, place)
@@ -313,10 +317,12 @@ def _estimate(draft: _Draft, legend: Legend) -> Estimate | None:
             is_rate = scale == "ratio" and (low.value < 0 or (low.value > 40 and high.value < 300))
             stated = (r.heading.level for r in (limits[0][0], limits[1][0], role))
             level = next((level for level in (*stated, legend.level) if not isnan(level)), 0.95)
+            own_errors = (n for r, n in draft.having("se") if len(named) == 1 or r is role)
             return Estimate(
                 "" if is_rate or low.value == high.value else scale,
                 *(number.value, number.decimals, low.value, high.value),
                 *(low.decimals, high.decimals, level),
+                *next(own_errors, (nan, nan))[:2],
             )
     errors = draft.having("se")
     before = [(r, n) for r, n in named if not errors or r.place <= errors[0][0].place]

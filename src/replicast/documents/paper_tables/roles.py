@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import isnan, log, nan
+from math import isnan, log
 
 from replicast.documents.document import Cell
 from replicast.documents.paper_tables.headings import Heading, Legend, Shape, flags_of, heading_of
@@ -16,6 +16,8 @@ Parts = dict[str, list[Number]]
 INTERVAL: Shape = ("estimate", "limit", "limit")
 _STARS = re.compile(r"[*∗⁎]")
 _STAR_Z = 1.64
+_SURELY_P = re.compile(r"(?i)\bp\W{0,2}(?:val|for\b|trend)|\bsig")
+_REMARK = re.compile(r"(?<=\d)[^\d%]*$")
 
 
 @dataclass
@@ -40,12 +42,13 @@ class RoleFinder:
         for place, series in enumerate(every):
             if series.continues and roles and self._extend(roles[-1], series, place):
                 continue
-            if role := self._best(series, place, list(self._headings(series, uses_legend))):
+            headings = list(self._headings(series, uses_legend))
+            if role := self._best(series, place, headings):
                 roles.append(role)
-            elif place + 1 < len(every) and every[place + 1].continues:
-                heading = next(self._headings(series, uses_legend), Heading())
-                roles += [Role(series, place, heading, [])] * (len(heading.shape) > 1)
-        return [role for role in roles if any(role.parts)]
+            elif promised := [h for h in headings[:1] if h.shape[1:] or _SURELY_P.search(series.name)]:
+                # Its cells may be completed by the next series, or else be listed as unread.
+                roles.append(Role(series, place, promised[0], [None] * len(series.cells)))
+        return roles
 
     def unnamed(self, series: Series, place: int, is_regression: bool) -> Role | None:
         """Estimates under the name of a model or a group, as the legend explains them."""
@@ -54,8 +57,10 @@ class RoleFinder:
         measure = self.legend.measure or "coefficient" * is_regression
         shapes = [INTERVAL] * self.legend.has_intervals
         if is_regression:
-            shapes += [*self._bracketed(series), INTERVAL]
-        headings = [Heading(shape, measure, "t", self.legend.level) for shape in shapes]
+            shapes += [*self._bracketed(series, presumes_errors=True), INTERVAL]
+        headings = [
+            Heading(shape, measure, "t", self.legend.level, in_brackets=True) for shape in shapes
+        ]
         role = self._best(series, place, headings) if measure else None
         if role is None:
             return None
@@ -90,12 +95,14 @@ class RoleFinder:
             yield heading
             if shape == ("estimate",) and not heading.describes:
                 yield heading._replace(shape=INTERVAL)
-                for more in self._bracketed(series) if uses_legend else ():
-                    yield heading._replace(shape=more, test="t")
+                is_coefficient = heading.measure in ("beta", "coefficient", "logged")
+                is_plain = uses_legend and not any(h.describes for h in own)
+                for more in self._bracketed(series, is_coefficient) if is_plain else ():
+                    yield heading._replace(shape=more, test="t", in_brackets=True)
             if "p" in shape:
                 yield Heading(("p",))
 
-    def _bracketed(self, series: Series) -> Iterator[Shape]:
+    def _bracketed(self, series: Series, presumes_errors: bool) -> Iterator[Shape]:
         """An estimate and what follows it in brackets: by the legend, or else by its stars."""
         cells = [(numbers_in(c.text, self.decimal_comma), c.text) for c in series.cells]
         for brackets in dict.fromkeys(
@@ -106,8 +113,10 @@ class RoleFinder:
                 yield ("estimate", *(kind for meaning in meanings for kind in meaning or ()))
             elif meanings == [()] and brackets[0]:
                 pairs = [(n[0].value, n[1].value, text) for n, text in cells if len(n) == 2]
-                if kind := _kind_by_stars(pairs):
-                    yield "estimate", kind
+                if any(_STARS.search(text) for _, _, text in pairs):
+                    yield from (("estimate", kind) for kind in _kind_by_stars(pairs))
+                elif presumes_errors:
+                    yield "estimate", "statistic" if any(pair[1] < 0 for pair in pairs) else "se"
 
     def _best(self, series: Series, place: int, headings: Sequence[Heading]) -> Role | None:
         best, most = None, 0
@@ -121,9 +130,9 @@ class RoleFinder:
             return best
         # P is also phosphorus and placebo, whose numbers only sometimes look like p-values.
         filled = sum(bool(numbers_in(cell.text)) for cell in series.cells)
-        is_bare = not re.search(r"(?i)val|sig|trend|for", series.name)
-        is_whole = all(not n.decimals for p in best.parts if p for n in p["p"] or [_DECIMAL])
-        if is_whole or most < filled * (0.7 if is_bare else 0.3):
+        is_bare = not _SURELY_P.search(series.name)
+        has_decimals = any(n.decimals for parts in best.parts if parts for n in parts["p"])
+        if (is_bare and not has_decimals) or most < filled * (0.7 if is_bare else 0.3):
             return None
         start = next((i for i, t in enumerate(series.path) if "p" in heading_of(t).shape), 0)
         return replace(best, flags=flags_of(" ".join(series.path[start:])))
@@ -147,20 +156,20 @@ class RoleFinder:
             return None
         if shape == ("p",) and is_not_significant(cell.text):
             return {"p": []}
-        numbers = numbers_in(cell.text, self.decimal_comma, "df" in shape)
+        text = _REMARK.sub("", cell.text[:80]) if shape == ("p",) else cell.text
+        numbers = numbers_in(text, self.decimal_comma, "df" in shape)
         if "df" in shape and len(numbers) == len(shape) + 1:
             shape = (*shape[: shape.index("df")], "df", *shape[shape.index("df") :])
         elif shape == ("p",) and all(n.decimals and not n.bracket for n in numbers):
             shape *= len(numbers) or 1
         if len(numbers) != len(shape):
             return None
+        if heading.in_brackets and ("SD" in cell.text or not all(n.bracket for n in numbers[1:])):
+            return None
         parts: Parts = {}
         for kind, number in zip(shape, numbers, strict=True):
             parts.setdefault(kind, []).append(number)
         return parts if _is_possible(parts) else None
-
-
-_DECIMAL = Number(nan, 1, "", "", "")
 
 
 def _numbers_read(role: Role) -> int:
@@ -191,10 +200,8 @@ def _is_centred(parts: Parts, scale: str) -> bool:
     return abs(2 * value - low - high) <= 0.25 * (high - low) + slack
 
 
-def _kind_by_stars(pairs: Sequence[tuple[float, float, str]]) -> str:
+def _kind_by_stars(pairs: Sequence[tuple[float, float, str]]) -> list[str]:
     """Of a standard error, a t and a p, the one under which the starred are the significant."""
-    if not any(_STARS.search(text) for _, _, text in pairs):
-        return "statistic" if any(second < 0 for _, second, _ in pairs) else "se"
     agreeing = dict.fromkeys(("se", "statistic", "p"), 0)
     for value, second, text in pairs:
         is_starred = bool(_STARS.search(text))
@@ -202,4 +209,4 @@ def _kind_by_stars(pairs: Sequence[tuple[float, float, str]]) -> str:
         agreeing["statistic"] += is_starred == (abs(second) > _STAR_Z)
         agreeing["p"] += 0 <= second <= 1 and is_starred == (second < 0.1)
     kind = max(agreeing, key=agreeing.__getitem__)
-    return kind if agreeing[kind] >= 0.7 * len(pairs) else ""
+    return [kind] * (agreeing[kind] >= 0.7 * len(pairs))

@@ -1,0 +1,285 @@
+"""The results in a paper's tables, in every layout and every format."""
+
+import html
+import re
+
+import pytest
+from hypothesis import HealthCheck, given, settings, strategies as st
+
+import replicast
+from replicast.core.options import Options
+from replicast.documents.inputs import read_findings
+
+
+def grid(table):
+    """Rows are lines and cells are parted by bars. `<2` ends a cell that spans two columns."""
+    rows = [line.strip().split("|") for line in table.strip().splitlines()]
+    return [[re.fullmatch(r"(.*?)(?:<(\d))?", c).groups("1") for c in row] for row in rows]
+
+
+def as_rows(table):
+    cell = '<td colspan="{}">{}</td>'.format
+    cells = ("".join(cell(n, html.escape(text)) for text, n in row) for row in grid(table))
+    return "<table>" + "".join(f"<tr>{row}</tr>" for row in cells) + "</table>"
+
+
+def jats(table, caption="Results", notes="", text=""):
+    return (
+        f"<article><front/><body><p>{html.escape(text)}</p><table-wrap><label>Table 1</label>"
+        f"<caption>{caption}</caption>{as_rows(table)}<table-wrap-foot><p>{html.escape(notes)}</p>"
+        "</table-wrap-foot></table-wrap></body></article>"
+    )
+
+
+def in_format(form, make, table, caption, notes):
+    rows = grid(table)
+    if form == "nxml":
+        return jats(table, caption, notes)
+    if form == "html":
+        return f"<html><body><p>Table 1. {caption}</p>{as_rows(table)}<p>{html.escape(notes)}</p>"
+    if form == "docx":
+        words = lambda text: f"<w:p><w:r><w:t>{html.escape(text)}</w:t></w:r></w:p>"  # noqa: E731
+        cell = '<w:tc><w:tcPr><w:gridSpan w:val="{}"/></w:tcPr>{}</w:tc>'.format
+        body = "".join(f"<w:tr>{''.join(cell(n, words(t)) for t, n in r)}</w:tr>" for r in rows)
+        return make.docx(f"{words('Table 1. ' + caption)}<w:tbl>{body}</w:tbl>{words(notes)}")
+    if form == "tex":
+        lines = (" & ".join(rf"\multicolumn{{{n}}}{{c}}{{{t}}}" for t, n in row) for row in rows)
+        body = "\\\\ \\midrule\n".join(lines).replace("%", r"\%")
+        body = re.sub(r"\*+", r"$^{\g<0>}$", body) + "\\\\\n% Old & 9.9 & 0.001 \\\\\n"
+        return (
+            rf"\begin{{table}}\caption{{{caption}}}\begin{{tabular}}{{l*{{4}}{{c}}}}{body}"
+            rf"\end{{tabular}} {notes}\end{{table}}"
+        )
+    words = [(20, 750, f"Table 1. {caption}")]
+    for line, row in enumerate(rows):
+        left = 20
+        for at, (text, span) in enumerate(row):
+            width = 110 * int(span)
+            words.append((left + (width - 5.4 * len(text)) / 2 * bool(at), 730 - 14 * line, text))
+            left += width
+    return make.placed_pdf(*words, (20, 720 - 14 * len(rows), f"Notes: {notes}"))
+
+
+def brief(finding):
+    numbers = (finding[key] for key in ("estimate", "se", "ci", "statistic", "df", "p"))
+    return (finding["row_label"], *(number for number in numbers if number is not None))
+
+
+TWO_HEADERS = """
+    |Crude<2|Adjusted<2
+    Factor|OR (95% CI)|P|OR (95% CI)|P
+    Smoking|2.10 (1.20-3.68)|0.009|1.90 (1.05-3.44)|0.034
+    Male|1.00 (ref)||1.00 (ref)|
+    Age|1.40 (1.20-1.63)|<0.001|1.10 (0.90-1.34)|0.35
+"""
+REGRESSION = """
+    |(1)|(2)
+    Voucher|0.142**|0.118*
+    |(0.061)|(0.064)
+    Age||-0.006
+    ||(0.005)
+    Constant|1.250***|1.310***
+    |(0.100)|(0.120)
+    Control mean|0.52|0.52
+    |(0.21)|(0.21)
+    Observations|1,424|1,150
+"""
+
+
+@pytest.mark.parametrize("form", ["nxml", "html", "docx", "tex", "pdf"])
+def test_every_format_gives_the_same_findings(found, make, form):
+    findings = found(f"a.{form}", in_format(form, make, TWO_HEADERS, "Risk factors", "* p < .05."))
+    assert list(map(brief, findings)) == [
+        ("Smoking", 2.1, [1.2, 3.68], 0.009),
+        ("Smoking", 1.9, [1.05, 3.44], 0.034),
+        ("Age", 1.4, [1.2, 1.63], 0.001),
+        ("Age", 1.1, [0.9, 1.34], 0.35),
+    ]
+    assert [f["column"] for f in findings[:2]] == ["Crude OR (95% CI)", "Adjusted OR (95% CI)"]
+    assert {(f["table"], f["consistent"], f["page"]) for f in findings} == {
+        ("Table 1", True, 1 if form == "pdf" else None)
+    }
+    notes = "Standard errors in parentheses. * p < 0.10, ** p < 0.05."
+    findings = found(f"b.{form}", in_format(form, make, REGRESSION, "Earnings", notes))
+    assert [(*brief(f), f["column"], f["n"], f["not_a_claim"]) for f in findings] == [
+        ("Voucher", 0.142, 0.061, "(1)", 1424, None),
+        ("Voucher", 0.118, 0.064, "(2)", 1150, None),
+        ("Age", -0.006, 0.005, "(2)", 1150, None),
+        ("Constant", 1.25, 0.1, "(1)", 1424, "an intercept"),
+        ("Constant", 1.31, 0.12, "(2)", 1150, "an intercept"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "numbers"),
+    [
+        ("Difference|Lower 95% CI|Upper 95% CI", "2.4|0.6|4.2", (2.4, [0.6, 4.2])),
+        ("HR|95% CI<2|p-value", "0.70|0.55|0.89|.004", (0.7, [0.55, 0.89], 0.004)),
+        ("RR (95% CI)<2", "0.70|(0.55 to 0.89)", (0.7, [0.55, 0.89])),
+        ("MD [95% CI]", "-1.5 [-2.6--0.4]", (-1.5, [-2.6, -0.4])),
+        ("Mean difference (95% CI); P", "−1.5 (−2.6, −0.4); 0.008", (-1.5, [-2.6, -0.4], 0.008)),
+        ("OR (IC 95%)|p", "2,10 (1,20–3,68)|0,009", (2.1, [1.2, 3.68], 0.009)),
+        ("HR (95% CI)|p value", "0·70 (0·55–0·89)|0·0036", (0.7, [0.55, 0.89], 0.0036)),
+        ("B|SE B|β|t|p", "0.50|0.20|.21|2.50|.014", (0.5, 0.2, 2.5, 0.014)),
+        ("b (SE)|95% CI|p", "0.50 (0.20)|[0.11, 0.89]|.01", (0.5, 0.2, [0.11, 0.89], 0.01)),
+        (
+            "B|S.E.|Wald|df|Sig.|Exp(B)|95% CI for Exp(B)<2",
+            ".742|.286|6.73|1|.009|2.10|1.20|3.68",
+            (2.1, [1.2, 3.68], 6.73, [1], 0.009),
+        ),
+        (
+            "Estimate|Std. Error|z value|Pr(>¦z¦)",
+            "-0.9|0.2|-4.5|6.8e-06",
+            (-0.9, 0.2, -4.5, 6.8e-6),
+        ),
+        ("df|F|p|ηp2", "2, 57|4.10|.022|.13", (4.1, [2, 57], 0.022)),
+        ("df1|df2|F|p", "2|57|4.10|.022", (4.1, [2, 57], 0.022)),
+        ("F(1, 40)|p", "5.20|.028", (5.2, [1, 40], 0.028)),
+        ("t (df)|p|d", "2.20 (28)|.036|0.8", (2.2, [28], 0.036)),
+        ("χ2 (p)", "4.84 (0.028)", (4.84, 0.028)),
+        ("Drug|Placebo|P value", "12 (40)|5 (17)|0.045a", (0.045,)),
+        ("Mean (95% CI)|Mean (95% CI)|P*", "5.0 (4.0-6.0)|7.0 (6.1-7.9)|≤ 0.01", (0.01,)),
+        ("Drug|P", "12|0.21 (Fisher)", (0.21,)),
+        ("Beta|P", "0.12|3.2 × 10^−8", (0.12, 3.2e-8)),
+        ("Statistics", "t(28) = 2.20, p = .036", (2.2, [28], 0.036)),
+    ],
+)
+def test_layouts(found, header, cells, numbers):
+    (finding,) = found("a.nxml", jats(f"Term|{header}\nDose|{cells}").replace("¦", "|"))
+    assert brief(finding) == ("Dose", *numbers)
+    assert finding["consistent"] is not False
+
+
+@pytest.mark.parametrize(
+    ("table", "caption"),
+    [
+        ("|Drug|Placebo\nAge|61.2 (8.1)|64.9 (8.4)\nScore|3.2 (1.4-5.0)|3.6 (1.7-5.5)", ""),
+        ("|Prevalence (95% CI)|Median (95% CI)\nAll|0.30 (0.25-0.35)|3.2 (1.4-5.0)", ""),
+        ("|P (mg/dL)|K\nSoil|0.31|0.25\nLeaf|0.12|0.44", ""),
+        ("|Group P|Group Q\nDose|0.5|0.6\nAge|41.0|42.5\nWeight|70.1|69.0", ""),
+        ("|HR (95% CI)\nAt rest|72 (70-74)", ""),
+        ("|Change|Difference\nScore|4.57 (3.48)|61 (32.0)", ""),
+        ("|M|F\nCount|12.5|14.5", ""),
+        ("|(1)|(2)\nIncome|10.5|11.2\n|(3.1)|(2.9)", "Summary statistics"),
+        ("|A|B\nx|0.5|0.6\n|(0.2)|(0.3)", "Regression sample. Standard deviations in parentheses"),
+        ("|1|2\n1. Age||\n2. Mood|.35**|", "Correlations"),
+    ],
+)
+def test_descriptions_are_no_results(found, table, caption):
+    assert found("a.nxml", jats(table, caption)) == []
+
+
+@pytest.mark.parametrize(
+    ("notes", "below", "z"),
+    [
+        ("t-statistics are in parentheses.", "(2.50)", 2.5),
+        ("In parentheses are p-values.", "(0.012)", 2.51),
+        ("95% confidence intervals in brackets.", "[0.11, 0.89]", 2.51),
+        ("Standard errors in parentheses, p-values in brackets.", "(0.200)\n|[0.012]", 2.5),
+        ("", "(0.200)", 2.5),
+        ("", "(2.50)", 2.5),
+    ],
+)
+def test_what_stands_below_a_coefficient(found, notes, below, z):
+    (finding,) = found("a.nxml", jats(f"|(1)\nDose|0.500**\n|{below}", "Regression", notes))
+    assert (finding["estimate"], finding["z"]) == (0.5, pytest.approx(z, abs=0.02))
+
+
+def test_a_ratio_is_never_tested_against_zero(found):
+    table = "|(1)\nDose|1.020\n|(0.050)"
+    findings = found("a.nxml", jats(table, "Logit, odds ratios", "Standard errors in parentheses."))
+    assert not any(finding["z"] for finding in findings)
+
+
+def test_rows_name_the_numbers(found):
+    table = """
+        |Q1|Q2|Q3|P for trend
+        Cases|10|14|22|
+        HR (95% CI)|1.00|1.40 (0.90-2.18)|2.00 (1.30-3.08)|0.001
+        P value||0.14|0.002|
+    """
+    assert [(*brief(f)[1:], f["column"], f["trend"]) for f in found("a.nxml", jats(table))] == [
+        (1.4, [0.9, 2.18], 0.14, "Q2", False),
+        (2.0, [1.3, 3.08], 0.002, "Q3", False),
+        (0.001, "P for trend", True),
+    ]
+
+
+def test_the_caption_names_the_numbers(found):
+    table = "|Model 1|Model 2\nSmoking|2.10 (1.20-3.68)|1.90 (1.05-3.44)"
+    findings = found("a.nxml", jats(table, "Odds ratios (90% CI) for relapse"))
+    assert [(f["estimate_scale"], f["ci_level"]) for f in findings] == [("ratio", 0.9)] * 2
+
+
+def test_the_p_of_another_test_accuses_nobody(found):
+    levels = "|OR (95% CI)|P\nLow|1.10 (0.80-1.51)|0.001\nHigh|2.00 (1.40-2.86)|"
+    two = "|Crude OR (95% CI)|Adjusted OR (95% CI)|P\nA|2.00 (1.40-2.86)|1.10 (0.80-1.51)|0.001"
+    for table in levels, two:
+        assert [f["consistent"] for f in found("a.nxml", jats(table))] == [None] * 3
+    wrong = "|t (df)|p\nA|1.20 (28)|.036\nB|2.20 (28)|.036"
+    assert [f["consistent"] for f in found("a.nxml", jats(wrong))] == [False, True]
+
+
+def test_a_cell_is_never_cut_short(write):
+    table = "|OR (95% CI)|P value\nA|2.10 (1.20-3.6 8)|0.0 9\nB|2.10 (2.20-3.68)|0.\ufffd4\nC||0.04"
+    result = replicast.extract(write("a.nxml", jats(table)))
+    assert (result.findings.numbers("p").tolist(), len(result.unread)) == ([0.04], 4)
+
+
+def test_a_result_in_text_and_table_counts_once(found):
+    text = "Smokers did worse (OR 2.10, 95% CI 1.20-3.68), as with age (p < .001). So, p = .35."
+    findings = found("a.nxml", jats(TWO_HEADERS, text=text + " Sleep fell (p < .001)."))
+    assert [(f["row_label"], f["section"]) for f in findings] == [
+        *(("Smoking", None), ("Age", None), ("Age", None), (None, None)),
+        ("Smoking", "Table"),
+    ]
+
+
+def test_analyses_leave_out_baselines_and_may_leave_out_tables(write):
+    baseline = write("a.nxml", jats("|A|B|P\nAge|41|43|0.04", "Baseline characteristics"))
+    outcomes = write("b.nxml", jats(TWO_HEADERS, text="Sleep fell, t(28) = 2.20."))
+    used = read_findings([baseline, outcomes], Options())
+    assert (len(used), used.account.excluded) == (5, {"a baseline comparison": 1})
+    assert "4 come from tables" in used.account.notes[-1]
+    text = read_findings([outcomes], Options(), tables=False)
+    assert (len(text), text.account.excluded) == (1, {"in a paper's table": 4})
+
+
+def test_a_cell_that_spans_rows_is_one_result(found):
+    xml = jats("|n|P\nLow|4|0.03\nHigh|5\nOther|6|0.5").replace(
+        'colspan="1">0.03', 'rowspan="2">0.03'
+    )
+    assert list(map(brief, found("a.nxml", xml))) == [("Low", 0.03), ("Other", 0.5)]
+
+
+def test_a_page_laid_out_as_a_table_is_prose(found):
+    page = f"<html><table><tr><td><p>It rose, z = 2.50, p = .012.</p>{as_rows(TWO_HEADERS)}"
+    assert [f["section"] for f in found("a.html", page)] == [None, *["Table"] * 4]
+
+
+CELLS = ["", "P", "OR (95% CI)", "SE", "t (df)", "0.04", "(0.2)", "1.5 (1.1-2.0)", "-", "NS", "b<3"]
+CELLS += [
+    "(1)",
+    "N",
+    "0",
+    "1e999",
+    "r",
+    "Lower",
+    "p = .2",
+    "[1, 2]",
+    "Constant",
+    "0.5**",
+    "F",
+    "df",
+]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
+@given(
+    rows=st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=5), min_size=1, max_size=6),
+    form=st.sampled_from(["nxml", "tex", "pdf"]),
+)
+def test_no_table_breaks_the_reader(write, make, rows, form):
+    table = "\n".join("|".join(["x" * (n % 2), *row]) for n, row in enumerate(rows))
+    path = write(f"a.{form}", in_format(form, make, table, "Regression", ""))
+    assert replicast.extract(path).files[0].problem is None
