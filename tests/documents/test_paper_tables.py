@@ -140,6 +140,9 @@ def test_every_format_gives_the_same_findings(found, make, form):
         ("Drug|Placebo|P value", "12 (40)|5 (17)|0.045a", (0.045,)),
         ("Mean (95% CI)|Mean (95% CI)|P*", "5.0 (4.0-6.0)|7.0 (6.1-7.9)|≤ 0.01", (0.01,)),
         ("Drug|P", "12|0.21 (Fisher)", (0.21,)),
+        ("Change (SD)|95% CI|P", "0.7 (1.1)|0.3, 1.1|.001", (0.7, [0.3, 1.1], 0.001)),
+        ("Group A (n=20)|Group B (n=20)|p", "6(30%)|4(20%)|0.71", (0.71,)),
+        ("Before|After|Stat sign", "34,6|31,7|p = 0,08", (0.08,)),
         ("Beta|P", "0.12|3.2 × 10^−8", (0.12, 3.2e-8)),
         ("Statistics", "t(28) = 2.20, p = .036", (2.2, [28], 0.036)),
     ],
@@ -159,6 +162,7 @@ def test_layouts(found, header, cells, numbers):
         ("|Group P|Group Q\nDose|0.5|0.6\nAge|41.0|42.5\nWeight|70.1|69.0", ""),
         ("|HR (95% CI)\nAt rest|72 (70-74)", ""),
         ("|Change|Difference\nScore|4.57 (3.48)|61 (32.0)", ""),
+        ("|Drug|Placebo\nP (pg/ml)|0.72|0.59", ""),
         ("|M|F\nCount|12.5|14.5", ""),
         ("|(1)|(2)\nIncome|10.5|11.2\n|(3.1)|(2.9)", "Summary statistics"),
         ("|A|B\nx|0.5|0.6\n|(0.2)|(0.3)", "Regression sample. Standard deviations in parentheses"),
@@ -202,6 +206,14 @@ def test_rows_name_the_numbers(found):
         (1.4, [0.9, 2.18], 0.14, "Q2", False),
         (2.0, [1.3, 3.08], 0.002, "Q3", False),
         (0.001, "P for trend", True),
+    ]
+
+
+def test_each_p_goes_with_the_estimate_before_it(found):
+    table = "|Week 8|P|Change over time|P\nChange|4.3 [-3.1 to 11.8]|0.25|0.3 [-0.2 to 0.8]|0.24"
+    assert [brief(f)[1:] for f in found("a.nxml", jats(table))] == [
+        (4.3, [-3.1, 11.8], 0.25),
+        (0.3, [-0.2, 0.8], 0.24),
     ]
 
 

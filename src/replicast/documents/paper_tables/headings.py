@@ -10,7 +10,7 @@ from typing import NamedTuple
 from replicast.documents.statistics.typography import plain
 
 Shape = tuple[str, ...]
-"""What each number of a cell is: estimate, se, limit, statistic, df, p or n."""
+"""What each number of a cell is: estimate, se, spread, limit, statistic, df, p or n."""
 
 _LONGEST = 160
 _P = (
@@ -19,8 +19,8 @@ _P = (
     r"|^prob(?:ability)?\b\.?(?: ?> ?\S+)?$|\bpr? ?\(?> ?\|?[tzfc]\S*"
     r"|\bp[-_ ]?(?:trend|int(?:er\w*)?|het\w*|adj\w*|(?:un)?corr\w*"
     r"|fdr|fwe|bonf\w*|holm|tukey|perm\w*)\b)"
-    r"|(?<![\w/.-])[pP][abc]?(?![\w/]|-[a-zA-Z]| ?[=<>≤] ?0?\.\d"
-    r"|[ (,]{1,3}(?:[mµμnk]?(?:g|mol)\b|%))"
+    r"|(?<![\w/.-])[pP][abc]?(?![\w/]|-[a-zA-Z]| ?[=<>≤] ?0?[.,]\d"
+    r"|[ (,]{1,3}(?:[mµμnk]?(?:g|mol)\b|%|\w{1,4}/))"
     r"|(?<=[tFzZr2²]/)[pP]\b"
 )
 _VALUE = r"(?:[- ]?(?i:values?|stat\w*\.?|ratios?|test))?"
@@ -54,20 +54,22 @@ _MEASURES = {
     "beta": ("difference", r"β(?!-)|(?i:\bbetas?\b(?!-))"),
     "coefficient": (
         "difference",
-        r"^[bBγ]\b|\b[bB](?= ?[(\[±])|(?i:\bcoef\w*|\bslopes?|marginal effects?)",
+        r"^[bBγ]\b|\b[bB](?= ?[(\[±] ?(?:[Ss]\.?[Ee]|9\d|CI))|(?<=zed )[bB]\b"
+        r"|(?i:\bcoef\w*|\bslopes?|marginal effects?)",
     ),
     "difference": (
         "difference",
-        r"\b(?:W?MD|RD|ARR|ATE|ITT effect)\b|Δ"
-        r"|(?i:\bdiff(?:erences?)?\b|\bchanges?\b|treatment effects?)",
+        r"\b(?:W?MD|RD|ATE|ITT effect)\b|Δ"
+        r"|(?i:\bdiff(?:erences?)?\b|\bchanges?\b|treatment effects?|net benefit"
+        r"|absolute (?:risk )?(?:increase|decrease|reduction))",
     ),
-    "unnamed": ("", r"(?i:\best(?:imates?)?\b|\beffects?\b)"),
+    "unnamed": ("", r"\bARR\b|(?i:\best(?:imates?)?\b|\beffects?\b)"),
 }
 _KINDS = {
     "p": _P,
     "interval": (
         r"(?:(?P<level>[89]\d(?:[.,]\d+)?) ?%? ?-?)?"
-        r"(?:(?<![a-zA-Z])(?:C\.? ?r?I|CL|IC|HDI|HPDI?)s?\b"
+        r"(?:(?<![a-zA-Z])(?:C\.? ?r?I|CL|IC|HDI|HPDI?)[a-z]{0,2}\b"
         r"|(?i:\b(?:conf\w*\.?|credib\w+) (?:int|lim)\w*))"
     ),
     "limit": (
@@ -84,6 +86,10 @@ _KINDS = {
     "level_": r"\bM\b|(?i:\b(?:means?|medians?|average|prevalence|sensitivity|specificity|auc)\b)",
     "count": r"^[nN]o?\b(?! ?=)|^%",
 }
+# In `Group B (n = 20)`, no letter is a symbol.
+_GROUP = re.compile(
+    r"\b(?i:group|arm|diet|type|vitamin|panel|hepatitis) [A-Za-z]\b|\(?\b[nN] ?= ?[\d,]+\)?"
+)
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{words})" for kind, words in _KINDS.items()))
 _DF_IN_HEADER = re.compile(r" ?[(\[]?(?:df ?= ?)?(\d+(?:\.\d+)?)(?:, ?(\d+(?:\.\d+)?))?(?:[)\]]|$)")
 _SIZE = re.compile(
@@ -96,7 +102,7 @@ _FLAGS = {
         re.IGNORECASE,
     ),
     "one_tailed": re.compile(r"(?:one|1)[ -](?:tail|sided)", re.IGNORECASE),
-    "noninferiority": re.compile(r"non-? ?inferior|equivalen", re.IGNORECASE),
+    "noninferiority": re.compile(r"non-? ?inferior|equivalen|\btost", re.IGNORECASE),
 }
 _IN_BRACKETS = re.compile(r"\b(?:parenthes|(square )?bracket)", re.IGNORECASE)
 _CONTENTS = re.compile(
@@ -125,7 +131,7 @@ class Heading(NamedTuple):
 @lru_cache(maxsize=8192)
 def heading_of(text: str) -> Heading:
     """`OR (95% CI), p` has the shape estimate, limit, limit, p."""
-    text = plain(text[:_LONGEST]).strip(" *†‡§#:")
+    text = _GROUP.sub("", plain(text[:_LONGEST])).strip(" *†‡§#:")
     if _SIZE.fullmatch(text):
         return Heading(("n",), describes=True)
     kinds: dict[str, None] = {}
@@ -149,7 +155,7 @@ def heading_of(text: str) -> Heading:
     describes = bool(kinds.keys() & {"spread", "count"}) or ("level" in kinds and not measure)
     widths = {
         "interval": ("limit",) * (1 if limits == 1 else 2),
-        "spread": (),
+        "spread": ("spread",) * bool(measure),
         "count": (),
         "level": (),
     }

@@ -43,7 +43,9 @@ class Block:
 
     def columns(self) -> list[Series]:
         above = [[row[at] for row in self.header] for at in range(len(self.body[0]))]
-        paths = [list(dict.fromkeys(c.text for c in cells if c.text)) for cells in above]
+        paths = [
+            list(dict.fromkeys(c.text for c in cells if c.text.strip("-–—"))) for cells in above
+        ]
         repeats = Counter(text for path in paths for text in path)
         return [
             Series(
@@ -83,7 +85,7 @@ def _labels(row: Sequence[Cell]) -> list[str]:
     words = takewhile(lambda cell: cell is first or not is_value(cell), others[:2])
     texts = (
         first.text,
-        *(cell.text for cell in words if re.search(r"[^\W\d]{2}|^[pP]$", cell.text)),
+        *(cell.text for cell in words if re.match(r"\D*[^\W\d]{2}|[pP]$|\d\d ?% ?C", cell.text)),
     )
     return list(dict.fromkeys(filter(None, texts)))
 
@@ -116,7 +118,7 @@ def _is_header(data: Sequence[Cell], block: Block) -> bool:
     values = [c.text for c in data if is_value(c) and not _MODEL_NUMBER.fullmatch(c.text)]
     if not values and not any(is_value(cell) for row in block.body for cell in row[1:]):
         return True
-    if any("." in text for text in values):
+    if any(re.search(r"[.·]\d|0,\d", text) for text in values):
         return False
     shapes = (heading_of(cell.text).shape for cell in data if len(cell.text) < 40)
     return any("p" in shape or "limit" in shape or "se" in shape for shape in shapes)

@@ -86,6 +86,11 @@ def _once(
             found, (cell, place) = in_text[at], in_tables[-index]
             if likeness > _REPEAT + 1 and not (found.statistic or found.estimate):
                 found = found._replace(statistic=cell.statistic, estimate=cell.estimate)
+            elif found.estimate and cell.estimate and not isnan(cell.estimate.low):
+                # A header tells the scale more surely than a sentence does.
+                found = found._replace(
+                    estimate=cell.estimate if cell.estimate.scale else found.estimate
+                )
             merged[at] = found, place._replace(is_in_text=True)
             repeated.add(-index)
     plain = Place(is_in_text=True)
@@ -116,7 +121,7 @@ def _likeness(sentence: Found, cell: Found, place: Place) -> float:
         digits = f"{cell.p.p:.{min(int(cell.p.decimals), 20)}f}".lstrip("0.")
         is_telling = cell.p.relation == "=" and (len(digits) > 1 or cell.p.decimals > 2)
         # Beside a test that the table lacks, an equal p may well be chance.
-        points += 2 if is_telling and cell.p.p != 0.001 and ours.keys() <= theirs.keys() else 1
+        points += 1 + (is_telling and cell.p.p != 0.001) - (len(same) < min(len(ours), 2))
     words = set(_WORD.findall(place.row_label.lower())) - _COMMON
     shared = words & set(_WORD.findall(sentence.sentence.lower()))
     return points + (1 + len(shared) / len(words) if 2 * len(shared) >= len(words) > 0 else 0)

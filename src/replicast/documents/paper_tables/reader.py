@@ -67,6 +67,8 @@ class _Draft:
     cells: list[tuple[Role, Cell, Parts]]
     is_sure: bool = True
     """False where the p may be that of another test than the estimate's."""
+    is_across: bool = False
+    """Whether the labels of rows name its numbers, and not the headers."""
     group: object = None
     n: float = nan
 
@@ -240,7 +242,13 @@ def _go_together(earlier: Role, later: Role) -> bool:
 
 def _groups(roles: Sequence[Role], by_row: bool) -> list[_Group]:
     groups: list[_Group] = []
+    last = next((role for role in reversed(roles) if not role.flags), None)
+    p_comes_last = last is not None and last.heading.shape[-1] == "p"
     for role in roles:
+        is_next = p_comes_last and "estimate" in role.heading.shape
+        if is_next and groups and groups[-1].roles[-1].heading.shape[-1] == "p":
+            groups.append(_Group([role]))
+            continue
         alike = [g for g in groups if role.series.shared == g.roles[0].series.shared != ()]
         candidates = groups[-1:] if by_row else [*groups[-1:], *alike]
         # Between rows, a row of something else parts two findings.
@@ -283,20 +291,20 @@ def _lines(group: _Group, by_row: bool) -> Iterator[_Draft]:
         for members in filter(None, (own, spanning)):
             place = members[0][0].place
             row, column = (place, line) if by_row else (line, place)
-            yield _Draft(row, column, members, group=id(group))
+            yield _Draft(row, column, members, is_across=by_row, group=id(group))
 
 
 def _with_p_of_row(down: list[_Draft], across: list[_Draft]) -> list[_Draft]:
-    """In a row `Hazard ratio (95% CI)`, the column of p tests that ratio."""
-    by_row: dict[int, list[_Draft]] = {}
-    for draft in (*down, *across):
-        by_row.setdefault(draft.row, []).append(draft)
-    drafts = []
-    for row in by_row.values():
-        kinds = [{kind for _, _, parts in draft.cells for kind in parts} for draft in row]
-        if len(row) == 2 and kinds[0] == {"p"} and "p" not in kinds[1] and "estimate" in kinds[1]:
-            row = [replace(row[1], cells=row[1].cells + row[0].cells, is_sure=False)]
-        drafts += row
+    """In a row `Hazard ratio (95% CI)`, a column of p tests the ratio to its left."""
+    drafts: list[_Draft] = []
+    for draft in sorted((*down, *across), key=lambda draft: (draft.row, draft.column)):
+        last = drafts[-1] if drafts and drafts[-1].row == draft.row else None
+        (role, _, parts), *others = draft.cells
+        is_bare = parts.keys() == {"p"} and not (others or role.flags or draft.is_across)
+        if is_bare and last and last.is_across and last.having("estimate") and not last.having("p"):
+            drafts[-1] = replace(last, cells=last.cells + draft.cells, is_sure=False)
+        else:
+            drafts.append(draft)
     return drafts
 
 

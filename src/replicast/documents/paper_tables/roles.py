@@ -17,6 +17,7 @@ INTERVAL: Shape = ("estimate", "limit", "limit")
 _STARS = re.compile(r"[*∗⁎]")
 _STAR_Z = 1.64
 _SURELY_P = re.compile(r"(?i)\bp\W{0,2}(?:val|for\b|trend)|\bsig")
+_DESCRIBED = re.compile(r"SD|\([^-–,]*%\)")
 _REMARK = re.compile(r"(?<=\d)[^\d%]*$")
 
 
@@ -45,7 +46,9 @@ class RoleFinder:
             headings = list(self._headings(series, uses_legend))
             if role := self._best(series, place, headings):
                 roles.append(role)
-            elif promised := [h for h in headings[:1] if h.shape[1:] or _SURELY_P.search(series.name)]:
+            elif promised := [
+                h for h in headings[:1] if h.shape[1:] or _SURELY_P.search(series.name)
+            ]:
                 # Its cells may be completed by the next series, or else be listed as unread.
                 roles.append(Role(series, place, promised[0], [None] * len(series.cells)))
         return roles
@@ -164,7 +167,9 @@ class RoleFinder:
             shape *= len(numbers) or 1
         if len(numbers) != len(shape):
             return None
-        if heading.in_brackets and ("SD" in cell.text or not all(n.bracket for n in numbers[1:])):
+        if heading.in_brackets and (
+            _DESCRIBED.search(cell.text) or not all(n.bracket for n in numbers[1:])
+        ):
             return None
         parts: Parts = {}
         for kind, number in zip(shape, numbers, strict=True):
