@@ -24,14 +24,13 @@ from replicast.documents.document import (
     Document,
     Failure,
     Note,
-    PaperTable,
     Unreadable,
     damaged,
     doi_in,
     record_labels,
 )
 from replicast.documents.formats.fonts import LOST, UNKNOWN, repaired
-from replicast.documents.formats.pdf_tables import Word, tables_on
+from replicast.documents.formats.pdf_tables import Word, tables_of
 
 MOST_PAGES = 10_000
 # PDFium may serve only one thread at a time, and the web page has several.
@@ -48,6 +47,10 @@ _UNITS = re.compile(r"[\U00010000-\U0010ffff]")
 _HALF = re.compile(r"[\ud800-\udfff]")
 _WORD = re.compile(r"[^\s\uffff][^\s\ufffe]*\ufffe?")
 _CAPTION_LINE = re.compile(rf"^{CAPTION.pattern}", re.MULTILINE)
+# A table may go on over a page without its caption.
+_ROW = re.compile(
+    r"\.\d{1,6}[)\]*∗%]{0,3} [-−–(<\[]{0,2}\d{0,6}\.\d[^\s,;]{0,12}(?<![.,;]\uffff)$", re.MULTILINE
+)
 _MARGIN_NUMBERS = (
     re.compile(r"^(\d{1,4})(?: |\uffff?$\n?)", re.M),
     re.compile(r" (\d{1,4})(?= ?\uffff?$)", re.M),
@@ -119,11 +122,11 @@ def _assembled(pages: Sequence[str], words: Sequence[Sequence[Word]]) -> Documen
     def moved(at: int) -> int:
         return at - bisect_left(gone, at)
 
-    tables: list[PaperTable] = []
-    for start, placed in zip(starts, words, strict=False):
-        spans = ((word, moved(start + word.start), moved(start + word.end)) for word in placed)
-        kept = [w._replace(text=text[a:b], start=a, end=b) for w, a, b in spans if a < b]
-        tables += tables_on(kept)
+    def placed(start: int, page: Sequence[Word]) -> list[Word]:
+        spans = ((word, moved(start + word.start), moved(start + word.end)) for word in page)
+        return [word._replace(text=text[a:b], start=a, end=b) for word, a, b in spans if a < b]
+
+    tables = tables_of(map(placed, starts, words))
     return Document(text, {}, tables=tables, pages=[moved(start) for start in starts[:-1]])
 
 
@@ -137,18 +140,13 @@ def _read_pages(pdf: pdfium.PdfDocument) -> tuple[list[str], list[list[Word]], l
         letters.drop_line_numbers()
         text = letters.text
         pages.append(text)
-        has_table = _CAPTION_LINE.search(text.replace(_GONE, "")) or _is_numbers(text)
+        has_table = _CAPTION_LINE.search(text.replace(_GONE, "")) or len(_ROW.findall(text)) > 2
         words.append(list(letters.words()) if has_table else [])
         title = title or (letters.largest_lines() if number <= 2 else "")
         if len(text) < _STAMP_LENGTH and _is_picture(page):
             scans.append(number)
         page.close()
     return pages, words, scans, title
-
-
-def _is_numbers(text: str) -> bool:
-    """A table may go on over a page without its caption."""
-    return 60 * text.count("0.") > len(text)
 
 
 class _Letters:

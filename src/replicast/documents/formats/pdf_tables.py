@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from replicast.documents.document import CAPTION, Cell, PaperTable, table_of
-from replicast.documents.paper_tables.layout import EMPTY, is_value
+from replicast.documents.paper_tables.headings import heading_of
+from replicast.documents.paper_tables.layout import EMPTY, is_value, joined
 
 _JOINS_ON = re.compile(r"[(\[±*∗†‡%]|to$|[-–—]$|[a-z]$|[×x]$")
 _GOES_ON = re.compile(r"(?:[,;(\[±<>≤=×–−-]|to)$")
@@ -16,7 +17,8 @@ _NOTES = re.compile(
     r"(?:Notes?\b|[*∗†]+ ?[pP]\b|Abbreviations?|Source\b|Standard errors|Robust st)"
 )
 # In heights of a line: a space is narrower than the first, and two columns are further apart.
-_SPACE, _WIDE = 0.55, 1.2
+_SPACE, _WIDE = 0.55, 0.7
+_LONGEST_NOTES, _LINES_OF_CELL = 4000, 4
 _PROSE_WORDS, _LINES_OF_NOTES, _LINES_OF_CAPTION = 8, 14, 14
 
 
@@ -41,12 +43,37 @@ class Word(NamedTuple):
 Line = list[Word]
 
 
-def tables_on(words: Sequence[Word]) -> Iterator[PaperTable]:
-    """Words come in the order of the file, in which a table's cells keep together."""
-    lines = _lines(words)
-    texts = [" ".join(word.text for word in line) for line in lines]
+def tables_of(pages: Iterable[Sequence[Word]]) -> list[PaperTable]:
+    """A table that goes on without a caption of its own, or under the same label, is one."""
+    tables: list[PaperTable] = []
+    is_open = False
+    carried: list[Line] = []
+    for words in pages:
+        before, count, lines = is_open, 0, carried + _lines(words)
+        # A caption may be left behind at the foot of the page before.
+        foot = [at for at in range(len(lines))[-3:] if CAPTION.match(_text(lines[at]))]
+        carried = lines[foot[0] :] if foot and words else []
+        for count, (table, opens_page) in enumerate(_tables_on(lines), start=1):
+            last = tables[-1] if tables and (before or count > 1) else None
+            if last and last.label and (table.label == last.label or (opens_page and count == 1)):
+                table = table._replace(label=last.label, caption=last.caption)
+                if len(table.rows[0]) == len(last.rows[0]):
+                    tables.pop()
+                    notes = f"{table.notes} {last.notes}"[:_LONGEST_NOTES]
+                    table = table._replace(rows=[*last.rows, *table.rows], notes=notes)
+            tables.append(table)
+        is_open = count > 0
+    return tables
+
+
+def _tables_on(lines: Sequence[Line]) -> Iterator[tuple[PaperTable, bool]]:
+    """Each with whether it opens the page. In the file's order, a table's words keep together."""
+    texts = list(map(_text, lines))
     captions = [at for at, text in enumerate(texts) if CAPTION.match(text)]
-    prose = list(map(_is_prose, lines))
+    prose = [
+        _is_prose(line) and not _is_label(line, lines[at + 1 : at + 5])
+        for at, line in enumerate(lines)
+    ]
     # One line of words among the cells is a long label.
     ends = [
         at in captions
@@ -72,7 +99,12 @@ def tables_on(words: Sequence[Word]) -> Iterator[PaperTable]:
         last = next((at for at in captions if at > run[-1]), len(lines))
         notes = [row[0].text for row in rows[-3:] if len(row) == 1]
         notes += texts[run[-1] + 1 : last][:_LINES_OF_NOTES]
-        yield table_of(" ".join(caption), " ".join(notes), _grid(rows[first:], columns))
+        opens_page = not before and not any(ends[: run[0]]) and after != [run[-1] + 1]
+        yield table_of(" ".join(caption), " ".join(notes), _grid(rows[first:], columns)), opens_page
+
+
+def _text(line: Line) -> str:
+    return " ".join(word.text for word in line)
 
 
 def _lines(words: Sequence[Word]) -> list[Line]:
@@ -93,9 +125,21 @@ def _is_level(a: Word, b: Word) -> bool:
 def _is_prose(line: Line) -> bool:
     if len(line) < _PROSE_WORDS - 2 or sum(len(word.text) + 1 for word in line) < 40:
         return False
-    is_even = all(b.left - a.right < _WIDE * a.height for a, b in pairwise(line))
+    gaps = sorted((b.left - a.right) / (a.height or 1) for a, b in pairwise(line))
+    # However far a justified line is stretched, its spaces are alike.
+    is_even = gaps[-1] < _WIDE or gaps[-1] < 1.8 * gaps[len(gaps) // 2] < 3 * _WIDE
     words = sum(bool(_LETTERS.search(word.text)) for word in line)
     return is_even and (2 * words > len(line) or any(word.text == "=" for word in line))
+
+
+def _is_label(line: Line, following: Sequence[Line]) -> bool:
+    """Words that wrap within a cell have the numbers of their row beside them."""
+    end = line[-1]
+    return any(
+        word.left > end.right and abs(word.baseline - end.baseline) < 3 * end.height
+        for other in following
+        if not _is_prose(other) and is_value(Cell((word := other[-1]).text, 0, 0))
+    )
 
 
 def _rows(words: Sequence[Word]) -> list[Line]:
@@ -199,10 +243,28 @@ def _grid(rows: Sequence[Line], columns: Sequence[tuple[float, float]]) -> list[
             for at in _touched(word, columns) or [nearest]:
                 if line[at + 1] is EMPTY:
                     line[at + 1] = cell
-        if 1 < len(cells) < len(columns) and not any(map(is_value, cells)):
+        are_groups = not any(is_value(cell) or heading_of(cell.text).shape for cell in cells)
+        if 1 < len(cells) < len(columns) and are_groups:
             _spread(line, cells, middles, centres)
         grid.append(line)
-    return grid
+    return _unwrapped(grid)
+
+
+def _unwrapped(grid: list[list[Cell]]) -> list[list[Cell]]:
+    """A row goes on until the brackets that its cells opened are closed."""
+    rows: list[list[Cell]] = []
+    at = 0
+    while at < len(grid):
+        options = accumulate(grid[at : at + _LINES_OF_CELL], lambda a, b: list(map(joined, a, b)))
+        whole = ((n, row) for n, row in enumerate(options) if not any(map(_is_open, row[1:])))
+        more, row = next(whole, (0, grid[at]))
+        rows.append(row)
+        at += more + 1
+    return rows
+
+
+def _is_open(cell: Cell) -> bool:
+    return sum(map(cell.text.count, "([")) > sum(map(cell.text.count, ")]"))
 
 
 def _spread(
@@ -212,7 +274,8 @@ def _spread(
     width = len(centres) // len(cells)
     for skipped in range(len(centres) - width * len(cells) + 1 if width > 1 else 0):
         groups = [centres[skipped + width * n :][:width] for n in range(len(cells))]
-        if all(g[0] < middle < g[-1] for g, middle in zip(groups, middles, strict=True)):
+        pairs = zip(groups, middles, strict=True)
+        if all(abs(2 * middle - g[0] - g[-1]) < 0.7 * (g[-1] - g[0]) for g, middle in pairs):
             first = skipped + 1
             line[first : first + width * len(cells)] = [c for c in cells for _ in range(width)]
             return
