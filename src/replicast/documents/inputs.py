@@ -16,7 +16,7 @@ import numpy as np
 
 from replicast.core.account import Account
 from replicast.core.findings import Findings, concatenate
-from replicast.core.options import Options, Source
+from replicast.core.options import Options, Source, refuse_given
 from replicast.core.parallel import check_workers
 from replicast.documents.document import File
 from replicast.documents.extracted import is_extracted, read_extracted
@@ -65,6 +65,8 @@ def read_findings(
     findings = concatenate(parts)
     if not findings.account.used and findings.account.excluded.keys() == {_BAD_TABLE}:
         raise InputError(findings.account.notes[0])
+    if "estimate" not in findings.columns:
+        refuse_given("without an estimate", scale=options.scale)
     for name in keep:
         if name not in findings.columns:
             raise InputError(

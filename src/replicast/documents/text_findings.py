@@ -135,20 +135,22 @@ def _accounted(findings: Findings, source: str, statuses: Sequence[FileStatus]) 
     if pmids := deleted_in(statuses):
         findings = findings.take(~are_deleted(findings, pmids))
     failed = [(status.problem, status.file.name) for status in statuses if status.problem]
-    return with_losses(findings, account, sum(status.unread for status in statuses), failed)
+    unread = [status.file.name for status in statuses for _ in range(status.unread)]
+    return with_losses(findings, account, unread, failed)
 
 
 def with_losses(
-    findings: Findings, account: Account, unread: int, failed: Sequence[tuple[str, str]]
+    findings: Findings, account: Account, unread: Sequence[str], failed: Sequence[tuple[str, str]]
 ) -> Findings:
     """A file that failed counts as one finding lost, since nobody knows how many it held."""
     account = replace(
         account,
-        read=len(findings) + unread + len(failed),
+        read=len(findings) + len(unread) + len(failed),
         unit="findings",
-        excluded={_UNREAD: unread} if unread else {},
+        excluded={},
         places={},
     )
+    account = account.exclude(_UNREAD, unread)
     for reason, name in failed:
         account = account.exclude(f"a file not read in full ({reason})", [name])
     return without_unusable(replace(findings, account=account))

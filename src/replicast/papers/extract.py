@@ -100,7 +100,7 @@ class Extraction(Result, HoldsFindings):
     def _for_analysis(self) -> Findings:
         failed = [(file.problem, file.file) for file in self.files if file.problem]
         account = replace(self.account, columns={}, ignored=())
-        return with_losses(self.findings, account, self.totals.unread, failed)
+        return with_losses(self.findings, account, [item["file"] for item in self.unread], failed)
 
     def _answer(self) -> Mapping[str, Any]:
         return {

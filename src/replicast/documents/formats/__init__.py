@@ -119,13 +119,18 @@ def _has_header(head: str, layout: Layout) -> bool:
                 and (separator == "\t" or len(roles) > 1 or not index)
             ):
                 return True
-        if _heads_spaced_columns(line.split(), lines[index + 1 : index + 6], layout):
+        if _heads_spaced_columns(_words(line), lines[index + 1 : index + 6], layout):
             return True
     return False
 
 
+def _words(line: str) -> list[str]:
+    """R writes `"Std. Error" "t value"`."""
+    return [quoted or bare for quoted, bare in re.findall(r'"([^"]*)"|(\S+)', line)]
+
+
 def _heads_spaced_columns(words: list[str], below: list[str], layout: Layout) -> bool:
-    rows = [line.split() for line in below]
+    rows = list(map(_words, below))
     return (
         names_a_statistic(match_roles(words, finding_roles(), layout.column))
         and "=" not in "".join(words + below)

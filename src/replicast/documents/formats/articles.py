@@ -3,7 +3,13 @@
 from lxml import etree
 
 from replicast.documents.document import Contents, Document, Unreadable, damaged, record_labels
-from replicast.documents.formats.markup import Element, Flattened, parse_xml, text_of
+from replicast.documents.formats.markup import (
+    Element,
+    Flattened,
+    parse_xml,
+    text_of,
+    without_styles,
+)
 
 
 def read_xml(data: bytes, name: str) -> Contents:
@@ -21,7 +27,11 @@ def read_xml(data: bytes, name: str) -> Contents:
         "" if header is None else text_of(header.find(f".//{{*}}{path}"))
         for path in ("title", "idno[@type='DOI']")
     )
-    return [Flattened(name).add(root).document(record_labels("", "", [], doi=doi, title=title))]
+    return [
+        Flattened(name)
+        .add(without_styles(root))
+        .document(record_labels("", "", [], doi=doi, title=title))
+    ]
 
 
 def jats_document(article: Element, name: str) -> Document:
@@ -31,7 +41,7 @@ def jats_document(article: Element, name: str) -> Document:
     flat = Flattened(name)
     for path in ("front/article-meta/abstract", "body", "back", "floats-group"):
         for part in article.findall(path):
-            flat.add(part)
+            flat.add(without_styles(part))
     identifier = "article-meta/article-id[@pub-id-type='{}']".format
     labels = record_labels(
         first("journal-meta//journal-title", "journal-meta/journal-id"),
@@ -64,4 +74,4 @@ def read_html(text: str, name: str) -> Contents:
         title=first("citation_title", "dc.title") or text_of(page.find("head/title")),
     )
     etree.strip_elements(page, "head")
-    return [Flattened(name).add(page).document(labels)]
+    return [Flattened(name).add(without_styles(page)).document(labels)]

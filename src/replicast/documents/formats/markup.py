@@ -1,11 +1,12 @@
 """Articles in JATS, other XML and HTML as running text, with exponents kept and sections marked."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from html.entities import html5
 from itertools import islice, takewhile
+from typing import Any
 
 from lxml import etree
 
@@ -44,13 +45,20 @@ _ROLES = {
     "math": {*_MATH_JOINS, "msub"},
     "fenced": {"mfenced"},
     "tex": {"tex-math"},
-    "reference": {"xref", "a"},
     "space": {"br", "break", "mspace"},
     "skipped": _SKIPPED,
 }
 _ROWS, _CELLS = ("{*}tr", "{*}row"), ("{*}td", "{*}th", "{*}cell", "{*}entry")
 _LONGEST_CELL, _AROUND_TABLE = 3000, 3
+_STYLES = (
+    *("a", "span", "i", "b", "em", "strong", "small", "font", "abbr", "cite", "time", "button"),
+    *("ul", "ol", "img", "xref", "italic", "bold", "sc", "ext-link", "named-content"),
+)
+_NUMBERED_LINKS: Callable[[Element], Any] = etree.XPath(
+    "(.//xref | .//a)[contains('0123456789', substring(text(), 1, 1))][text()]"
+)
 UNDERLINED = {"<": "≤", ">": "≥"}
+_SPANS = {"colspan", "rowspan", "cols", "rows", "namest", "morerows", "merged"}
 _DIGITS = re.compile(r"\d{1,6}")
 _SPACES = re.compile("  +")
 _LONGEST_HEADING = 200
@@ -72,6 +80,18 @@ def parse_xml(data: bytes, name: str, encoding: str | None = None) -> Element:
         if "depth" in error.msg:
             raise too_deep(name) from error
         raise damaged(name, "XML", error.msg) from error
+
+
+def without_styles(root: Element) -> Element:
+    """Most elements only style their text, and libxml2 is far quicker to take them out."""
+    for link in _NUMBERED_LINKS(root):
+        # The number of a citation is no further digit of the number before it.
+        previous, parent = link.getprevious(), link.getparent()
+        before = parent.text if previous is None else previous.tail or previous.text
+        if before and before[-1].isdigit() and _NUMBERS.fullmatch(link.text or ""):
+            link.text = f" [{link.text}]"
+    etree.strip_tags(root, *_STYLES)
+    return root
 
 
 def too_deep(name: str) -> Unreadable:
@@ -117,7 +137,10 @@ class _Grid:
         for cell, element in line[:MOST_COLUMNS]:
             if self._below:
                 take_from_above()
-            if not element.keys():
+            if all(
+                name not in _SPANS or (value, name[-4:]) == ("1", "span")
+                for name, value in element.items()
+            ):
                 row.append(cell)
                 continue
             if element.get("merged") and self.rows and len(row) < len(self.rows[-1]):
@@ -192,7 +215,9 @@ class Flattened:
         if depth > DEEPEST:
             raise too_deep(self._name)
         tag, role = _role_of(element.tag)
-        if role == "inline":
+        if role == "block":
+            self._add_block(element, tag, depth)
+        elif role == "inline":
             self._add_inside(element, depth)
         elif tag == "table" and _lays_out_page(element):
             self._add_block(element, tag, depth)
@@ -200,10 +225,6 @@ class Flattened:
             self._add_set_apart(element, tag, depth)
         elif tag == "table":
             self._add_table(element, depth)
-        elif role == "block":
-            self._add_block(element, tag, depth)
-        elif role == "reference":
-            self._add_reference(element, depth)
         elif role == "fenced":
             parts = ", ".join(self._inside(child, depth + 1) for child in element)
             self._open.append(element.get("open", "(") + parts + element.get("close", ")"))
@@ -286,17 +307,12 @@ class Flattened:
         grid.last = len(self._paragraphs)
         self._grids.append(grid)
 
-    def _add_reference(self, element: Element, depth: int) -> None:
-        """The number of a citation is no further digit of the number before it."""
-        follows_digit = self._open and self._open[-1][-1:].isdigit()
-        if follows_digit and _NUMBERS.fullmatch(element.text or ""):
-            self._open.append(f" [{element.text}]")
-        else:
-            self._add_inside(element, depth)
-
     def _add_block(self, element: Element, tag: str, depth: int) -> None:
-        self._close()
+        if self._open:
+            self._close()
         self._add_inside(element, depth)
+        if not self._open:
+            return
         words = "".join(self._open)
         if len(words) < _LONGEST_HEADING:
             self._mark_section(" ".join(words.split()), element, tag)

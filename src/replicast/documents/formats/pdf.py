@@ -134,6 +134,7 @@ def _read_pages(pdf: pdfium.PdfDocument) -> tuple[list[str], list[list[Word]], l
     """Each page's text, its words if it may hold a table, the scanned pages, and the title."""
     pages, words, scans, title = [], [], [], ""
     glyphs: dict[tuple[int, int], str] = {}
+    had_table = False
     for number, page in enumerate(pdf, start=1):
         letters = _Letters(page.get_textpage(), glyphs)
         letters.drop_citations()
@@ -141,7 +142,8 @@ def _read_pages(pdf: pdfium.PdfDocument) -> tuple[list[str], list[list[Word]], l
         text = letters.text
         pages.append(text)
         has_table = _CAPTION_LINE.search(text.replace(_GONE, "")) or len(_ROW.findall(text)) > 2
-        words.append(list(letters.words()) if has_table else [])
+        words.append(list(letters.words()) if has_table or had_table else [])
+        had_table = bool(has_table)
         title = title or (letters.largest_lines() if number <= 2 else "")
         if len(text) < _STAMP_LENGTH and _is_picture(page):
             scans.append(number)

@@ -31,7 +31,8 @@ def read_medline(chunk: bytes, name: str, encoding: str | None) -> Contents:
     for entry in _text(chunk, name, encoding).split("\nPMID-")[1:]:
         fields: dict[str, list[str]] = {}
         for tag, value in _MEDLINE_FIELD.findall("\nPMID-" + entry):
-            fields.setdefault(tag, []).append(" ".join(map(str.strip, value.splitlines())))
+            line = " ".join(map(str.strip, value.split("\n"))) if "\n" in value else value.strip()
+            fields.setdefault(tag, []).append(line)
         pmid, date, abstract, title, *ids = (
             " ".join(fields.get(tag, ())) for tag in ("PMID", "DP", "AB", "TI", "LID", "AID")
         )

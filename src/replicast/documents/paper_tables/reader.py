@@ -95,7 +95,7 @@ def scan_table(table: PaperTable) -> TableScan:
     decimal_comma = len(re.findall(r"\b0,\d", texts)) > len(re.findall(r"\d\.\d", texts))
     finder = RoleFinder(legend_of(table.caption, table.notes), decimal_comma)
     scan = TableScan([], [], [], [])
-    for block in blocks_of(table):
+    for block in blocks_of(table) if re.search(r"[.,·]\d|CI|NS", texts) else ():
         _BlockReader(table, block, finder, scan).read()
     return scan
 
