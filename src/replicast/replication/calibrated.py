@@ -1,17 +1,26 @@
-"""What the answers of `forecast` and `plan` share."""
+"""What the answers of `forecast`, `plan` and `compare` share."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
+from replicast.core.estimates import Estimates
 from replicast.core.findings import Findings
-from replicast.numerics.arrays import Bools, Floats
+from replicast.numerics.arrays import Bools, Column, Floats
 from replicast.render.result import Result
 from replicast.replication.models.calibration import Calibration
 from replicast.replication.models.forecast_inputs import ForecastInputs
 from replicast.replication.models.outcomes import Outcome
 from replicast.replication.models.record import Record
+
+FAR_LARGER = 10
+"""Few repeats on record are more than this many times the size of their original."""
+_AS_READ = (
+    *("file", "row", "label", "document", "page", "paper", "sentence", "text"),
+    *("field", "p", "p_relation", "consistent"),
+)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -35,6 +44,7 @@ class CalibratedResult(Result):
     _inputs: ForecastInputs
     _calibration: Calibration
     _outcome: Outcome
+    _is_about_the_past: ClassVar[bool] = False
 
     @property
     def calibration(self) -> str:
@@ -54,12 +64,35 @@ class CalibratedResult(Result):
 
     @property
     def record(self) -> Record | None:
-        return self._calibration.records.get(self._outcome.name)
+        return self._calibration.record_for(self._outcome.name, self._main_field)
 
     @property
-    def _depends_on_n(self) -> bool:
-        """A repeat of the same size fares alike at any n, but one of a set size does not."""
-        return bool((~np.isnan(self.used.numbers("replication_n"))).any())
+    def _main_field(self) -> int:
+        """The code of the field that most of the findings are from."""
+        codes, counts = np.unique(self._inputs.predictors.field, return_counts=True)
+        return int(codes[counts.argmax()])
+
+    @property
+    def _repeat_n(self) -> Floats:
+        """The size of each repeat that is spoken of, or NaN for "the same size"."""
+        return self.used.numbers("replication_n")
+
+    def _as_read(self) -> dict[str, Column]:
+        columns = self.used.columns
+        return {name: columns[name] for name in _AS_READ if name in columns} | {"z": self.used.z}
+
+    def _outside(self) -> Column:
+        names = np.full(len(self.n), "", dtype=object)
+        for name, rows in self._inputs.outside.items():
+            names[rows] = [f"{others} {name}".lstrip() for others in names[rows]]
+        return names
+
+    @staticmethod
+    def _flat(columns: Mapping[str, Column | Estimates]) -> dict[str, Column]:
+        flat: dict[str, Column] = {}
+        for name, column in columns.items():
+            flat |= column.columns(name) if isinstance(column, Estimates) else {name: column}
+        return flat
 
     def _grounds(self) -> dict[str, Any]:
         return {

@@ -9,7 +9,7 @@ import numpy as np
 from replicast.core.atomic import PathLike
 from replicast.core.estimates import Columns, Estimates, Records
 from replicast.core.findings import Findings
-from replicast.core.options import CommonWithFiles, Numbers, Options, Source
+from replicast.core.options import CommonWithEstimates, Numbers, Options, Source
 from replicast.errors import InputError
 from replicast.numerics.arrays import Column, Floats
 from replicast.numerics.tails import fisher_se, z_from_p
@@ -17,15 +17,14 @@ from replicast.render.result import Figures
 from replicast.render.summary import Summary
 from replicast.replication.calibrated import CalibratedResult
 from replicast.replication.calibrations import load_calibration
-from replicast.replication.given import PValues, given_findings
+from replicast.replication.given import PValues, forecastable, in_context, read_given
 from replicast.replication.models.calibration import Calibration
-from replicast.replication.models.forecast_inputs import ForecastInputs, Scale
+from replicast.replication.models.forecast_inputs import ForecastInputs
 from replicast.replication.models.outcomes import BUILT_IN, Outcome
 from replicast.replication.models.predict import Predictions, Predictors, predict
 from replicast.spelling import spelled
 from replicast.verbs.analysis import analysis
 
-_CONTEXT = ("row", "document", "paper", "text", "field", "p", "p_relation")
 LADDER_P = (0.049, 0.01, 0.001, 0.0001)
 
 
@@ -59,31 +58,18 @@ class Forecast(CalibratedResult):
     def replication_n(self) -> Floats:
         return self._inputs.replication_n
 
-    @property
-    def _reported_effect(self) -> Floats:
-        """Fisher z, or NaN for a bound."""
-        predictors = self._inputs.predictors
-        return np.where(self.used.is_bound, np.nan, predictors.z_low * predictors.se)
-
     def _ladder(self, field: str, n: float) -> Predictions:
         """The same forecast at each of `LADDER_P`, for comparison."""
         z, each = z_from_p(LADDER_P), np.ones(len(LADDER_P), dtype=np.intp)
         se, code = fisher_se(n * each), self._calibration.model.field_code(field)
-        predictors = Predictors(z, z, se, se, code * each, each == 0, each == 0)
+        own = self._inputs.predictors
+        flags = (np.full(len(z), f.all()) for f in (own.secondary_data, own.original_authors))
+        predictors = Predictors(z, z, se, se, code * each, *flags)
         return predict(self._calibration, predictors, self._outcome, self.level)
 
     def _context(self) -> dict[str, Column]:
-        inputs, columns = self._inputs, self._inputs.findings.columns
-        outside = np.full(len(inputs.n), "", dtype=object)
-        for name, rows in inputs.outside.items():
-            outside[rows] = [f"{others} {name}".lstrip() for others in outside[rows]]
-        return {
-            **{name: columns[name] for name in _CONTEXT if name in columns},
-            "z": inputs.findings.z,
-            "n": inputs.n,
-            "replication_n": inputs.replication_n,
-            "outside": outside,
-        }
+        sizes = {"n": self.n, "replication_n": self.replication_n}
+        return {**self._as_read(), **sizes, "outside": self._outside()}
 
     def _answer(self) -> Mapping[str, Any]:
         estimates = {name: getattr(self, name) for name in Predictions._fields}
@@ -123,21 +109,25 @@ def forecast(
     finding: Source | Findings | None = None,
     *,
     sentence: str | None = None,
+    which: int | None = None,
     p: PValues | None = None,
     n: Numbers | None = None,
     z: Numbers | None = None,
     t: Numbers | None = None,
     df: Numbers | None = None,
     r: Numbers | None = None,
+    d: Numbers | None = None,
     estimate: Numbers | None = None,
     se: Numbers | None = None,
-    scale: Scale | None = None,
+    ci_low: Numbers | None = None,
+    ci_high: Numbers | None = None,
     field: str | None = None,
     secondary_data: bool = False,
+    original_authors: bool = False,
     replication_n: Numbers | None = None,
     outcome: str = "significant",
     calibration: PathLike = "default",
-    **common: Unpack[CommonWithFiles],
+    **common: Unpack[CommonWithEstimates],
 ) -> Forecast:
     """Would this finding replicate?
 
@@ -151,6 +141,8 @@ def forecast(
         A sentence such as "t(98) = 2.10, p = .038", a paper, or a table of findings.
     sentence
         Text that holds the result, and is never taken for a file name.
+    which
+        Take only one of several results, by its number in the answer.
     p
         Two-sided p-value, or a bound such as <.001.
     n
@@ -163,16 +155,20 @@ def forecast(
         Degrees of freedom.
     r
         Correlation, with its n.
+    d
+        Cohen's d of two equal groups, with their total n.
     estimate
-        Estimate in any units, with its se.
+        Estimate in any units, with its se or its interval.
     se
         Standard error.
-    scale
-        The estimate's units, where they are one of these.
+    ci_low, ci_high
+        A limit of the estimate's 95% interval.
     field
-        Field of research, such as social, cognitive or economics.
+        Field of research, such as social, cognitive, economics, medicine or biology.
     secondary_data
         The repeat uses existing data, as in most observational research.
+    original_authors
+        An author of the original takes part in the repeat. By default it is independent.
     replication_n
         Sample size of the repeat. By default, the original's.
     outcome
@@ -192,18 +188,14 @@ def forecast(
     True
     """
     options = Options(**common)
-    findings = given_findings(
-        finding,
-        sentence,
-        {"p": p, "z": z, "t": t, "df": df, "r": r, "estimate": estimate, "se": se},
-        options,
-        field=field,
-        secondary_data=secondary_data,
-        n=n,
-        replication_n=replication_n,
+    numbers = {"p": p, "z": z, "t": t, "df": df, "r": r, "d": d, "estimate": estimate, "se": se}
+    numbers |= {"ci_low": ci_low, "ci_high": ci_high}
+    findings = read_given(finding, sentence, numbers, options, n=n, replication_n=replication_n)
+    findings = in_context(
+        findings, field, secondary_data=secondary_data, original_authors=original_authors
     )
     fitted = load_calibration(calibration)
-    inputs = ForecastInputs.of(findings, fitted, scale)
+    inputs = ForecastInputs.of(forecastable(findings, options.scale, which), fitted, options.scale)
     wanted = _known_outcome(fitted, outcome)
     return Forecast(
         _inputs=inputs,
