@@ -232,3 +232,45 @@ def test_old_medline_xml_agrees_with_a_whole_parse(shared):
     assert totals.documents == len(tree.findall("MedlineCitation"))
     with_text = tree.xpath("MedlineCitation[Article/Abstract/AbstractText/text()]")
     assert totals.documents - totals.without_text == len(with_text)
+
+
+@pytest.mark.parametrize(
+    ("markup", "numbers"),
+    [
+        ('p = 0.03<xref ref-type="bibr">12</xref>', (None, None, 0.03)),
+        ('<italic>p = 0.03</italic><xref ref-type="fn">1</xref>', (None, None, 0.03)),
+        (
+            "<math><mi>F</mi><mfenced><mn>1</mn><mn>40</mn></mfenced><mo>=</mo><mn>5.2</mn></math>",
+            (5.2, [1, 40], None),
+        ),
+        (
+            "<math><msub><mi>t</mi><mn>40</mn></msub><mo>=</mo><mn>2.5</mn></math>",
+            (2.5, [40], None),
+        ),
+        (
+            r"<alternatives><tex-math>$z=2.50$</tex-math><graphic/><math>z=2.50</math></alternatives>",
+            (2.5, None, None),
+        ),
+        (
+            r"<tex-math>\usepackage{x}\begin{document}$$p\le 0.01$$\end{document}</tex-math>",
+            (None, None, 0.01),
+        ),
+    ],
+)
+def test_citations_and_formulas_in_jats(found, markup, numbers):
+    (finding,) = found(
+        "a.xml", f"<article><front/><body><p>It rose, {markup}.</p></body></article>"
+    )
+    assert pick(finding, "statistic", "df", "p") == numbers
+
+
+def test_hidden_text_and_footnote_marks_in_word(found, make):
+    mark = run("12", '<w:rStyle w:val="FootnoteReference"/>')
+    hidden, shown = (
+        run(" Old: p = .20.", "<w:vanish/>"),
+        run(" So, p = .04.", '<w:vanish w:val="0"/>'),
+    )
+    findings = found(
+        "a.docx", make.docx(f"<w:p>{run('It fell, p = .03')}{mark}{hidden}{shown}</w:p>")
+    )
+    assert [finding["p"] for finding in findings] == [0.03, 0.04]

@@ -102,8 +102,9 @@ def test_records_out_of_reach_are_counted(server, fetch, monkeypatch):
         (200, "<PubmedArticleSet></PubmedArticleSet>", {}),
         (200, "<Pubmed", {"Content-Length": 999}),
         (None, "", {}),
+        (400, "<eFetchResult><ERROR>Backend failed: proxy_stream()</ERROR></eFetchResult>", {}),
     ],
-    ids=["429", "502", "page", "error", "cut", "nothing", "dropped", "hung up"],
+    ids=["429", "502", "page", "error", "cut", "nothing", "dropped", "hung up", "backend"],
 )
 def test_a_passing_fault_loses_nothing(server, fetch, pauses, tool, fault):
     server.hold(20)

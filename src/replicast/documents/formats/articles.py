@@ -60,10 +60,10 @@ def read_html(text: str, name: str) -> Contents:
     page = etree.fromstring(text.encode(), parser)
     if page is None:
         raise damaged(name, "HTML", "it has no elements")
-    meta = {tag.get("name", "").lower(): tag.get("content", "") for tag in page.iter("meta")}
+    meta = {tag.get("name", "").lower(): tag for tag in page.iter("meta")}
 
     def first(*names: str) -> str:
-        return next(filter(None, map(meta.get, names)), "")
+        return next(filter(None, (meta[n].get("content") for n in names if n in meta)), "")
 
     labels = record_labels(
         first("citation_journal_title", "prism.publicationname"),

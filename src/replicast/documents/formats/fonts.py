@@ -29,6 +29,7 @@ _STATISTIC = (
 )
 _NAMED = r"\b(?:[pP]s?|[A-Z]{1,2}|[a-z]|[a-z]{1,2}\s?2)"
 _ODD_MINUS = re.compile(rf"[=<>]\s{{0,2}}([K{_NAMELESS}])(?=\d*\.\d)")
+_ODD_EQUALS = re.compile(rf"\)(?<=\d.) ([¼{_NAMELESS}])\s\S?\d+\.\d\d, p")
 _UNNAMED_TEST = re.compile(
     r"([\ue000-\uf8ff])( ?[(\[]\d[\d.]{0,7}(, ?\d[\d.]{0,7})?[)\]]\s{0,2}=\s{0,2}[-−]?[\d.]{1,9}"
     r"[,;]\s{0,2})([\ue000-\uf8ffp])(\s{0,2}[=<>]\s{0,2}0?\.\d+)"
@@ -44,6 +45,8 @@ def repaired(text: str) -> str:
         text = _with_letters(text)
     if _COLON.search(text):
         text = _DECIMAL_COLON.sub(r"\1.", text)
+    for sign in {found[1] for found in _ODD_EQUALS.finditer(text)}:
+        text = _replaced(text, sign, "=")
     signs = Counter(found[1].strip(" \r\n") for found in _ODD_P.finditer(text))
     # The equals sign first, since the others are judged by statistics that hold it.
     for sign in sorted(signs, key=lambda sign: (_USUAL.get(sign) != "=", -signs[sign]))[:8]:

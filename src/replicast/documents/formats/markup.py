@@ -21,7 +21,13 @@ from replicast.documents.document import (
     table_of,
 )
 from replicast.documents.formats.latex import untex
-from replicast.documents.sections import ABSTRACT, abstract_part, is_standard, section_name
+from replicast.documents.sections import (
+    ABSTRACT,
+    REFERENCES,
+    abstract_part,
+    is_standard,
+    section_name,
+)
 
 Element = etree._Element
 DEEPEST = 256
@@ -59,6 +65,7 @@ _NUMBERED_LINKS: Callable[[Element], Any] = etree.XPath(
 )
 UNDERLINED = {"<": "≤", ">": "≥"}
 _SPANS = {"colspan", "rowspan", "cols", "rows", "namest", "morerows", "merged"}
+_CITED = re.compile(r"references?__item|citation|ref-cit|bib-reference|ref-item")
 _DIGITS = re.compile(r"\d{1,6}")
 _SPACES = re.compile("  +")
 _LONGEST_HEADING = 200
@@ -308,13 +315,14 @@ class Flattened:
         self._grids.append(grid)
 
     def _add_block(self, element: Element, tag: str, depth: int) -> None:
+        if self.sections[-1][1] == REFERENCES and _CITED.search(element.get("class", "")):
+            return
         if self._open:
             self._close()
         self._add_inside(element, depth)
-        if not self._open:
+        if not (words := "".join(self._open).strip()):
             return
-        words = "".join(self._open)
-        if len(words) < _LONGEST_HEADING:
+        if len(words) < _LONGEST_HEADING and tag != "li":
             self._mark_section(" ".join(words.split()), element, tag)
         self._close()
 
@@ -323,7 +331,7 @@ class Flattened:
             self.sections.append((self._length, abstract_part(words)))
         elif words and not self._set_apart:
             is_main = tag == "h2" or (tag == "title" and _is_top_section(element.getparent()))
-            if is_main or (tag != "li" and is_standard(words)):
+            if is_main or is_standard(words):
                 self.sections.append((self._length, section_name(words)))
 
     def _add_script(self, element: Element, tag: str, depth: int) -> None:

@@ -18,6 +18,7 @@ _NOTES = re.compile(
 )
 # In heights of a line: a space is narrower than the first, and two columns are further apart.
 _SPACE, _WIDE = 0.55, 0.7
+_PAGE = 1e5
 _LONGEST_NOTES, _LINES_OF_CELL = 4000, 4
 _PROSE_WORDS, _LINES_OF_NOTES, _LINES_OF_CAPTION = 8, 14, 14
 
@@ -52,7 +53,13 @@ def tables_of(pages: Iterable[Sequence[Word]]) -> list[PaperTable]:
         before, count, lines = is_open, 0, carried + _lines(words)
         # A caption may be left behind at the foot of the page before.
         foot = [at for at in range(len(lines))[-3:] if CAPTION.match(_text(lines[at]))]
-        carried = lines[foot[0] :] if foot and words else []
+        left = lines[foot[-1] :] if foot and words else []
+        has_rows = any(len(_cells(line)) > 1 for line in left[1:])
+        carried = (
+            []
+            if has_rows
+            else [[w._replace(baseline=w.baseline - _PAGE) for w in line] for line in left]
+        )
         for count, (table, opens_page) in enumerate(_tables_on(lines), start=1):
             last = tables[-1] if tables and (before or count > 1) else None
             if last and last.label and (table.label == last.label or (opens_page and count == 1)):
