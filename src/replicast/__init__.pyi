@@ -24,6 +24,7 @@ from .pooling.meta import MetaResult as MetaResult, meta as meta
 from .render.plot import plot as plot
 from .render.result import Result as Result
 from .replication.check import Check as Check, check as check
+from .replication.compare import Comparison as Comparison, compare as compare
 from .replication.fit import PairFit as PairFit, fit as fit
 from .replication.forecast import Forecast as Forecast, forecast as forecast
 from .replication.plan import Plan as Plan, plan as plan
