@@ -27,7 +27,7 @@ from .replication.check import Check as Check, check as check
 from .replication.compare import Comparison as Comparison, compare as compare
 from .replication.fit import PairFit as PairFit, fit as fit
 from .replication.forecast import Forecast as Forecast, forecast as forecast
-from .replication.plan import Plan as Plan, plan as plan
+from .replication.plan import Plan as Plan, Ranking as Ranking, plan as plan
 from .replication.track_record import TrackRecord as TrackRecord, track_record as track_record
 from .web.serve import serve as serve
 
