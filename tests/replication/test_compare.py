@@ -7,6 +7,7 @@ from scipy import optimize, stats
 import replicast
 from replicast import InputError
 from replicast.replication.models.criteria import Criteria
+from replicast.replication.models.predict import repeat_effects
 
 ORIGINAL = "t(38) = 2.50, p = .017"
 NUMBERS = ["sceptical_p", "prediction_p", "small_telescopes_p", "bayes_factor", "real_after"]
@@ -84,6 +85,7 @@ def test_every_way_of_giving_a_pair_agrees(tmp_path):
         numbers(r_o=r_o, n_o=40, r_r=r_r, n_r=200),
         numbers("F(1, 38) = 6.25", "F(1, 198) = 0.64", direction="same"),
         numbers(table),
+        numbers({"Original": [ORIGINAL], "Replication": ["t(198) = 0.80"]}),
         numbers(tmp_path / "pairs.csv"),
     ):
         assert found == pytest.approx(expected, rel=1e-6)
@@ -104,6 +106,9 @@ def test_units_do_not_matter_and_unlike_units_are_not_mixed():
     pair = {"estimate_o": 5.0, "se_o": 2.0, "estimate_r": 1.0, "se_r": 1.0}
     in_grams = {name: 1000 * value for name, value in pair.items()}
     assert numbers(**pair, n_o=50) == pytest.approx(numbers(**in_grams, n_o=50))
+    assert numbers("5,2.0", (1, 1), n_o=50) == pytest.approx(numbers(**pair, n_o=50))
+    table = {name: [value / 4] for name, value in pair.items()} | {"n_o": [50], "n_r": [200]}
+    assert numbers(table) == pytest.approx(numbers(**pair, n_o=50, n_r=200))
     mixed = pair | {"estimate_r": 1000.0, "se_r": 1000.0}
     assert numbers(**mixed, n_o=50, n_r=200) == pytest.approx(
         numbers(z_o=2.5, n_o=50, z_r=1, n_r=200)
@@ -157,17 +162,30 @@ def test_signed_repeats_of_unsigned_originals():
     assert replicast.compare(table, direction="signed").significant.tolist() == [True, False]
 
 
-def test_the_odds_start_from_the_forecast_and_average_back_to_it():
-    """Over the outcomes that the model expects, the chance after is the chance before."""
-    z_r = np.linspace(-9, 16, 500)
+def test_the_odds_start_from_the_forecast_and_follow_bayes_rule():
+    z_r, se_r = np.array([-3, 0, 1, 1.959964, 3]), 147**-0.5
     result = replicast.compare(z_o=2.4, n_o=60, z_r=z_r, n_r=150, field="social")
     before = replicast.forecast(z=2.4, n=60, replication_n=150, field="social")
-    assert result.real_before[0] == pytest.approx(before.real[0], abs=0.004)
-    after, weaker = result.real_after.value, result.share_weaker
-    assert (after[1:] + after[:-1]) / 2 @ np.diff(weaker) == pytest.approx(
-        before.real[0].value, abs=0.005
+    assert result.real_before[0] == pytest.approx(before.real[0])
+    assert 1 - result.share_weaker[3] == pytest.approx(before.replicates[0].value, abs=1e-6)
+    # By quadrature over the real effects that have the reported direction.
+    effects, is_real = repeat_effects(before._calibration, before._inputs.predictors)
+    truths = np.arange(0.0005, 3, 0.001)
+    parts = stats.norm.pdf(truths[:, None], effects.means[0, is_real], effects.sds[0, is_real])
+    prior = parts @ effects.weights[0, is_real]
+    factor = (
+        stats.norm.pdf(z_r[:, None] - truths / se_r) @ prior / prior.sum() / stats.norm.pdf(z_r)
     )
-    assert 1 - np.interp(1.96, z_r, weaker) == pytest.approx(before.replicates[0].value, abs=0.005)
+    odds = factor * before.real[0].value / (1 - before.real[0].value)
+    assert result.real_after.value == pytest.approx(odds / (1 + odds), abs=0.01)
+
+
+def test_a_row_of_text_that_cannot_be_used_keeps_its_place():
+    table = {"text_o": [ORIGINAL] * 3, "text_r": ["t(98) = 3.4", "F(1, 98) = 2.2", "pending"]}
+    found = replicast.compare(table).to_frame()
+    assert found.verdict[0] == "replicated"
+    assert "direction" in found.excluded[1]
+    assert "no single result" in found.excluded[2]
 
 
 @given(st.floats(1.97, 7), st.floats(-4, 9), st.floats(-0.7, 2))

@@ -217,9 +217,9 @@ def compare(
     Parameters
     ----------
     original
-        The original's result as a sentence, or a table with a row for each pair.
+        The original's result as a sentence or as ESTIMATE,SE; or a table with a row for each pair.
     repeat
-        The repeat's result as a sentence.
+        The repeat's result, likewise.
     original_sentence, repeat_sentence
         Text that holds the result, and is never taken for a file name.
     direction
@@ -278,6 +278,8 @@ def compare(
             read_study("original", original, original_sentence, first, options),
             read_study("repeat", repeat, repeat_sentence, second, options),
         )
+    if all(np.isnan(study.numbers("estimate")).all() for study in pairs):
+        refuse_given("without an estimate", scale=options.scale)
     flags = {"secondary_data": secondary_data, "original_authors": original_authors}
     pairs = comparable(
         pairs._replace(original=in_context(pairs.original, field, **flags)), direction

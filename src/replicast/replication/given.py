@@ -16,13 +16,13 @@ from replicast.spelling import spelled
 PValues = Numbers | str | Sequence[str]
 _PARTNERS = {
     "t": ("df",),
-    "df": ("t", "se", "ci_low", "p"),
+    "df": ("t", "se", "ci_low"),
     "r": ("n",),
     "d": ("n", "se", "ci_low", "t", "z", "p"),
     "se": ("estimate", "d", "r"),
     "ci_low": ("ci_high",),
     "ci_high": ("ci_low",),
-    "estimate": ("se", "ci_low", "t", "z", "p", "n"),
+    "estimate": ("se", "ci_low", "t", "z", "p"),
 }
 """Each number says nothing without one of these."""
 _NONINFERIORITY = NOT_A_DISCOVERY_CLAIM["noninferiority"]
@@ -130,6 +130,11 @@ def _read_numbers(
             f"{spelled('p')} and {spelled('n')}."
         )
     named = given.keys() | ({"n"} if sizes["n"] is not None else set())
+    # On such a scale an estimate and its n give a test.
+    named |= {"z"} if options.scale in STANDARD_SCALES and "n" in named else set()
+    for name, value in given.items():
+        if isinstance(value, float) and not np.isfinite(value):
+            raise InputError(f"is {value}. Give a finite number.", option=name)
     for name, partners in _PARTNERS.items():
         if name in named and not named & set(partners):
             raise InputError(f"needs {spelled(partners[0])}.", option=name)

@@ -1,6 +1,8 @@
 """The pairs that `compare` is asked about: in a table, or as two sentences or sets of numbers."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, get_args
 
@@ -8,23 +10,44 @@ import numpy as np
 
 from replicast.core.account import Account
 from replicast.core.datasets import resolve
-from replicast.core.findings import Findings
+from replicast.core.findings import Findings, concatenate
 from replicast.core.options import Options, Source, refuse_given
+from replicast.documents.files import is_path
+from replicast.documents.inputs import read_sentence
 from replicast.errors import InputError
 from replicast.numerics.arrays import Bools, Column, Floats
 from replicast.replication import rpp
 from replicast.replication.given import forecastable, read_given
 from replicast.replication.models.forecast_inputs import FEWEST_N
-from replicast.replication.models.paired import Direction, agreement, on_one_scale, size_of
+from replicast.replication.models.paired import (
+    MOST_DISAGREEMENT,
+    Direction,
+    agreement,
+    on_one_scale,
+    size_of,
+)
 from replicast.replication.models.pairs import Pairs
 from replicast.replication.pair_table import PAIR_ROLES
 from replicast.spelling import current_spelling, spelled, spelling
-from replicast.tables.findings import has_statistic, read_statistics
+from replicast.tables.findings import has_statistic, read_statistics, sample_sizes
 from replicast.tables.identifiers import row_labels
 from replicast.tables.table import Table, read_table
 
 _SUFFIXES = {"original": "_o", "repeat": "_r"}
 _LARGEST_FISHER_Z = 5
+_PLACE = {"file", "row", "document", "page", "sentence"}
+# The se needs its point, or 0,62 would pass for two numbers.
+_ESTIMATE_AND_SE = re.compile(r"\s*(-?\d+(?:\.\d+)?|-?\.\d+), ?(\d*\.\d+)\s*")
+_ROLES = {
+    **PAIR_ROLES,
+    **rpp.ROLES,
+    **{
+        "text" + suffix: [
+            f"{arm} {kind}" for kind in ("", "text", "result", "sentence") for arm in arms
+        ]
+        for suffix, arms in (("_o", ["original"]), ("_r", ["repeat", "replication"]))
+    },
+}
 
 
 class GivenPairs(NamedTuple):
@@ -49,6 +72,10 @@ def read_study(
             f'Give the {name} too: a sentence such as "t(98) = 2.10, p = .038", or numbers such '
             f"as {spelled('z' + suffix)} and {spelled('n' + suffix)}. A table of pairs goes alone."
         )
+    if isinstance(source, str) and (typed := _ESTIMATE_AND_SE.fullmatch(source)):
+        source = tuple(map(float, typed.groups()))
+    if isinstance(source, tuple) and len(source) == 2:
+        source = {"estimate": source[0], "se": source[1]}
     if isinstance(source, Mapping) and source.keys() <= numbers.keys():
         refuse_given("beside a set of numbers", **{role + suffix: numbers[role] for role in source})
         source, numbers = None, {**numbers, **source}
@@ -61,7 +88,8 @@ def read_study(
     try:
         with spelling(with_suffix):
             study = read_given(source, sentence, statistics, options, n=numbers["n"])
-            study = forecastable(study, options.scale)
+            has_estimate = not np.isnan(study.numbers("estimate")).all()
+            study = forecastable(study, options.scale if has_estimate else None)
     except InputError as error:
         error.option = f"{error.option}{suffix}" if error.option in numbers else error.option
         raise
@@ -87,27 +115,24 @@ def side_by_side(original: Findings, repeat: Findings) -> GivenPairs:
     notes = dict.fromkeys((*original.account.notes, *repeat.account.notes))
     source = "the numbers given" if len(repeat) > 1 else ""
     account = Account(source, len(repeat), "pairs", notes=tuple(notes))
-    place = ("file", "row", "document", "page", "sentence")
-    columns = {name: column for name, column in original.columns.items() if name not in place}
+    columns = {name: column for name, column in original.columns.items() if name not in _PLACE}
     if len(repeat) > 1:
         columns["row"] = np.arange(1, len(repeat) + 1)
     return GivenPairs(replace(original, columns=columns, account=account), repeat)
 
 
 def is_table(source: Source) -> bool:
-    from replicast.documents.files import is_path
-
-    return not isinstance(source, str) or is_path(source)
+    return not isinstance(source, str | tuple) or is_path(source)
 
 
 def read_pair_table(source: Source, options: Options) -> GivenPairs:
-    table = read_table(resolve(source), {**PAIR_ROLES, **rpp.ROLES}, options.layout)
+    table = read_table(resolve(source), _ROLES, options.layout)
     if table.has(*rpp.ROLES):
         return _as_given(rpp.prepare(table))
-    if not all(has_statistic(table, suffix) for suffix in _SUFFIXES.values()):
+    if not all(has_statistic(table, end) or table.has("text" + end) for end in _SUFFIXES.values()):
         raise table.lacks(
-            "estimate and se, z and n, t and df, r and n, or p and n, each ending in _o for the "
-            "original and _r for the repeat"
+            "estimate and se, z and n, t and df, r and n, p and n, or text, each ending in _o for "
+            "the original and _r for the repeat"
         )
     original, repeat = _read_arms(table, options)
     context: dict[str, Column] = {"row": table.rows}
@@ -127,28 +152,44 @@ def read_pair_table(source: Source, options: Options) -> GivenPairs:
         is_unknown = ~table.flags("sign_known") & (table.labels("sign_known") != "")
         repeat = repeat.with_columns(sign_unknown=is_unknown)
     pairs = GivenPairs(replace(original.with_columns(**context), account=table.account), repeat)
-    pairs = pairs.exclude(np.isnan(pairs.original.z_low), "the original has no usable statistic")
-    return pairs.exclude(np.isnan(pairs.repeat.z_low), "the repeat has no usable statistic")
+    pairs = pairs.exclude(np.isnan(pairs.original.z_low), "the original has no single result")
+    return pairs.exclude(np.isnan(pairs.repeat.z_low), "the repeat has no single result")
 
 
 def _read_arms(table: Table, options: Options) -> list[Findings]:
     """An estimate in a table of pairs is Fisher z, unless it says otherwise or cannot be."""
-    arms = []
-    for suffix in _SUFFIXES.values():
-        reading, columns = read_statistics(table, suffix)
-        table.refuse(np.isinf(reading.z), "z" + suffix, "is not finite. Give the exact value.")
-        arms.append(Findings(*reading, columns, table.account))
-    estimates, ses = (np.array([arm.numbers(name) for arm in arms]) for name in ("estimate", "se"))
-    if np.isnan(estimates).all():
-        refuse_given("without an estimate", scale=options.scale)
+    arms = [_read_arm(table, suffix) for suffix in _SUFFIXES.values()]
+    estimates, ses, sizes = (
+        np.array([arm.numbers(name) for arm in arms]) for name in ("estimate", "se", "n")
+    )
     if np.isnan(estimates + ses).all() or any("estimate_scale" in arm.columns for arm in arms):
         return arms
-    if (np.abs(estimates) > _LARGEST_FISHER_Z).any() or (ses > 1).any():
-        table.note("The estimates are too large for Fisher z, so their units are not known.")
+    is_off = np.abs(np.log(ses * np.sqrt(sizes))) > np.log(MOST_DISAGREEMENT)
+    if ((np.abs(estimates) > _LARGEST_FISHER_Z) | (ses > 1)).any() or is_off.mean() > 0.5:
+        table.note("The estimates cannot be Fisher z, so their units are not known.")
         return arms
     table.note(f"The estimates were read as Fisher z; {spelled('scale')} names other units.")
     scale = np.full(len(table), "fisher-z", dtype=object)
     return [arm.with_columns(estimate_scale=scale) for arm in arms]
+
+
+def _read_arm(table: Table, suffix: str) -> Findings:
+    if has_statistic(table, suffix):
+        reading, columns = read_statistics(table, suffix)
+        table.refuse(np.isinf(reading.z), "z" + suffix, "is not finite. Give the exact value.")
+        return Findings(*reading, columns, table.account)
+    found = concatenate(list(map(_only_result, table.labels("text" + suffix))))
+    n = sample_sizes(table, "n" + suffix)
+    columns = {name: found.columns[name] for name in found.columns.keys() - _PLACE}
+    return replace(found, columns=columns | {"n": np.where(np.isnan(n), found.numbers("n"), n)})
+
+
+def _only_result(text: str) -> Findings:
+    """A row without a statistic, unless the text holds exactly one claim."""
+    with suppress(InputError):
+        if len(found := forecastable(read_sentence(text), None)) == 1:
+            return found
+    return Findings(*np.full((3, 1), np.nan), {}, Account("", 1))
 
 
 def _as_given(pairs: Pairs) -> GivenPairs:

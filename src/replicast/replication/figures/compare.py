@@ -84,8 +84,7 @@ def _many(result: Comparison) -> Canvas:
     found, total = counts(result), len(result.n)
     keys = {v: Key(f"{COUNTED_AS[v].capitalize()} ({n:,})", *_MARKS[v]) for v, n in found.items()}
     canvas = Canvas(
-        f"{found.get('replicated', 0) + found.get('smaller', 0):,} of {total:,} "
-        f"{terms_of(result).findings} replicated",
+        f"{found.get('replicated', 0) + found.get('smaller', 0):,} of {total:,} pairs replicated",
         "Each mark is a pair. Above the dashed line, the repeat made a real effect more likely.",
         f"By verdict: {'; '.join(key.label for key in keys.values())}.",
     )

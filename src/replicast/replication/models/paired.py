@@ -11,7 +11,7 @@ from replicast.replication.models.forecast_inputs import implied_n
 
 Direction = Literal["same", "opposite", "signed"]
 # Standard errors this far from what the sample sizes imply are in different units.
-_MOST_DISAGREEMENT = 3.0
+MOST_DISAGREEMENT = 3.0
 _KINDS = {
     **dict.fromkeys(("ratio", "reduction", "log-ratio"), "log-ratio"),
     **dict.fromkeys(("correlation", "fisher-z"), "fisher-z"),
@@ -37,16 +37,17 @@ class Effects(NamedTuple):
         by_interval = np.abs(tails.se_from_interval(low, high, level))
         is_plain = ~np.isin(printed, ("ratio", "reduction", "correlation")) | (estimate == 0)
         own = np.where(is_plain & ~np.isnan(study.numbers("se")), study.numbers("se"), by_interval)
+        of_two_groups = np.where(printed == "d", 2 / np.sqrt(size_of(study)), np.nan)
         # The se has to agree with the study's own test, unless the estimate is too near 0 to say.
         with np.errstate(divide="ignore", invalid="ignore"):
             tested = np.abs(estimate) / study.z
         se = np.where(np.isnan(own) | ((study.z > 1) & (tested > 0)), tested, own)
+        se = np.where(np.isnan(se), of_two_groups, se)
         is_given = ~np.isnan(np.fmax(study.numbers("se"), by_interval))
-        # A d of two equal groups has an se of about 2/√n.
-        is_given |= (printed == "d") & (np.abs(se * np.sqrt(size_of(study)) / 2 - 1) < 0.25)
+        is_given |= np.abs(se / of_two_groups - 1) < 0.25
         se = np.where(is_given & (se > 0) & (se < np.inf), se, np.nan)
         scale = np.array([_KINDS.get(name, "") for name in printed], dtype=object)
-        return cls(study.z * se, se, scale)
+        return cls(np.where(np.isfinite(estimate), np.abs(estimate), study.z * se), se, scale)
 
     @classmethod
     def as_correlation(cls, study: Findings) -> Self:
@@ -79,7 +80,7 @@ def on_one_scale(original: Findings, repeat: Findings) -> tuple[Effects, Effects
     """Their own units where they share them, else correlations; and where they share them."""
     first, second = Effects.as_reported(original), Effects.as_reported(repeat)
     disagreement = np.log(first.se / second.se * np.sqrt(size_of(original) / size_of(repeat)))
-    clash = (first.scale == "") & (np.abs(disagreement) > np.log(_MOST_DISAGREEMENT))
+    clash = (first.scale == "") & (np.abs(disagreement) > np.log(MOST_DISAGREEMENT))
     shared = (first.scale == second.scale) & ~np.isnan(first.se + second.se) & ~clash
     both = (
         Effects._make(map(np.where, [shared] * 3, own, Effects.as_correlation(study)))

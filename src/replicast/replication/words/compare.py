@@ -107,6 +107,8 @@ def _about_one(result: Comparison) -> list[str]:
 
 def _meaning(result: Comparison) -> str:
     match result.verdict[0]:
+        case "inconclusive" if result.bayes_factor[0] >= _SOME_EVIDENCE:
+            return ", which leans the original's way without reaching significance"
         case "inconclusive":
             return ", which fits both the original and no effect at all"
         case "failed" | "smaller" if result.small_telescopes_p[0] < ALPHA:
@@ -233,7 +235,7 @@ def _about_many(result: Comparison) -> list[str]:
     words = COUNTED_AS | {"inconclusive": "had a repeat too small to tell"}
     parts = [f"{count:,} {words[verdict]}" for verdict, count in counts(result).items()]
     return [
-        f"Of {len(result.n):,} {terms_of(result).findings}, {listed(parts)}.",
+        f"Of {len(result.n):,} pairs, {listed(parts)}.",
         f"{counted(int(result.significant.sum()), 'repeat was', 'repeats were')} significant in "
         f"the original's direction, where past repeats would lead one to expect about "
         f"{result.replicates.value.sum():,.0f}.",
@@ -252,17 +254,18 @@ def _split(result: Comparison) -> str:
 
 
 def _each(result: Comparison) -> TextTable:
+    (first, second), is_alike = result._estimates, (result._scale == result._scale[0]).all()
     rows = (
         [
             name_of(result.used, row),
             COUNTED_AS[result.verdict[row]],
-            *(shown(result, value, row) for value in result._estimates[:, row]),
+            f"{units(result, row)[0]} " * (not is_alike) + shown(result, first[row], row),
+            shown(result, second[row], row),
             never_certain(result.real_before.value[row]),
             with_interval(result.real_after[row], never_certain),
         ]
         for row in range(len(result.n))
     )
-    is_alike = (result._scale == result._scale[0]).all()
     title = f"Each pair's {units(result)[0] if is_alike else 'estimate'} and chance of being real"
     header = ["Pair", "Verdict", "Original", "Repeat", "Real before", "Real after"]
     return TextTable(title, header, rows, len(result.n))

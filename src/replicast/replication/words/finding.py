@@ -98,13 +98,13 @@ def mismatch(findings: Findings, whose: str = "The") -> list[str]:
     if len(findings) > 1:
         first = findings.labels("text")[rows[0]] or name_of(findings, rows[0])
         return [
-            f"{whose} p does not match its own statistic in {len(rows):,} of the "
-            f"{len(findings):,} results ({'first in ' * (len(rows) > 1)}{' '.join(first.split())})."
+            f"In {len(rows):,} of the {len(findings):,} results, {whose.lower()} p does not match "
+            f"its own statistic{', first' * (len(rows) > 1)}: {' '.join(first.split())}."
         ]
     p, relation = findings.numbers("p")[0], findings.labels("p_relation")[0]
     printed = "“not significant”" if np.isnan(p) else f"p {relation or '='} {p_number(p) or 0}"
     own, computed = p_in_words(findings, 0), findings.numbers("p_computed")[0]
-    follows_p = not findings.labels("test")[0] and findings.labels("document")[0] and computed > 0
+    follows_p = not findings.labels("test")[0] and computed > 0
     other = "interval or standard error" if follows_p else "statistic"
     habit = findings.labels("discrepancy")[0]
     return [
