@@ -18,7 +18,12 @@ _FEWEST_P_DECIMALS = 2
 _FEWEST_TO_JUDGE = 20
 
 
-def with_rounded_statistics(findings: Findings) -> Findings:
+def as_reported(findings: Findings) -> Findings:
+    """The |z| that every model of a literature fits: rounded as printed, and by its own rule."""
+    return _by_own_rule(_with_rounded_statistics(findings))
+
+
+def _with_rounded_statistics(findings: Findings) -> Findings:
     """Give a column of z or t that is printed to two decimals or fewer its rounding."""
     exact = (findings.z_low == findings.z_high) & (findings.z > 0) & np.isfinite(findings.z)
     statistic = findings.numbers("statistic")
@@ -79,16 +84,41 @@ def last_trusted(findings: Findings, zero: Bools) -> float:
     return floor if alike else np.inf
 
 
+def _by_own_rule(findings: Findings) -> Findings:
+    """Give each one-tailed result the |z| of its own p, so that one threshold serves all.
+
+    The flag `z_of_one_tail` then marks them.
+    """
+    rows = findings.flags("one_tailed")
+    if not rows.any():
+        return findings
+    reading = np.array([findings.z, findings.z_low, findings.z_high])
+    log_p = tails.log_p_from_z(reading[:, rows]) - tails.LOG_2
+    opposite = ((findings.numbers("p") > 0.5) & ~findings.is_bound)[rows]
+    log_p[:, opposite] = np.log1p(-np.exp(log_p[[0, 2, 1]][:, opposite]))
+    reading[:, rows] = tails.z_from_log_p(log_p)
+    columns = {**findings.columns, "one_tailed": np.zeros_like(rows), "z_of_one_tail": rows}
+    return replace(findings, z=reading[0], z_low=reading[1], z_high=reading[2], columns=columns)
+
+
 def is_significant(findings: Findings, alpha: float) -> Bools:
-    """As reported: `p = .05` counts, although it may have been .054."""
+    """As reported: `p = .05` counts, although it may have been .054, and so does a one-tailed p."""
+    findings = _by_own_rule(findings)
     z, threshold = np.fmax(findings.z_low, findings.z), tails.critical_z(alpha)
     return (z >= threshold) | ((z >= threshold - SLACK) & (findings.z_low < findings.z_high))
 
 
 def may_be_either(findings: Findings, alpha: float) -> Bools:
     """Reports such as `p = .05` and `p < .10`, whose range lies on both sides of the threshold."""
-    threshold = tails.critical_z(alpha)
+    findings, threshold = _by_own_rule(findings), tails.critical_z(alpha)
     return (findings.z_low < threshold - SLACK) & (findings.z_high > threshold + SLACK)
+
+
+def splits_no_report(findings: Findings, z: float) -> bool:
+    """Whether hardly any of the values around this |z| are rounded to a range that spans it."""
+    near = np.abs(findings.z[:_SAMPLE] - z) < 0.3
+    low, high = findings.z_low[:_SAMPLE][near], findings.z_high[:_SAMPLE][near]
+    return bool(((low < z - 0.01) & (high > z + 0.01)).sum() <= _TELLING_SHARE * len(low))
 
 
 def fitting_window(findings: Findings, alpha: float) -> float:

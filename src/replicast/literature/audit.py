@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, Unpack, get_args
 
 import numpy as np
@@ -12,7 +11,7 @@ import replicast
 from replicast.core.estimates import Columns, Estimate, Estimates, Records
 from replicast.core.findings import Findings
 from replicast.core.options import (
-    CommonWithFiles,
+    CommonWithEstimates,
     Options,
     Settings,
     Source,
@@ -20,17 +19,22 @@ from replicast.core.options import (
     parse_settings,
     refuse_given,
 )
-from replicast.core.rounding import is_significant
+from replicast.core.rounding import as_reported, is_significant
 from replicast.documents.inputs import read_findings
 from replicast.errors import InputError, ReplicastError
 from replicast.literature.models import screening
+from replicast.literature.models.groups import GroupTest, compare_groups, differences
+from replicast.literature.models.papers import Papers
+from replicast.literature.models.shape_tests import ShapeTests, shape_tests
 from replicast.literature.models.zcurve.cells import degrees_of_freedom
 from replicast.literature.models.zcurve.classic import fit_classic
-from replicast.literature.models.zcurve.curve import ZCurve
+from replicast.literature.models.zcurve.curve import FEWEST_RESULTS, TooFewError, ZCurve
 from replicast.literature.models.zcurve.default import fit_zcurve
-from replicast.numerics.arrays import Column
+from replicast.literature.models.zcurve.filters import NO_FILTERS, Filters, find_filters
+from replicast.numerics.arrays import Column, Floats
 from replicast.render.result import Figures, Result
-from replicast.render.summary import Summary
+from replicast.render.summary import Summary, account_in_words
+from replicast.spelling import spelled
 from replicast.verbs.analysis import analysis
 
 if TYPE_CHECKING:
@@ -43,9 +47,23 @@ METHODS = get_args(Method)[:-1]
 _ALPHAS = (1e-12, 0.2)
 _MOST_FORECASTS = 300
 _FEWEST_N = 4
-_MOST_GROUPS_IN_PAIRS = 6
+_BY_CHANCE = 0.025
 _COMPARED = ("err", "edr", "odr", "false_discovery_risk", "false_discovery_rate", "null_share")
-_CONTEXT = ("row", "document", "paper", "journal", "year", "text", "sentence", "p", "p_relation")
+_CONTEXT = (
+    "row",
+    "file",
+    "document",
+    "page",
+    "table",
+    "paper",
+    "journal",
+    "year",
+    "text",
+    "sentence",
+    "p",
+    "p_relation",
+    "consistent",
+)
 
 
 class GroupAudit(NamedTuple):
@@ -68,11 +86,19 @@ class Difference(NamedTuple):
 
 
 class RealRepeats(NamedTuple):
-    """The mean calibrated forecast over the significant findings whose n is known."""
+    """The mean calibrated forecast where n is known, held down to what the z-curve allows."""
 
     replicates: Estimate
     findings: int
     calibration: str
+
+
+class Mismatches(NamedTuple):
+    """Of the results whose p could be checked against their statistic, those that disagree."""
+
+    checked: int
+    found: int
+    change_significance: int
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -86,21 +112,32 @@ class Audit(Result):
     zcurve
         The first z-curve among them, with `err`, `edr`, `odr` and `false_discovery_risk`.
     skipped
-        Why a method has no fit.
+        Why a method has no fit. With few results none has, and `zcurve` is None.
+    selection_alpha
+        The level that the results, or a share of them, had to pass. Without a sign of one, `alpha`.
+    tests
+        `p_curve`, `tiva`, `excess_significance` and `caliper`, each with its `p`.
+    mismatches
+        How many p-values were `checked` against their statistic, and `found` to disagree.
     forecast
         `replicates`: the share of real repeats that would succeed. None without sample sizes.
     groups
         With `by`, each `group` with its `size`, `methods` and `skipped`.
+    group_test
+        Its `p` tests whether all groups are alike. It names those above and below the rest.
     differences
-        Between the groups' estimates.
+        Of each group from the rest, and between every two if there are up to six.
     """
 
     alpha: float
     methods: Mapping[str, Fit]
     skipped: Mapping[str, str]
+    tests: ShapeTests
     forecast: RealRepeats | None
     by: str | None
     groups: Sequence[GroupAudit]
+    _filters: Filters
+    _is_said_complete: bool
     _findings: Findings
     _each_finding: bool
 
@@ -108,21 +145,43 @@ class Audit(Result):
     def zcurve(self) -> ZCurve | None:
         return next((fit for fit in self.methods.values() if isinstance(fit, ZCurve)), None)
 
+    @property
+    def selection_alpha(self) -> float:
+        return next(iter(self._filters.clear), self.alpha)
+
     @cached_property
     def differences(self) -> list[Difference]:
-        """Between every two groups, or from the first one if there are many."""
-        fitted = [group for group in self.groups if group.methods]
-        pairs = list(combinations(fitted, 2))
-        if len(fitted) > _MOST_GROUPS_IN_PAIRS:
-            pairs = [(group, fitted[0]) for group in fitted[1:]]
         return [
-            Difference(one.group, other.group, method, key, _minus(estimate, theirs))
-            for one, other in pairs
-            for method in one.methods
-            if method in other.methods
-            for key, estimate in one.methods[method].estimates.items()
-            if key in _COMPARED and (theirs := other.methods[method].estimates[key])
+            Difference(*pair, method, key, gap)
+            for method, fit in self.methods.items()
+            for key in fit.estimates
+            if key in _COMPARED
+            for pair, gap in differences(*self._by_group(method, key)).items()
         ]
+
+    @cached_property
+    def group_test(self) -> GroupTest | None:
+        for method, fit in list(self.methods.items())[:1]:
+            key = next(iter(fit.estimates))
+            estimates, sizes = self._by_group(method, key)
+            if len(estimates) > 1:
+                return compare_groups(method, key, estimates, sizes, self.level)
+        return None
+
+    def _by_group(self, method: str, key: str) -> tuple[dict[str, Estimate], Floats]:
+        fits = {g.group: g.methods[method] for g in self.groups if method in g.methods}
+        sizes = [f.significant if isinstance(f, ZCurve) else f.account.used for f in fits.values()]
+        return {name: fit.estimates[key] for name, fit in fits.items()}, np.array(sizes, float)
+
+    @cached_property
+    def mismatches(self) -> Mismatches:
+        consistent = self._findings.numbers("consistent")
+        counted = (
+            ~np.isnan(consistent),
+            consistent == 0,
+            self._findings.numbers("decision_error") == 1,
+        )
+        return Mismatches(*(int(np.count_nonzero(rows)) for rows in counted))
 
     def _finding_columns(self, rows: slice = slice(None)) -> dict[str, Column | Estimates]:
         """Each finding. `replicates_exact` is NaN where it is not significant."""
@@ -145,10 +204,19 @@ class Audit(Result):
             methods = {name: fit.answer() for name, fit in of.methods.items()}
             return {"methods": methods, "skipped": of.skipped}
 
-        answer = {"alpha": self.alpha, **fits(self), "forecast": self.forecast}
+        answer = {
+            "alpha": self.alpha,
+            "selection_alpha": self.selection_alpha,
+            "stricter_filters": self._filters,
+            **fits(self),
+            "tests": self.tests,
+            "mismatches": self.mismatches,
+            "forecast": self.forecast,
+        }
         if self.by:
             groups = [{"group": g.group, "count": g.size, **fits(g)} for g in self.groups]
-            answer |= {"by": self.by, "groups": groups, "differences": self.differences}
+            compared = {"group_test": self.group_test, "differences": self.differences}
+            answer |= {"by": self.by, "groups": groups, **compared}
         if self._each_finding:
             answer["findings"] = Records(self._finding_columns())
         return answer
@@ -189,12 +257,14 @@ def audit(
     only: Settings = (),
     trials_only: bool = False,
     all_tests: bool = False,
+    tables: bool = True,
+    complete: bool = False,
     papers: Literal["weight", "one", "ignore"] = "weight",
     risk: float = 0.05,
     each_finding: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
-    **common: Unpack[CommonWithFiles],
+    **common: Unpack[CommonWithEstimates],
 ) -> Audit:
     """How far can this literature be trusted?
 
@@ -207,8 +277,11 @@ def audit(
     sources
         Tables of results, papers, PubMed records, folders of these, or a named data set.
     method
-        One or more ways to estimate. zcurve assumes least; zcurve-classic matches R's package; the
-        others assume a shape for the real effects.
+        One or more ways to estimate. zcurve: assumes least. zcurve-classic: as in R's package.
+        jager-leek: false positives, with a beta curve for real effects. bmm: the same with a narrow
+        normal curve, which inflates the rate. alt-bmm: with a free normal curve. bum: the share of
+        nulls, if nothing was selected. filter: that share, and the strength of selection.
+        all: each of these, side by side.
     alpha
         The two-sided level at which results count as significant.
     by
@@ -219,6 +292,10 @@ def audit(
         Exclude all but randomised trials.
     all_tests
         Keep adjusted p-values, and tests of trend, interaction and non-inferiority.
+    tables
+        Use the results in papers' tables, besides those in their text.
+    complete
+        Every test that was run is here, significant or not, and was analysed as planned.
     papers
         weight: every paper counts equally. one: draw one result from each. ignore: take all
         results as independent.
@@ -246,16 +323,20 @@ def audit(
         raise InputError(f"is {alpha:g}. {remedy}", option="alpha")
     check_share("risk", risk, example=0.05)
     names = [method] if isinstance(method, str) else method
-    fitter = _Fitter(METHODS if "all" in names else [*dict.fromkeys(names)], alpha, risk, options)
+    fitter = _Fitter(
+        METHODS if "all" in names else [*dict.fromkeys(names)], alpha, risk, complete, options
+    )
     if not any(name.startswith("zcurve") for name in fitter.methods):
         refuse_given("without a z-curve", risk=risk != 0.05)
-    filters = _filters(only)
-    named = [*filters, by, "publication_type" if trials_only else None]
+    if "zcurve" not in fitter.methods:
+        refuse_given(f"without {spelled('method', 'zcurve')}", complete=complete)
+    wanted = _wanted(only)
+    named = [*wanted, by, "publication_type" if trials_only else None]
     keep = [name for name in dict.fromkeys(named) if name]
     findings = read_findings(sources, options, keep=keep, workers=workers, scheduler=scheduler)
     screening.refuse_p_as_z(findings)
-    for column, wanted in filters.items():
-        findings = screening.only(findings, column, wanted)
+    for column, values in wanted.items():
+        findings = screening.only(findings, column, values)
     if trials_only:
         findings = screening.only_trials(findings)
     if not all_tests:
@@ -264,27 +345,39 @@ def audit(
     findings = screening.treat_papers(findings, papers, options.seed)
     parts = screening.split(findings, by) if by else []
 
+    if not len(findings):
+        raise InputError(_with_account("There is no result to audit.", findings))
     whole, errors = fitter.fit("all", findings)
-    if errors and not (whole.methods and "all" in names):
-        name = f"{next(iter(whole.skipped))}: " if len(fitter.methods) > 1 else ""
-        raise type(errors[0])(_with_account(f"{name}{errors[0]}", findings))
+    for name, error in errors.items():
+        # Too few results for a curve still get the tests.
+        if not (
+            isinstance(error, TooFewError) or (name not in names and isinstance(error, InputError))
+        ):
+            prefix = f"{name}: " if len(fitter.methods) > 1 else ""
+            raise type(error)(_with_account(f"{prefix}{error}", findings))
+    curve = next((fit for fit in whole.methods.values() if isinstance(fit, ZCurve)), None)
+    default = whole.methods.get("zcurve")
+    found = default.filters if isinstance(default, ZCurve) else _stricter_filters(findings, alpha)
     groups = []
     for name, part in parts:
         own_account = replace(part.account, read=len(part), excluded={}, places={})
-        groups.append(fitter.fit(name, replace(part, account=own_account))[0])
+        groups.append(fitter.fit(name, replace(part, account=own_account), found)[0])
         if options.progress:
             options.progress(len(groups), len(parts))
-    first, *others = whole.methods.values()
+    is_one_mixture = len(whole.methods) == 1 and not curve
     return Audit(
         alpha=alpha,
         methods=whole.methods,
         skipped=whole.skipped,
+        tests=shape_tests(findings, alpha, min([alpha, *found.clear]), options.seed),
         by=by,
         groups=groups,
-        forecast=_real_repeats(findings, alpha, options),
+        forecast=curve and _real_repeats(findings, curve, options),
+        _filters=found,
         _findings=findings,
-        _each_finding=each_finding,
-        account=findings.account if others or isinstance(first, ZCurve) else first.account,
+        _each_finding=each_finding or not whole.methods,
+        _is_said_complete=complete,
+        account=getattr(*whole.methods.values(), "account") if is_one_mixture else findings.account,
         level=options.level,
     )
 
@@ -294,67 +387,75 @@ class _Fitter:
     methods: Sequence[str]
     alpha: float
     risk: float
+    complete: bool
     options: Options
 
-    def fit(self, name: str, findings: Findings) -> tuple[GroupAudit, list[ReplicastError]]:
+    def fit(
+        self, name: str, findings: Findings, known: Filters = NO_FILTERS
+    ) -> tuple[GroupAudit, dict[str, ReplicastError]]:
         fits, errors = {}, {}
         for method in self.methods:
             try:
-                fits[method] = self._fit(method, findings)
+                fits[method] = self._fit(method, findings, known)
             except ReplicastError as error:
                 errors[method] = error
         skipped = {method: str(error) for method, error in errors.items()}
-        return GroupAudit(name, len(findings), fits, skipped), list(errors.values())
+        return GroupAudit(name, len(findings), fits, skipped), errors
 
-    def _fit(self, method: str, findings: Findings) -> Fit:
+    def _fit(self, method: str, findings: Findings, known: Filters) -> Fit:
         alpha, level, seed = self.alpha, self.options.level, self.options.seed
         if method == "zcurve":
-            return replace(fit_zcurve(findings, alpha=alpha, level=level), risk_target=self.risk)
-        if method == "zcurve-classic":
-            classic = fit_classic(findings, alpha=alpha, level=level, seed=seed)
-            return replace(classic, risk_target=self.risk)
-        from replicast.literature.models.p_mixtures.methods import METHODS as MIXTURES
+            fit = fit_zcurve(
+                findings, alpha=alpha, level=level, complete=self.complete, known=known
+            )
+        elif method == "zcurve-classic":
+            fit = fit_classic(findings, alpha=alpha, level=level, seed=seed)
+        else:
+            from replicast.literature.models.p_mixtures.methods import METHODS as MIXTURES
 
-        return MIXTURES[method](findings, alpha=alpha, level=level, seed=seed)
+            return MIXTURES[method](as_reported(findings), alpha=alpha, level=level, seed=seed)
+        return replace(fit, risk_target=self.risk)
 
 
-def _filters(only: Settings) -> dict[str, list[str]]:
+def _stricter_filters(findings: Findings, alpha: float) -> Filters:
+    """The other methods do not allow for these, and must say so."""
+    findings = as_reported(findings)
+    significant = is_significant(findings, alpha)
+    if significant.sum() < FEWEST_RESULTS:
+        return NO_FILTERS
+    return find_filters(findings, significant, Papers.of(findings, significant), alpha)[1]
+
+
+def _wanted(only: Settings) -> dict[str, list[str]]:
     """A column that is named twice takes either value."""
-    filters: dict[str, list[str]] = {}
+    wanted: dict[str, list[str]] = {}
     for setting in [only] if isinstance(only, Mapping | str) else only:
         for column, value in parse_settings("only", setting).items():
-            filters.setdefault(column, []).append(str(value))
-    return filters
+            wanted.setdefault(column, []).append(str(value))
+    return wanted
 
 
 def _with_account(message: str, findings: Findings) -> str:
-    account = findings.account
-    excluded = "; ".join(f"{count:,}: {reason}" for reason, count in account.excluded.items())
-    named = message if account.source in message else f"{account.source}: {message}"
-    return (
-        f"{named} Of {account.read:,} read, these were excluded: {excluded}." if excluded else named
-    )
+    return " ".join([message, *account_in_words(findings.account)])
 
 
-def _real_repeats(findings: Findings, alpha: float, options: Options) -> RealRepeats | None:
+def _real_repeats(findings: Findings, curve: ZCurve, options: Options) -> RealRepeats | None:
     """The calibration knows results that were significant at .05, and forecasts that level."""
-    if alpha != 0.05 or not findings.columns.keys() & {"n", "df1"}:
+    if curve.alpha != 0.05 or not findings.columns.keys() & {"n", "df1"}:
         return None
     n = findings.numbers("n")
     n = np.where(np.isnan(n), degrees_of_freedom(findings) + 2, n)
-    rows = np.flatnonzero(is_significant(findings, alpha) & np.isfinite(n) & (n >= _FEWEST_N))
+    rows = np.flatnonzero(is_significant(findings, 0.05) & np.isfinite(n) & (n >= _FEWEST_N))
     if not len(rows):
         return None
     # Evenly spaced in z, a few hundred give the mean of any number.
     ranks = (np.arange(min(len(rows), _MOST_FORECASTS)) + 0.5) / min(len(rows), _MOST_FORECASTS)
     chosen = findings.take(rows[np.argsort(findings.z_low[rows])[(ranks * len(rows)).astype(int)]])
     forecast = replicast.forecast(chosen, level=options.level)
-    return RealRepeats(forecast.replicates.mean(), len(rows), forecast.calibration)
-
-
-def _minus(one: Estimate, other: Estimate) -> Estimate:
-    """Limits recovered from those of two independent estimates (Zou and Donner 2008)."""
-    value = one.value - other.value
-    down = float(np.hypot(one.value - one.low, other.high - other.value))
-    up = float(np.hypot(one.high - one.value, other.value - other.low))
-    return Estimate(value, value - down, value + up)
+    real, exact = forecast.replicates.mean(), forecast.replicates_exact.mean()
+    # The record knows how much real repeats lose, but only the curve knows this literature.
+    kept = np.clip((real.value - _BY_CHANCE) / max(exact.value - _BY_CHANCE, 1e-9), 0, 1)
+    ceiling = _BY_CHANCE + kept * (np.array(curve.err) - _BY_CHANCE)
+    return RealRepeats(
+        Estimate(*np.minimum(real, ceiling).tolist()), len(rows), forecast.calibration
+    )

@@ -8,8 +8,8 @@ from scipy import special
 from replicast.numerics.arrays import Floats
 
 _MOST_FOR_EXACT = 12
-# For a normal z of any mean, success less observed power has at most this mean and this sd.
-_WORST_BIAS, _WORST_SD = 0.0831, 0.29
+# For a normal z of any mean, success less observed power has less than this mean and this sd.
+_WORST_BIAS, _WORST_SD = 0.09, 0.29
 
 
 class ExcessSignificance(NamedTuple):

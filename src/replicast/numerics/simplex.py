@@ -12,6 +12,10 @@ from replicast.numerics.arrays import Floats, Ints, blocks
 _MOST_ITERATIONS = 100
 _TO_BOUNDARY = 0.995
 _CELLS_AT_ONCE = 65_536
+_FINEST_BY_CELL = 1e-8
+
+Newton = Callable[[Floats, Floats, Floats], Floats]
+"""From each problem's factors, barrier and gradient to its step."""
 
 
 class MixtureWeights(NamedTuple):
@@ -53,9 +57,9 @@ def fit_weights(
         raise ConvergenceError("The mixture has no data, or data that no component can produce.")
     scaled, shares = likelihood / scale[:, None], batch / totals[:, None]
     costs = np.broadcast_to(1.0 if cost is None else cost, (len(batch), components))
-    curvature = _curvature_of(scaled, len(batch))
+    newton = _newton_of(scaled, len(batch), tolerance)
     parts = [
-        _solve(scaled, curvature, shares[rows], costs[rows], tolerance, recost, rows.start)
+        _solve(scaled, newton, shares[rows], costs[rows], tolerance, recost, rows.start)
         for rows in blocks(len(batch), cells, _CELLS_AT_ONCE)
     ]
     masses, gaps, iterations = zip(*parts, strict=True)
@@ -70,19 +74,33 @@ def fit_weights(
     )
 
 
-def _curvature_of(likelihood: Floats, problems: int) -> Callable[[Floats], Floats]:
-    """From (problems, cells) factors to each problem's `likelihood.T @ diag(f) @ likelihood`."""
+def _newton_of(likelihood: Floats, problems: int, tolerance: float) -> Newton:
+    """Each problem's matrix is `likelihood.T @ diag(factors) @ likelihood + diag(barrier)`."""
     cells, components = likelihood.shape
-    if problems < 8:
-        return lambda factors: (likelihood.T * factors[:, None, :]) @ likelihood
+    # With few cells Woodbury's identity gives a smaller system, which is a little less exact.
+    by_cell = 1.2 * cells < components and tolerance >= _FINEST_BY_CELL
+    basis = likelihood.T if by_cell else likelihood
+    size = basis.shape[1]
     # With many problems, one large product beats many small ones.
-    pairs = (likelihood[:, :, None] * likelihood[:, None, :]).reshape(cells, -1)
-    return lambda factors: (factors @ pairs).reshape(-1, components, components)
+    pairs = (
+        (basis[:, :, None] * basis[:, None, :]).reshape(len(basis), -1) if problems >= 8 else None
+    )
+
+    def solve(inner: Floats, diagonal: Floats, right: Floats) -> Floats:
+        matrix = (basis.T * inner[:, None, :]) @ basis if pairs is None else inner @ pairs
+        matrix.reshape(len(right), -1)[:, :: size + 1] += diagonal
+        return np.linalg.solve(matrix.reshape(-1, size, size), right[..., None])[..., 0]
+
+    def solve_by_cell(factors: Floats, barrier: Floats, right: Floats) -> Floats:
+        inverse = 1 / np.maximum(factors, 1e-200)
+        return (right - solve(1 / barrier, inverse, right / barrier @ basis) @ likelihood) / barrier
+
+    return solve_by_cell if by_cell else solve
 
 
 def _solve(
     likelihood: Floats,
-    curvature: Callable[[Floats], Floats],
+    newton: Newton,
     shares: Floats,
     cost: Floats,
     tolerance: float,
@@ -116,9 +134,7 @@ def _solve(
             )
         barrier = np.maximum((mass * slack).mean(axis=1, keepdims=True), 1e-30)
         target = centring * barrier / mass
-        hessian = curvature(ratio * inverse)
-        hessian.reshape(len(mass), -1)[:, :: components + 1] += slack / mass
-        step = np.linalg.solve(hessian, (pull - cost + target)[..., None])[..., 0]
+        step = newton(ratio * inverse, slack / mass, pull - cost + target)
         slack_step = target - slack * (1 + step / mass)
         reach = np.minimum(_reach(mass, step), _reach(slack, slack_step))
         mass, slack = mass + reach * step, slack + reach * slack_step

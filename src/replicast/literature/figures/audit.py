@@ -7,57 +7,60 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from replicast.literature.audit import Audit
+from replicast.literature.figures.shape_tests import p_curve
 from replicast.literature.figures.zcurve import risk_against_alpha, z_curve
+from replicast.literature.models.groups import GroupTest
 from replicast.literature.models.zcurve.curve import ZCurve
+from replicast.literature.words.audit import MEANINGS, confidence
 from replicast.render.figures.canvas import Canvas, Key
 from replicast.render.figures.lettering import brief
 from replicast.render.figures.panel import DASHES, Panel
-from replicast.render.figures.rows import Mark, Row, draw_rows, evenly, note_thinning
+from replicast.render.figures.rows import Mark, Row, draw_rows
 from replicast.render.figures.scales import as_percent, counts, linear, shares
 from replicast.render.figures.style import BLUE, FAINT, GHOST, GREEN, INK, ORANGE
-from replicast.render.phrases import counted, in_100, interval_name, percent, span, with_interval
+from replicast.render.phrases import (
+    in_100,
+    interval_name,
+    listed,
+    p_of_test,
+    percent,
+    span,
+    with_interval,
+)
 
 if TYPE_CHECKING:
     from replicast.literature.models.p_mixtures.mixture import MixtureFit
 
-_MEANINGS = {
-    "err": "The chance that an exact repeat is significant",
-    "false_discovery_rate": "The share of significant results that are false",
-    "null_share": "The share of tests with no effect",
-}
 _FALSE_SHARES = ("false_discovery_risk", "false_discovery_rate")
 
 
 def figures(result: Audit) -> dict[str, Callable[[], Canvas]]:
     found: dict[str, Callable[[], Canvas]] = {}
-    method = next(iter(result.methods))
-    if sum(method in group.methods for group in result.groups) > 1:
-        found["groups"] = partial(_groups, result, method)
+    if result.group_test:
+        found["groups"] = partial(_groups, result, result.group_test)
     for name, fit in result.methods.items():
         if isinstance(fit, ZCurve):
             found[name] = partial(z_curve, result, fit)
             found.setdefault("risk", partial(risk_against_alpha, result, fit))
         else:
-            found[name] = partial(_mixture, fit)
+            found[name] = partial(_mixture, result, fit)
     if len(_false_shares(result)) > 1:
         found["methods"] = partial(_methods, result)
-    return found
+    return found | {"p-curve": partial(p_curve, result)}
 
 
-def _groups(result: Audit, method: str) -> Canvas:
-    key = next(iter(result.methods[method].estimates))
-    fitted = {
-        g.group: g.methods[method].estimates[key] for g in result.groups if method in g.methods
-    }
+def _groups(result: Audit, test: GroupTest) -> Canvas:
+    method, key = test.method, test.quantity
+    fits = {g.group: g.methods[method] for g in result.groups if method in g.methods}
+    fitted = {name: fit.estimates[key] for name, fit in fits.items()}
     lowest, *_, highest = sorted(fitted, key=lambda name: fitted[name].value)
-    gaps = [d.difference for d in result.differences if (d.method, d.quantity) == (method, key)]
-    clear = sum(gap.low > 0 or gap.high < 0 for gap in gaps)
+    clear = {*test.above_the_rest, *test.below_the_rest}
     canvas = Canvas(
-        f"{_MEANINGS[key]} {'differs' if clear else 'does not clearly differ'} by "
+        f"{MEANINGS[key]} {'differs' if test.p < 0.05 else 'does not clearly differ'} by "
         f"{brief(str(result.by))}",
         f"It runs from {percent(fitted[lowest].value)} for {brief(lowest)} to "
-        f"{percent(fitted[highest].value)} for {brief(highest)}. The gap is clear in {clear:,} of "
-        f"{counted(len(gaps), 'comparison')}, with no allowance for their number.",
+        f"{percent(fitted[highest].value)} for {brief(highest)} (p {p_of_test(test.p, '= ')} for "
+        f"any difference).{' Groups in bold stand out from the rest.' * bool(clear)}",
         f"A row for each of {len(fitted):,} groups shows its estimate by {method}.",
     )
     has_edr = key == "err"
@@ -67,26 +70,19 @@ def _groups(result: Audit, method: str) -> Canvas:
             Key("Tests run that were significant (EDR)", GREEN, "s", hollow=True),
         )
     rows = []
-    shown = [(g.group, g.methods) for at in evenly(len(result.groups)) for g in [result.groups[at]]]
-    for label, fits in (*shown, ("All", result.methods)):
-        is_whole = fits is result.methods
-        if fit := fits.get(method):
-            marks = [Mark(fit.estimates[key])]
-            marks += [Mark(fit.estimates["edr"], GREEN, "s", True)] if has_edr else []
-            rows.append(Row(label, marks, with_interval(marks[0].estimate, percent), is_whole))
-        else:
-            rows.append(Row(label, note="no estimate"))
+    for label, fit in (*fits.items(), ("All", result.methods[method])):
+        marks = [Mark(fit.estimates[key])]
+        marks += [Mark(fit.estimates["edr"], GREEN, "s", True)] if has_edr else []
+        rows.append(Row(label, marks, with_interval(marks[0].estimate, percent), label in clear))
     whole = result.methods[method].estimates[key].value
     scale = shares(f"Estimate by {method}, with {interval_name(result.level)}")
-    draw_rows(canvas, scale, rows, height=22 if has_edr else 16, reference=whole)
-    note_thinning(canvas, len(result.groups), "groups")
+    draw_rows(canvas, scale, rows, height=22 if has_edr and len(rows) < 30 else 14, reference=whole)
+    if unfitted := [brief(group.group) for group in result.groups if group.group not in fits]:
+        canvas.footnote(f"No estimate for {listed(unfitted, most=8)}.")
     return canvas
 
 
-def _mixture(fit: "MixtureFit") -> Canvas:
-    # Imported late, since the mixtures load an optimiser.
-    from replicast.literature.words.p_mixtures import confidence
-
+def _mixture(result: Audit, fit: "MixtureFit") -> Canvas:
     picture, (key, share) = fit.picture, next(iter(fit.estimates.items()))
     what = "tests have no effect" if key == "null_share" else "significant results are false"
     canvas = Canvas(
@@ -117,7 +113,7 @@ def _mixture(fit: "MixtureFit") -> Canvas:
     )
     panel.curve(picture.x, fitted, INK, linewidth=1.5)
     panel.curve(picture.x, picture.real, linewidth=1.5, linestyle=DASHES)
-    canvas.caution(confidence(fit))
+    canvas.caution(confidence(result, fit))
     return canvas
 
 

@@ -6,10 +6,12 @@ from dataclasses import astuple
 import numpy as np
 
 from replicast.core.estimates import Estimates
+from replicast.core.rounding import SLACK
 from replicast.literature.audit import Audit
 from replicast.literature.models.zcurve.curve import ZCurve
 from replicast.literature.models.zcurve.histogram import histogram
-from replicast.literature.words.zcurve import confidence
+from replicast.literature.words.audit import confidence
+from replicast.numerics.tails import critical_z
 from replicast.render.figures.canvas import Canvas, Key
 from replicast.render.figures.panel import DASHES, Panel
 from replicast.render.figures.scales import as_percent, counts, linear, logarithmic, plain
@@ -34,13 +36,17 @@ def z_curve(result: Audit, fit: ZCurve) -> Canvas:
     canvas.legend(
         Key("Reported", GHOST),
         *[Key("Reported as a bound", FAINT)] * bool(bars.bounded.any()),
-        Key("Expected but not seen", PALE_ORANGE),
+        *[Key("Expected but not seen", PALE_ORANGE)] * (not fit.edr_from_significant),
         Key("Fit", BLUE, "line"),
         Key(interval_name(result.level), PALE_BLUE),
     )
     fine = np.linspace(0, bars.edges[-1], 161)
     x, curve, heights = (fine[1:] + fine[:-1]) / 2, fit.density(fine), bars.reported + bars.bounded
-    tallest = max(heights.max(), curve.value[x > threshold].max())
+    # Past the strictest filter, every test that was run is seen.
+    strictest = critical_z(min([fit.alpha, *fit.filters.clear]))
+    seen_from = 0 if fit.edr_from_significant else strictest
+    is_seen = x > seen_from
+    tallest = max(heights.max(), curve.value[is_seen].max())
     top = 1.12 * max(tallest, min(curve.value.max(), _TALLEST_CURVE * tallest))
     scale = linear("Strength of the evidence (|z|)", 0, bars.edges[-1], margin=0)
     width = float(np.diff(bars.edges)[-1])
@@ -48,10 +54,9 @@ def z_curve(result: Audit, fit: ZCurve) -> Canvas:
     panel = Panel(canvas, scale, counts(label, top, 100 * width), height=220)
     panel.bars(bars.edges, bars.reported, GHOST)
     panel.bars(bars.edges, bars.bounded, FAINT, base=bars.reported)
-    expected = np.where(bars.edges[:-1] < threshold, fit.density(bars.edges).value, 0)
+    expected = np.where(bars.edges[1:] < seen_from + SLACK, fit.density(bars.edges).value, 0)
     panel.bars(bars.edges, np.maximum(expected - heights, 0), PALE_ORANGE, base=heights)
     # Left of the threshold the band is so wide that, filled, it would hide the missing results.
-    is_seen = x > threshold
     panel.band(x[is_seen], Estimates(*(part[is_seen] for part in astuple(curve))))
     unseen = slice(np.argmax(is_seen) + 1)
     panel.curve(x[unseen], curve.value[unseen], linestyle=DASHES)
@@ -59,12 +64,17 @@ def z_curve(result: Audit, fit: ZCurve) -> Canvas:
         panel.curve(x[unseen], limit[unseen], linewidth=1, linestyle=(0, (1, 2)))
     panel.upright(threshold, INK)
     panel.label(threshold, 0.97 * top, f"Significant (p < {plain(fit.alpha)}) →", INK)
+    for place, level in enumerate(sorted(fit.filters.clear, reverse=True)):
+        panel.upright(critical_z(level), ORANGE)
+        words = f"{'All' if level == fit.filters.for_all else 'Some'} had to pass {plain(level)}"
+        panel.label(critical_z(level), (0.88 - 0.09 * place) * top, words, ORANGE)
+    rises = ", which rises above the frame" * bool(curve.high.max() > top)
     canvas.footnote(
-        "Left of the line the curve is extrapolated, and dotted lines mark its interval"
-        + ", which rises above the frame" * bool(curve.high.max() > top)
-        + f". Beyond the axis lie {percent(bars.beyond)} of the significant results."
+        f"The dashed curve is extrapolated, and dotted lines mark its interval{rises}. "
+        * bool(seen_from)
+        + f"Beyond the axis lie {percent(bars.beyond)} of the significant results."
     )
-    canvas.caution(confidence(fit))
+    canvas.caution(confidence(result, fit))
     return canvas
 
 
@@ -100,5 +110,5 @@ def risk_against_alpha(result: Audit, fit: ZCurve) -> Canvas:
         panel.label(safe, target, f"α = {number(safe, 2)}", ORANGE, gap=7, bold=True)
     panel.label(fit.alpha, risk.value[-1], f"Now: {percent(now.value)}", BLUE, gap=7, bold=True)
     panel.label(alphas[0], target, f"Target: {goal}", ORANGE)
-    canvas.caution(confidence(fit))
+    canvas.caution(confidence(result, fit))
     return canvas

@@ -15,7 +15,8 @@ FEWEST_PAPERS = 3
 
 def paper_codes(findings: Findings) -> Ints | None:
     """A number for each paper, None where papers are unknown. An unlabelled row stands alone."""
-    return clusters(findings.labels("paper")) if "paper" in findings.columns else None
+    labels = findings.columns.get("paper")
+    return labels if labels is None or labels.dtype.kind == "i" else clusters(labels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,18 +49,19 @@ class Papers:
     def variance_ratio(self, scores: Floats) -> float:
         """The variance of a weighted sum of scores, over that of as many independent results.
 
-        It is one if a paper's results are all alike, and smaller the more they differ (Rao and
-        Scott 1981). It is raised, as Student's t is, for having been estimated from few papers.
+        It is largest if a paper's results are all alike: one, where they share a weight of one (Rao
+        and Scott 1981). It is raised, as Student's t is, for having been estimated from few papers.
         """
         if self.units is None:
             return 1.0
+        worst = max(np.square(np.bincount(self.units, self.weights)).sum() / self.weights.sum(), 1)
         centred = self.weights * (scores - self.weights @ scores / self.weights.sum())
         spread = centred @ (centred / self.weights)
         if spread < 1e-20:
-            return 1.0
+            return float(worst)
         totals = np.square(np.bincount(self.units, centred))
         # Satterthwaite's degrees of freedom, with 3 for the kurtosis of a normal total.
         df = 3 * totals.sum() ** 2 / max(np.square(totals).sum(), 1e-300)
         df = max(min(df, np.count_nonzero(totals)) - 1, 2)
         caution = (special.stdtrit(df, 0.975) / special.ndtri(0.975)) ** 2 * (df + 1) / df
-        return float(np.clip(caution * totals.sum() / spread, self.weights.min() / 10, 1))
+        return float(np.clip(caution * totals.sum() / spread, self.weights.min() / 10, worst))

@@ -1,10 +1,11 @@
 """Sentences about a z-curve, for the summary of an audit."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from replicast.core.estimates import Estimate
 from replicast.literature.models.papers import FEWEST_PAPERS
 from replicast.literature.models.zcurve.classic import REPLICATES
 from replicast.literature.models.zcurve.curve import ZCurve
@@ -14,7 +15,7 @@ from replicast.render.phrases import (
     fixed,
     in_100,
     interval_name,
-    number,
+    listed,
     p_number,
     percent,
     span,
@@ -27,15 +28,15 @@ LABELS = {
     "edr": "Expected discovery rate (EDR)",
     "odr": "Observed discovery rate (ODR)",
     "false_discovery_risk": "False discovery risk",
-    "negligible_effect_risk": "… counting negligible effects",
+    "negligible_effect_risk": "Risk of negligible effects",
     "file_drawer_ratio": "File-drawer ratio",
 }
 _MEANINGS = {
-    "err": "exact repeats that would be significant",
+    "err": "exact repeats that would succeed",
     "edr": "tests run that were significant",
     "odr": "results here that are significant",
-    "false_discovery_risk": "most significant results that can be false",
-    "negligible_effect_risk": "the same, with effects up to 1 SE as false",
+    "false_discovery_risk": "ceiling on the share of false positives",
+    "negligible_effect_risk": "the same, if tiny effects count as false",
     "file_drawer_ratio": "non-significant tests per significant one",
 }
 WHY_IT_DIFFERS = {
@@ -54,6 +55,9 @@ _TREATMENTS = {
     "nearest": "As the nearest ceiling: p < .05 is above .01",
 }
 _CLEAR_EXCESS = 0.01
+_NEARLY_ALL = 0.85
+_ENOUGH = 100
+_WIDE = 0.2
 _BOUNDS_MATTER = 0.1
 
 
@@ -61,17 +65,25 @@ def form(key: str) -> Callable[[float], str]:
     return (lambda ratio: fixed(ratio, 1)) if key == "file_drawer_ratio" else percent
 
 
-def answer(fit: ZCurve, level: float) -> list[str]:
-    risk = fit.estimates["false_discovery_risk"]
-    least, most = sorted((fit.edr.value, fit.err.value))
-    return [
+def replication(fit: ZCurve, level: float) -> str:
+    return (
         f"Of 100 significant results here, {in_100(fit.err.value)} would be significant again in "
-        f"an exact repeat ({interval_name(level)} {span(fit.err, percent)}).",
-        f"Real repeats are never exact, and should succeed between {percent(least)} and "
-        f"{percent(most)} of the time.",
-        f"At most {percent(risk.value)} of the significant results are false positives, though "
-        f"the data allow that ceiling to be {span(risk, percent)}.",
-    ]
+        f"an exact repeat ({interval_name(level)} {span(fit.err, percent)})."
+    )
+
+
+def risk(fit: ZCurve) -> str:
+    likely, _, most = fit.false_discovery_risk
+    if likely > _NEARLY_ALL:
+        return "Nearly all of these results could be false positives."
+    if percent(most) == percent(likely):
+        return f"False positives make up {_at_most(most)} of these results."
+    sure = "nearly all" if most > _NEARLY_ALL else percent(most)
+    return f"False positives probably make up {_at_most(likely)} of these results, and at worst {sure}."
+
+
+def _at_most(share: float) -> str:
+    return "under 1%" if share < 0.01 else f"no more than {percent(share)}"
 
 
 def table(fit: ZCurve, level: float) -> TextTable:
@@ -82,33 +94,52 @@ def table(fit: ZCurve, level: float) -> TextTable:
     return TextTable(fit.method, ("", f"Estimate ({interval_name(level)})", "Meaning"), rows)
 
 
-def bounds_table(fit: ZCurve) -> TextTable:
+def bounds_table(fit: ZCurve) -> list[TextTable]:
     rows = [
         (_TREATMENTS[name], percent(rates["err"]), percent(rates["edr"]))
         for name, rates in fit.bounds.items()
     ]
     title = "How bounds such as p < .05 are read (the intervals allow for each)"
-    return TextTable(title, ("Reading", "ERR", "EDR"), rows)
+    return [TextTable(title, ("Reading", "ERR", "EDR"), rows)] if rows else []
 
 
-def notes(fit: ZCurve) -> list[str]:
-    found = [_selection(fit), _safe_alpha(fit)]
+def notes(fit: ZCurve) -> Iterator[str]:
+    clear, _, for_all = fit.filters
+    passed = [f"all had to pass p < {p_number(for_all)}"] if for_all else []
+    if stricter := [f"p < {p_number(each)}" for each in clear if each < (for_all or 1)]:
+        passed.append(f"some had to pass {listed(stricter, last='or')}")
+    if passed:
+        yield (
+            f"These results met a stricter filter than p < {p_number(fit.alpha)}: "
+            f"{', and '.join(passed)}. The estimates allow for that."
+        )
+    if before := fit.edr_from_significant:
+        yield (
+            "The non-significant results appear to be all there, and were used. That narrows the "
+            f"interval of EDR from {_points(before)} points to {_points(fit.edr)}."
+        )
+
+
+def _points(estimate: Estimate) -> str:
+    return f"{(estimate.high - estimate.low) * 100:.0f}"
+
+
+def background(fit: ZCurve) -> Iterator[str]:
+    yield _selection(fit)
+    yield _safe_alpha(fit)
+    if possible := [f"p < {p_number(each)}" for each in fit.filters.possible]:
+        yield f"Some results may have had to pass {listed(possible, last='or')}; the intervals allow for it."
     if fit.excess.p_value < _CLEAR_EXCESS:
-        found.append(
+        yield (
             f"There are more just-significant results than honest tests of any power would give "
             f"(an excess of {percent(fit.excess.share)}, {_p(fit.excess.p_value)}). Flexible "
-            "analysis or rounding down does that, and it makes EDR too low."
+            "analysis or rounding down does that, and it makes both rates too low."
         )
-    else:
-        found[0] += (
-            f" There is no clear excess of just-significant results ({_p(fit.excess.p_value)})."
+    if aside := fit.without_just_significant:
+        yield (
+            f"With the just-significant results set aside (p above {p_number(aside.p_below)}), ERR "
+            f"would be {percent(aside.err)} and EDR {percent(aside.edr)}."
         )
-    if fit.papers is not None and fit.papers < min(FEWEST_PAPERS, fit.significant):
-        found.append(
-            f"With only {counted(fit.papers, 'paper')}, the results were taken as independent. The "
-            "intervals speak of these papers alone, and are too narrow if results share data."
-        )
-    return found
 
 
 def _selection(fit: ZCurve) -> str:
@@ -128,10 +159,12 @@ def _safe_alpha(fit: ZCurve) -> str:
         return f"No stricter α would hold {goal}."
     if cautious == fit.alpha:
         return f"α = {fit.alpha:g} already holds {goal}."
-    safe = "none is sure to" if math.isnan(cautious) else f"to be safe, take {number(cautious, 2)}"
+    safe = (
+        "no level is sure to" if math.isnan(cautious) else f"to be safe, take {p_number(cautious)}"
+    )
     if alpha == fit.alpha:
         return f"α = {fit.alpha:g} probably holds {goal} already; {safe}."
-    return f"Counting only p < {number(alpha, 2)} as significant would hold {goal}; {safe}."
+    return f"Counting only p < {p_number(alpha)} as significant would probably hold {goal}; {safe}."
 
 
 def _p(value: float) -> str:
@@ -141,32 +174,41 @@ def _p(value: float) -> str:
 
 
 def confidence(fit: ZCurve) -> Confidence:
+    """No results can show that tests were analysed as planned, so only a user's word earns high."""
     units = min(fit.fitted, fit.papers or fit.fitted)
     edrs = [rates["edr"] for rates in fit.bounds.values()]
-    if units < 100:
-        count = counted(units, "significant result" if units == fit.fitted else "paper")
-        return Confidence(
-            "low", f"With {count}, the replication rate is rough and the risk is rougher."
+    aside, moves = fit.without_just_significant, ""
+    if aside:
+        moves = (
+            f" Without the just-significant results, ERR goes from {percent(fit.err.value)} to "
+            f"{percent(aside.err)}."
         )
+    if units < _ENOUGH:
+        count = counted(units, "significant result" if units == fit.fitted else "paper")
+        return Confidence("low", f"With {count}, every rate is rough.")
     if fit.excess.p_value < _CLEAR_EXCESS:
-        return Confidence("low", "There are more barely significant results than it can explain.")
+        return Confidence("low", f"More results are barely significant than it can explain.{moves}")
     if edrs and max(edrs) - min(edrs) > _BOUNDS_MATTER:
         return Confidence("low", "The risk depends on how reports such as p < .05 are read.")
     if fit.method == "zcurve-classic":
         return Confidence("medium", "The classic fit is biased by its coarse grid and by rounding.")
-    if fit.err.high - fit.err.low > 0.2:
-        return Confidence("medium", "The model fits, but these reports leave every rate uncertain.")
-    if fit.edr.high - fit.edr.low > 0.3:
-        return Confidence("medium", "The replication rate is well determined, but the risk is not.")
+    if not fit.is_complete:
+        return Confidence(
+            "medium",
+            "It assumes that nobody stopped a study at significance or picked the best of several "
+            f"outcomes, which results cannot show.{moves}",
+        )
+    if max(rate.high - rate.low for rate in (fit.err, fit.edr)) > _WIDE:
+        return Confidence("medium", "Every test is here, but they leave the rates uncertain.")
     return Confidence(
-        "high", "The model fits, and there are enough results to determine every rate."
+        "high", "You say that every test is here, analysed as planned, and the results agree."
     )
 
 
 def diagnostics(fit: ZCurve) -> list[str]:
-    papers = f", out of {counted(fit.papers, 'paper')} that count alike" if fit.papers else ""
+    papers = f" from {counted(fit.papers, 'paper')}" if fit.papers else ""
     line = f"{fit.method}: {fit.significant:,} significant results{papers}"
-    if unfitted := fit.significant - fit.fitted:
+    if fit.components.window and (unfitted := fit.significant - fit.fitted):
         line += (
             f"; {unfitted:,} of them may lie above p = {_window(fit)}, so they count in ODR but "
             + ("not in the curve" if fit.method == "zcurve-classic" else "only partly in the curve")
@@ -192,11 +234,15 @@ def methods(fit: ZCurve, level: float) -> str:
     else:
         text = (
             f"{opening}, with {len(fit.weights)} components, by weakly penalised maximum "
-            f"likelihood on p < {_window(fit)}. Rounded and bounded reports entered as intervals"
-            f"{', and t-tests by the noncentral t' if np.isfinite(fit.components.dfs[0]) else ''}. "
+            f"likelihood. Rounded and bounded reports entered as intervals"
+            f"{', and t-tests by the noncentral t' if np.isfinite(fit.components.dfs).any() else ''}. "
             f"The {interval_name(level)}s are limits of a profile-likelihood region"
             f"{', taken over the possible readings of the bounds' if fit.bounds else ''}."
         )
-    if fit.papers:
+    if filters := [p_number(each) for each in fit.filters.clear]:
+        text += f" Tests selected at p < {listed(filters)} had components of their own."
+    if fit.edr_from_significant:
+        text += " The non-significant results showed no sign of selection, and were fitted too."
+    if (fit.papers or 0) >= FEWEST_PAPERS:
         text += " Each paper had the same weight, and the intervals allow for clustering by paper."
     return f"{text} The false discovery risk is Sorić's (1989) bound."

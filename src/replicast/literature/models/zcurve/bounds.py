@@ -12,6 +12,7 @@ import numpy as np
 
 from replicast.core.rounding import SLACK
 from replicast.literature.models.zcurve.cells import Bounds, Cells
+from replicast.literature.models.zcurve.components import Components
 from replicast.numerics.arrays import Floats
 from replicast.numerics.tails import z_from_p
 
@@ -24,6 +25,11 @@ Beyond = Callable[[Floats], Floats]
 
 RUNGS = z_from_p([0.05, 0.01, 0.001])
 SAME_RUNG = 1e-3
+
+
+def curve_of(components: Components, weights: Floats) -> Beyond:
+    # A little is left between any two edges, so that every report stays possible.
+    return lambda z: components.beyond(z) @ weights + 1e-12 / (1 + z)
 
 
 def treatments(cells: Cells) -> tuple[Treatment, ...]:

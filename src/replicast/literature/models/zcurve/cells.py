@@ -5,16 +5,18 @@ right where the number of decimals depends on the value, as it does in most jour
 """
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from replicast.core.findings import Findings
-from replicast.core.rounding import SLACK, fitting_window, last_trusted, with_rounded_statistics
+from replicast.core.rounding import SLACK, fitting_window, last_trusted, splits_no_report
 from replicast.literature.models.zcurve.components import certain_from
 from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Floats, Ints
 
 _DF_STEPS = 240
+_AT_FILTERS = tails.z_from_p([0.0105, 0.0055, 0.00105])
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class Cells:
     edges: Floats
     """Each cell's lower edge. The first is the window; the last cell has no upper end."""
     dfs: Floats
-    """The degrees of freedom that occur, always ending with infinity."""
+    """The `kinds_of_test` that occur, always ending with infinity."""
     counts: Floats
     """(dfs, edges): the weight of the results that have a value."""
     highs: Floats
@@ -44,6 +46,12 @@ class Cells:
     """The weight of the reports `p = .01` and of `p = .02`."""
     fitted: int
     """How many results are certainly inside the window."""
+
+    def above(self, z: float) -> Self:
+        """The cells from the first edge at `z` or beyond. `places` no longer applies to them."""
+        first = np.searchsorted(self.edges[:-1], z - SLACK)
+        edges, counts, highs = (part[..., first:] for part in (self.edges, self.counts, self.highs))
+        return replace(self, edges=edges, counts=counts, highs=highs)
 
 
 def degrees_of_freedom(findings: Findings) -> Floats:
@@ -58,28 +66,43 @@ def degrees_of_freedom(findings: Findings) -> Floats:
         return np.where(df < 16, df, _DF_STEPS / np.round(_DF_STEPS / df))
 
 
-def cell_edges(alpha: float, window: float) -> Floats:
-    threshold = tails.critical_z(alpha)
+def kinds_of_test(findings: Findings) -> Floats:
+    """The degrees of freedom, negative for a one-tailed test."""
+    df, one_tailed = degrees_of_freedom(findings), findings.flags("z_of_one_tail")
+    return np.where(one_tailed & ~findings.is_bound, -df, df) if one_tailed.any() else df
+
+
+def _cell_edges(findings: Findings, alpha: float, top: float, whole: bool) -> Floats:
+    threshold, window = tails.critical_z(alpha), fitting_window(findings, alpha)
     units = 10.0 ** -np.arange(2, 100)[:, None]
     coarse = tails.z_from_p(units * [1.5, 0.5]).ravel()
     fine = tails.z_from_p(
-        np.append(units * [4.5, 3.5, 2.5], [0.45, 0.35, 0.25, 0.15, 0.095, 0.075])
+        np.append(units * [4.5, 3.5, 2.5], [0.65, 0.45, 0.35, 0.25, 0.15, 0.095, 0.075, 0.055])
     )
-    edges = np.sort(np.append(coarse, fine[fine < threshold + 1.1]))
-    inside = (edges > window + SLACK) & (edges < certain_from(alpha, np.inf))
-    return np.append(window, edges[inside])
+    # Where rounding allows, cells also end at the usual filters: .01, .005 and .001.
+    extra = [edge for edge in _AT_FILTERS if splits_no_report(findings, edge)]
+    if _AT_FILTERS[1] in extra:
+        coarse = np.delete(coarse, 1)
+    edges = np.sort(np.concatenate([coarse, fine[fine < threshold + 1.1], extra]))
+    below = np.append(0, edges[edges < threshold - SLACK]) if whole else []
+    return np.concatenate([below, [window], edges[(edges > window + SLACK) & (edges < top)]])
 
 
-def pool(everything: Findings, significant: Bools, weights: Floats, alpha: float) -> Cells:
-    """Pool the significant findings. What lies below the window is left out of the counts."""
-    dfs, kinds = _kinds_of_test(degrees_of_freedom(everything)[significant])
-    findings = replace(with_rounded_statistics(everything), columns={}).take(significant)
-    edges = cell_edges(alpha, fitting_window(findings, alpha))
-    end = last_trusted(findings, everything.numbers("p")[significant] == 0)
+def pool(
+    everything: Findings, rows: Bools, weights: Floats, alpha: float, strictest: float, whole: bool
+) -> Cells:
+    """Pool these rows, far enough up to see past a filter at the level `strictest`.
+
+    Unless the `whole` range is wanted, what lies below the fitting window is left out.
+    """
+    dfs, kinds = _numbered(kinds_of_test(everything)[rows])
+    findings = replace(everything, columns={}).take(rows)
+    edges = _cell_edges(findings, alpha, certain_from(strictest, np.inf), whole)
+    end = last_trusted(findings, everything.numbers("p")[rows] == 0)
     edges = edges[edges < max(end, edges[0]) + SLACK]
     bound = findings.is_bound
     beyond = weight_beyond(edges, findings, np.where(bound, 0, weights), kinds, len(dfs))
-    tops = np.searchsorted(edges, [certain_from(alpha, df) for df in dfs], "right") - 1
+    tops = np.searchsorted(edges, [certain_from(strictest, df) for df in dfs], "right") - 1
     beyond[np.arange(len(edges)) > tops[:, None]] = 0
     counts = np.maximum(-np.diff(beyond, append=0), 0)
 
@@ -95,8 +118,8 @@ def pool(everything: Findings, significant: Bools, weights: Floats, alpha: float
     return Cells(threshold, edges, dfs, counts, highs, bounds, places, hundredths, fitted)
 
 
-def _kinds_of_test(df: Floats) -> tuple[Floats, Ints]:
-    dfs = np.unique(np.append(df[np.isfinite(df)], np.inf))
+def _numbered(df: Floats) -> tuple[Floats, Ints]:
+    dfs = np.unique(np.append(df[df < np.inf], np.inf))
     return dfs, np.searchsorted(dfs, df) if len(dfs) > 1 else np.broadcast_to(0, len(df))
 
 

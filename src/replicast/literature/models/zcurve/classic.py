@@ -1,7 +1,5 @@
 """The z-curve of Bartoš and Schimmack (2022): seven components and a padded bootstrap."""
 
-from functools import partial
-
 import numpy as np
 from scipy import special
 
@@ -16,9 +14,10 @@ from replicast.literature.models.zcurve.curve import (
     ROOTS,
     ZCurve,
     check_enough,
-    excess_near_threshold,
     observed_rate,
 )
+from replicast.literature.models.zcurve.filters import excess_near_threshold
+from replicast.literature.models.zcurve.problem import Counts
 from replicast.numerics import tails
 from replicast.numerics.arrays import Floats, Ints
 from replicast.numerics.simplex import fit_weights
@@ -27,7 +26,7 @@ REPLICATES = 1000
 _MEANS = np.arange(7.0)
 _TOP = 6.0
 _PADDING = {"err": 0.03, "edr": 0.05}
-_CELLS = 256
+_CELLS, _CELLS_TO_RESAMPLE = 256, 64
 _POINT_WIDTH = 1e-4
 _MOST_UNITS = 2000
 
@@ -49,12 +48,17 @@ def fit_classic(
     check_enough(int(kept.sum()), significant, alpha)
     everything = Papers.of(findings, significant)
     papers = everything.take(kept)
-    low, high, places = _pool(low[kept], high[kept], components.window)
-    likelihood = _likelihood(low, high, components.window)
-    counts = np.bincount(places, papers.weights).astype(np.float64)
-    best = fit_weights(likelihood, counts)
+    (fine, _), (reading, places) = (
+        _pool(low[kept], high[kept], papers.weights, components.window, cells)
+        for cells in (_CELLS, _CELLS_TO_RESAMPLE)
+    )
+    best, likelihood, counts = (
+        fit_weights(fine.likelihood, fine.counts),
+        reading.likelihood,
+        reading.counts,
+    )
     resampled = _resample(counts, places, papers, replicates, np.random.default_rng(seed))
-    draws = fit_weights(likelihood, resampled, tolerance=1e-8).weights
+    draws = fit_weights(likelihood, resampled, tolerance=1e-6).weights
 
     rates = {name: components.rate(name, draws) for name in _PADDING}
     limits = {name: np.quantile(rates[name], [(1 - level) / 2, (1 + level) / 2]) for name in rates}
@@ -79,9 +83,7 @@ def fit_classic(
         odr=odr,
         edr_ceilings=np.quantile(rates["edr"], special.ndtr(ROOTS)) + _PADDING["edr"],
         odr_floors=odr_floors,
-        check_excess=partial(
-            excess_near_threshold, components, likelihood, counts, (low, high), variance_ratio
-        ),
+        excess=excess_near_threshold(components, reading, variance_ratio),
         significant=int(significant.sum()),
         fitted=int(kept.sum()),
         papers=papers.count,
@@ -102,10 +104,12 @@ def _ranges(findings: Findings) -> tuple[Floats, Floats]:
     return low, high
 
 
-def _pool(low: Floats, high: Floats, window: float) -> tuple[Floats, Floats, Ints]:
+def _pool(
+    low: Floats, high: Floats, weights: Floats, window: float, cells: int
+) -> tuple[Counts, Ints]:
     """Distinct ranges, and each result's. Exact values in a narrow cell move to their mean."""
     point = (low == high) & (low < _TOP)
-    cell = ((low[point] - window) * (_CELLS / (_TOP - window))).astype(np.intp)
+    cell = ((low[point] - window) * (cells / (_TOP - window))).astype(np.intp)
     sizes = np.bincount(cell)
     centres = np.bincount(cell, low[point])[sizes > 0] / sizes[sizes > 0]
     lows, highs, which = distinct_ranges(low[~point], high[~point] + SLACK, _TOP, 64)
@@ -113,7 +117,9 @@ def _pool(low: Floats, high: Floats, window: float) -> tuple[Floats, Floats, Int
     places[point] = (np.cumsum(sizes > 0) - 1)[cell]
     places[~point] = len(centres) + which
     half = _POINT_WIDTH / 2
-    return np.append(centres - half, lows), np.append(centres + half, highs), places
+    ranges = np.append(centres - half, lows), np.append(centres + half, highs)
+    counts = np.bincount(places, weights).astype(np.float64)
+    return Counts(_likelihood(*ranges, window), counts, ranges), places
 
 
 def _likelihood(low: Floats, high: Floats, window: float) -> Floats:

@@ -1,6 +1,6 @@
 """A fitted z-curve, and all that follows from its weights."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -11,51 +11,33 @@ from scipy import special
 
 from replicast.core.estimates import Estimate, Estimates
 from replicast.core.findings import Findings
+from replicast.core.rounding import as_reported
 from replicast.errors import InputError
 from replicast.literature.models.papers import Papers
 from replicast.literature.models.zcurve.bounds import RUNGS, SAME_RUNG
-from replicast.literature.models.zcurve.cells import degrees_of_freedom
+from replicast.literature.models.zcurve.cells import kinds_of_test
 from replicast.literature.models.zcurve.components import Components, certain_from, folded_tail
+from replicast.literature.models.zcurve.filters import NO_FILTERS, Excess, Filters
 from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Floats
-from replicast.numerics.simplex import fit_weights
-
-_HEAP_WIDTH = 0.28
-"""In z: from p = .05 to .025."""
-
-
-class Excess(NamedTuple):
-    share: float
-    """Of the fitted results, those that a heap just above the threshold accounts for."""
-    p_value: float
-
-
-def excess_near_threshold(
-    components: Components,
-    likelihood: Floats,
-    counts: Floats,
-    ranges: tuple[Floats, Floats],
-    variance_ratio: float,
-) -> Excess:
-    """A likelihood-ratio test of one more component, spread evenly over the heap.
-
-    The rows of `likelihood` are the chances of the `ranges` of |z|.
-    """
-    low, high = ranges
-    end = max(components.threshold + _HEAP_WIDTH, components.window + _HEAP_WIDTH / 2)
-    heap = np.maximum(np.minimum(high, end) - low, 0) / (end - components.window)
-    wider = fit_weights(np.column_stack([likelihood, heap]), counts)
-    gain = float(wider.log_likelihood - fit_weights(likelihood, counts).log_likelihood)
-    # Halving p, as is usual for one weight at zero, fails where others are at zero too.
-    p_value = float(special.chdtrc(1, max(2 * gain, 0) / variance_ratio))
-    return Excess(round(float(wider.weights[-1]), 6), p_value)
-
 
 FEWEST_RESULTS = 10
 NEGLIGIBLE_MEAN = 1.0
 """An effect is negligible up to one standard error, which is 17% power at α = .05."""
 ROOTS = np.linspace(0, 3.8, 39)
 """Normal quantiles at which a fit gives its upper limit of EDR, for the test against ODR."""
+
+
+class TooFewError(InputError):
+    """There are too few significant results for a curve."""
+
+
+class SetAside(NamedTuple):
+    """The rates that follow from the results below `p_below` alone."""
+
+    p_below: float
+    err: float
+    edr: float
 
 
 class SafeAlpha(NamedTuple):
@@ -81,6 +63,10 @@ class ZCurve:
         Non-significant tests for each significant one.
     safe_alpha
         The `alpha` that holds the risk under `target`, and a `cautious_alpha` that is sure to.
+    without_just_significant
+        `err` and `edr` from the results below `p_below` alone. None if those are too few.
+    edr_from_significant
+        Where the non-significant results are all there and were used: EDR without them.
     """
 
     method: str
@@ -94,8 +80,7 @@ class ZCurve:
     edr_ceilings: Floats
     """The upper limit of EDR at each of `ROOTS`."""
     odr_floors: Floats
-    check_excess: Callable[[], Excess]
-    """Run on demand, since simulations do not need it."""
+    excess: Excess
     significant: int
     fitted: int
     """The significant results that shape the curve. Others are too close to α, or too vague."""
@@ -107,30 +92,42 @@ class ZCurve:
     """Of `p < .05` and of `p < .01`, the share that is read as the nearest ceiling."""
     bounds: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     """ERR and EDR under each treatment of bounds that the reports leave open."""
+    filters: Filters = NO_FILTERS
+    without_just_significant: SetAside | None = None
+    is_complete: bool = False
+    """Whether the user says that every test is here, and the results bear that out."""
+    edr_from_significant: Estimate | None = None
 
     @property
     def alpha(self) -> float:
         return self.components.alpha
 
-    @cached_property
-    def excess(self) -> Excess:
-        return self.check_excess()
-
     @property
     def false_discovery_risk(self) -> Estimate:
-        return self._risk(self.alpha)
+        return self._risk(0.0)
 
     @property
     def negligible_effect_risk(self) -> Estimate:
-        return self._risk(float(folded_tail(self.components.threshold, NEGLIGIBLE_MEAN)[0]))
+        return self._risk(NEGLIGIBLE_MEAN)
 
     @property
     def file_drawer_ratio(self) -> Estimate:
         return Estimate(1 / self.edr.value - 1, 1 / self.edr.high - 1, 1 / self.edr.low - 1)
 
-    def _risk(self, null_power: float) -> Estimate:
-        value, high, low = soric_bound(np.array(self.edr), null_power).tolist()
+    def _risk(self, mean: float) -> Estimate:
+        if self.components.is_strict:
+            return self._risks(np.array([self.components.threshold]), mean)[0]
+        power = float(folded_tail(self.components.threshold, mean)[0])
+        value, high, low = soric_bound(np.array(self.edr), power).tolist()
         return Estimate(value, low, high)
+
+    def _risks(self, z: Floats, mean: float = 0.0) -> Estimates:
+        nulls, results = self.components.null_results(z, mean), self.components.results_beyond(z)
+        return _spanned(np.clip((self._sets @ nulls.T) / (self._sets @ results.T), 0, 1))
+
+    @cached_property
+    def _sets(self) -> Floats:
+        return np.vstack([self.weights, self.plausible])
 
     @property
     def estimates(self) -> dict[str, Estimate]:
@@ -146,10 +143,7 @@ class ZCurve:
 
     def risk_at(self, alphas: Floats) -> Estimates:
         """The false discovery risk if only results below each stricter α counted."""
-        results = self.components.results_beyond(np.append(0, tails.z_from_p(alphas)))
-        counts = np.vstack([self.weights, self.plausible]) @ results.T
-        risk = soric_bound(counts[:, 1:] / counts[:, :1], alphas)
-        return Estimates(risk[0], risk.min(axis=0), risk.max(axis=0))
+        return self._risks(tails.z_from_p(alphas))
 
     @cached_property
     def safe_alpha(self) -> SafeAlpha:
@@ -164,20 +158,23 @@ class ZCurve:
     def density(self, edges: Floats) -> Estimates:
         """The curve between `edges` of |z|, in significant results per unit of z, with its band.
 
-        Below the threshold it stands for the tests that were run, whether published or not.
+        It stands for the tests that were run, whether they passed their filter or not.
         """
-        results = self.components.results_beyond(np.append(self.components.threshold, edges))
-        counts = np.vstack([self.weights, self.plausible]) @ results.T
-        heights = -np.diff(counts[:, 1:]) / counts[:, :1] / np.diff(edges)
-        return Estimates(heights[0], heights.min(axis=0), heights.max(axis=0))
+        curve = self.components.results_beyond(edges, reported=False)
+        significant = self.components.results_beyond(self.components.threshold)
+        heights = -np.diff(self._sets @ curve.T) / (self._sets @ significant.T) / np.diff(edges)
+        return _spanned(heights)
 
     def chance_of_repeat(self, findings: Findings) -> Estimates:
         """For each significant finding, the chance that an exact repeat is significant too."""
-        sets = np.vstack([self.weights, self.plausible]).T
+        findings, sets = as_reported(findings), self._sets.T
         chances = np.empty((3, len(findings)))
-        dfs = degrees_of_freedom(findings)
+        dfs = kinds_of_test(findings)
         if self.components.dfs == (np.inf,):
             dfs = np.broadcast_to(np.inf, len(findings))
+
+        start = max(self.components.threshold, self.components.filters[0])
+        strictest = float(tails.p_from_z(max(start, *self.components.filters)))
 
         def summary(low: Floats, high: Floats, df: float) -> Floats:
             likelihood = self.components.likelihood(low, high, df) + 1e-300
@@ -185,13 +182,13 @@ class ZCurve:
             return np.array([chance[:, 0], chance.min(axis=1), chance.max(axis=1)])
 
         for df in np.unique(dfs):
-            edges = np.linspace(self.components.threshold, certain_from(self.alpha, df), 100)
+            edges = np.linspace(start, certain_from(strictest, df), 100)
             curves = summary(edges, np.append(edges[1:], np.inf), df)
             middles, rows = edges + (edges[1] - edges[0]) / 2, dfs == df
             chances[:, rows] = [np.interp(findings.z[rows], middles, curve) for curve in curves]
         bound = findings.is_bound
         low, which = np.unique(findings.z_low[bound], return_inverse=True)
-        low = np.minimum(low, certain_from(self.alpha, np.inf))
+        low = np.minimum(low, certain_from(strictest, np.inf))
         of_bounds = summary(low, np.full(len(low), np.inf), np.inf)
         for (rung, above), share in zip(pairwise(RUNGS[:, None]), self.ladder_shares, strict=True):
             at_rung = np.abs(low - rung) < SAME_RUNG
@@ -200,10 +197,13 @@ class ZCurve:
         return Estimates(*chances)
 
     def answer(self) -> dict[str, Any]:
+        by_power = self.weights.reshape(len(self.components.filters), -1).sum(axis=0)
         return {
             **self.estimates,
             "selection_p_value": self.selection_p_value,
             "just_significant_excess": self.excess,
+            "without_just_significant": self.without_just_significant,
+            "edr_from_significant": self.edr_from_significant,
             "safe_alpha": self.safe_alpha,
             "bounds": self.bounds,
             "counts": {
@@ -211,9 +211,14 @@ class ZCurve:
                 "fitted": self.fitted,
                 "papers": self.papers,
             },
-            "components": {"means": self.components.means, "weights": self.weights},
+            "components": {"means": self.components.means, "weights": by_power},
             "diagnostics": {"window": self.components.window, "shortfall": self.shortfall},
         }
+
+
+def _spanned(values: Floats) -> Estimates:
+    """From the values under the estimated weights, and then under all plausible ones."""
+    return Estimates(values[0], values.min(axis=0), values.max(axis=0))
 
 
 def soric_bound(discovery_rate: Floats, null_power: Floats | float) -> Floats:
@@ -224,11 +229,10 @@ def soric_bound(discovery_rate: Floats, null_power: Floats | float) -> Floats:
 def check_enough(fitted: int, significant: Bools, alpha: float) -> None:
     if fitted < FEWEST_RESULTS:
         count = int(significant.sum())
-        vague = f", and {fitted} of those precise enough to fit" if fitted < count else ""
-        raise InputError(
-            f"Too few significant results: of {len(significant):,}, {count:,} are significant at "
-            f"α = {alpha:g}{vague}. A z-curve needs at least {FEWEST_RESULTS}. "
-            "Add more results, with their p-values."
+        vague = f", and {fitted} of those reported precisely enough" if fitted < count else ""
+        raise TooFewError(
+            f"A z-curve needs {FEWEST_RESULTS} significant results. Of these {len(significant):,}, "
+            f"{count:,} {'is' if count == 1 else 'are'} significant at α = {alpha:g}{vague}."
         )
 
 

@@ -1,196 +1,178 @@
-"""The default z-curve: a fine grid, reports as ranges, and profile-likelihood intervals."""
+"""The default z-curve: a fine grid, the filter learned, and profile-likelihood intervals."""
 
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from scipy import special
 
 from replicast.core.estimates import Estimate
 from replicast.core.findings import Findings
-from replicast.core.rounding import is_significant
+from replicast.core.rounding import as_reported, is_significant
 from replicast.literature.models.papers import Papers
-from replicast.literature.models.zcurve import bounds, cells, profile
+from replicast.literature.models.zcurve import bounds
 from replicast.literature.models.zcurve.components import Components
 from replicast.literature.models.zcurve.curve import (
+    FEWEST_RESULTS,
     ROOTS,
+    SetAside,
     ZCurve,
     check_enough,
-    excess_near_threshold,
     observed_rate,
 )
+from replicast.literature.models.zcurve.filters import (
+    NO_FILTERS,
+    Filters,
+    excess_near_threshold,
+    find_filters,
+    sign_of_missing,
+)
+from replicast.literature.models.zcurve.problem import Problem
+from replicast.literature.models.zcurve.profile import Region
 from replicast.numerics.arrays import Floats
-from replicast.numerics.simplex import MixtureWeights, fit_weights
-from replicast.numerics.tails import p_from_z
+from replicast.numerics.tails import critical_z, p_from_z
 
 _RATES = ("err", "edr")
-_PRIOR_RESULTS = 0.5
-"""The weight, in results, of a prior that is spread evenly over the components."""
-_READING_ROUNDS = 3
-_TYPICAL_ROOT = np.array(2.0)
+_JUST_SIGNIFICANT = 0.11
+"""Results are just significant down to this share of their filter's level."""
+_CERTAIN_HEAP = 0.001
+_FEWEST_NON_SIGNIFICANT = 30
+_SIGN_OF_MISSING, _PROOF_OF_MISSING = 7.0, 12.0
+_LEAST_OF_ODR = 0.4
+"""Unless EDR is sure to reach this share of ODR, missing results would not have been noticed."""
 
 
 @dataclass(frozen=True, eq=False)
-class _Fit:
-    """The mixture under one treatment of the bounds."""
+class _Curve:
+    """The estimate comes from the first region, and the intervals span all of them."""
 
-    likelihood: Floats
-    counts: Floats
-    ranges: tuple[Floats, Floats]
-
-    @cached_property
-    def maximum(self) -> MixtureWeights:
-        return fit_weights(self.likelihood, self.counts)
-
-    def estimate(self, variance_ratio: float = 1.0) -> Floats:
-        """Weights steadier than the maximum, which leaps between components that look alike."""
-        size = self.likelihood.shape[1]
-        counts = np.append(self.counts, np.full(size, variance_ratio * _PRIOR_RESULTS / size))
-        return fit_weights(np.vstack([self.likelihood, np.eye(size)]), counts).weights
-
-
-@dataclass(frozen=True, eq=False)
-class _Region:
-    """The weights that a likelihood-ratio test does not reject, under any treatment of bounds.
-
-    A true mixture lies on the edge of the possible ones, where one degree of freedom is too few.
-    The test has two, as for ERR and EDR jointly. A literature with a single power is a corner of
-    that edge, and has three: the rate, and the place and weight of a component that it lacks.
-    """
-
-    components: Components
-    fits: list[_Fit]
-    paths: list[list[profile.Path]]
-    """For each fit: down and up for ERR, then down and up for EDR."""
-    variance_ratios: list[float]
-
-    def limits(self, way: int, doubts: Floats) -> Floats:
-        """(candidates, doubts, components): the furthest weights one way, for each 1 - level."""
-        scale = self.variance_ratios[way]
-        roots = np.sqrt(scale * special.chdtri(2, doubts))
-        found = [ways[way].at(roots) for ways in self.paths]
-        if way % 2:
-            singles, deviances = self._singles
-            accepted = deviances <= scale * special.chdtri(3, doubts)[:, None]
-            strongest = singles[-1 - accepted[:, ::-1].argmax(axis=1)]
-            found.append(np.where(accepted.any(axis=1, keepdims=True), strongest, found[0]))
-        return np.array(found)
+    regions: list[Region]
+    level: float
 
     @cached_property
-    def _singles(self) -> tuple[Floats, Floats]:
-        alone = np.eye(len(self.components.repeats))
-        each = [
-            self.components.single_powers(
-                profile.deviance(fit.likelihood, fit.counts, fit.maximum.weights, alone)
-            )
-            for fit in self.fits
-        ]
-        return each[0][0], np.min([deviances for _, deviances in each], axis=0)
+    def components(self) -> Components:
+        """Those of every region together."""
+        each = [region.problem.components for region in self.regions]
+        return replace(each[0], filters=tuple(sorted({z for c in each for z in c.filters})))
+
+    def _placed(self, region: Region, weights: Floats) -> Floats:
+        """A region's weights, as weights of `components`."""
+        own = region.problem.components
+        columns = np.isin(self.components.floors, own.filters)
+        placed = np.zeros((*weights.shape[:-1], len(columns)))
+        placed[..., columns] = weights
+        if own.window > self.components.window:
+            placed[..., columns] *= own.results_beyond(self.components.window)[0]
+        return placed / placed.sum(axis=-1, keepdims=True)
+
+    @cached_property
+    def estimates(self) -> dict[bounds.Treatment, Floats]:
+        main = self.regions[0]
+        prior, ratio = main.problem.components.prior, max(main.variance_ratios)
+        return {
+            name: self._placed(main, reading.estimate(prior, ratio))
+            for name, reading in main.problem.readings.items()
+        }
+
+    @cached_property
+    def plausible(self) -> Floats:
+        limits = (self._placed(region, region.spanning(self.level)) for region in self.regions)
+        return np.vstack([self.estimates["habits"], *limits])
+
+    def rate(self, name: str) -> Estimate:
+        # Rounding lets a limit reach α or 1 exactly.
+        digits = 10 - int(np.log10(self.components.alpha))
+        values = np.round(self.components.rate(name, self.plausible), digits)
+        return Estimate(float(values[0]), float(values.min()), float(values.max()))
+
+    @property
+    def edr_ceilings(self) -> Floats:
+        limits = np.vstack([self._placed(r, r.limits(3, ROOTS)) for r in self.regions])
+        ceilings: Floats = self.components.rate("edr", limits).max(axis=0)
+        return ceilings
 
 
-def fit_zcurve(findings: Findings, *, alpha: float = 0.05, level: float = 0.95) -> ZCurve:
+def fit_zcurve(
+    findings: Findings,
+    *,
+    alpha: float = 0.05,
+    level: float = 0.95,
+    complete: bool = False,
+    known: Filters = NO_FILTERS,
+) -> ZCurve:
+    findings = as_reported(findings)
     significant = is_significant(findings, alpha)
     check_enough(int(significant.sum()), significant, alpha)
     papers = Papers.of(findings, significant)
     odr, odr_floors = observed_rate(significant, papers, level)
-    papers = papers.take(significant)
-    pooled = cells.pool(findings, significant, papers.weights, alpha)
-    check_enough(pooled.fitted, significant, alpha)
-    by_df = pooled.counts.sum(axis=1)
-    by_df[-1] += pooled.bounds.counts.sum()
-    components = Components.fine(alpha, pooled.edges[0], pooled.dfs, by_df)
-    by_cell = np.vstack(
-        [
-            components.likelihood(pooled.edges, highs, df)
-            for df, highs in zip(pooled.dfs, pooled.highs, strict=True)
-        ]
-    )
-    fits = _fit_each_treatment(pooled, components, by_cell)
-    main = fits["habits"]
-    ratios = [components.rates[name] for name in _RATES]
-    paths = [
-        profile.trace(f.likelihood, f.counts, f.maximum.weights, ratios) for f in fits.values()
-    ]
-    variance_ratios = _variance_ratios(paths[0], components, by_cell, pooled, papers)
-    region = _Region(components, list(fits.values()), paths, variance_ratios)
+    problem, filters = find_filters(findings, significant, papers, alpha, known)
+    check_enough(problem.cells.fitted, significant, alpha)
+    loosest = filters.for_all or 1
+    clear = [loosest, *(each for each in filters.clear if each < loosest)]
+    problem = problem.behind(*clear)
+    regions = [Region(problem)]
+    if possible := [each for each in filters.possible if each < loosest]:
+        regions.append(Region(problem.behind(*clear, *possible)))
+    ratios = regions[0].variance_ratios
+    excess = excess_near_threshold(problem.components, problem.readings["habits"], max(ratios))
+    stronger = _without_just_significant(problem)
+    if stronger and excess.p_value < _CERTAIN_HEAP:
+        regions.append(Region(stronger, ratios))
 
-    estimates = {name: fit.estimate(max(variance_ratios)) for name, fit in fits.items()}
-    doubt = np.array([1 - level])
-    plausible = np.vstack(
-        [estimates["habits"], *(region.limits(way, doubt)[:, 0] for way in range(4))]
-    )
-    # Rounding lets a limit reach α or 1 exactly.
-    digits = 10 - int(np.log10(alpha))
-    spans = (np.round(components.rate(name, plausible), digits) for name in _RATES)
-    err, edr = (Estimate(float(s[0]), float(s.min()), float(s.max())) for s in spans)
+    curve, edr_from_significant = _Curve(regions, level), None
+    has_others = np.count_nonzero(~significant) >= _FEWEST_NON_SIGNIFICANT
+    is_smooth = not filters.clear and excess.p_value >= _CERTAIN_HEAP
+    if is_smooth and (complete or (has_others and odr.low <= curve.rate("edr").high)):
+        whole = Problem.of(findings, np.ones_like(significant), papers, alpha, alpha, whole=True)
+        if sign_of_missing(whole) < (_PROOF_OF_MISSING if complete else _SIGN_OF_MISSING):
+            # Without the user's word, the intervals allow for any filter that could go unseen.
+            unseen = [] if complete else [Region(whole.behind(1, alpha))]
+            narrower = _Curve([Region(whole), *unseen], level)
+            if narrower.rate("edr").low >= _LEAST_OF_ODR * odr.value:
+                curve, edr_from_significant = narrower, curve.rate("edr")
+
+    main, weights = curve.regions[0].problem, curve.estimates["habits"]
     return ZCurve(
         method="zcurve",
-        components=components,
-        weights=estimates["habits"],
-        plausible=plausible,
-        err=err,
-        edr=edr,
+        components=curve.components,
+        weights=weights,
+        plausible=curve.plausible,
+        err=curve.rate("err"),
+        edr=curve.rate("edr"),
         odr=odr,
-        edr_ceilings=components.rate("edr", region.limits(3, p_from_z(ROOTS))).max(axis=0),
+        edr_ceilings=curve.edr_ceilings,
         odr_floors=odr_floors,
-        check_excess=partial(
-            excess_near_threshold,
-            components,
-            main.likelihood,
-            main.counts,
-            main.ranges,
-            max(variance_ratios),
-        ),
+        excess=excess,
+        filters=NO_FILTERS if edr_from_significant else filters,
+        is_complete=complete and edr_from_significant is not None,
+        without_just_significant=stronger and _set_aside(stronger, max(ratios)),
+        edr_from_significant=edr_from_significant,
         significant=int(significant.sum()),
-        fitted=pooled.fitted,
+        fitted=problem.cells.fitted,
         papers=papers.count,
-        shortfall=float(main.maximum.shortfall),
-        ladder_shares=tuple(bounds.ladder_shares(pooled, _beyond(components, estimates["habits"]))),
+        shortfall=float(main.readings["habits"].maximum.shortfall),
+        ladder_shares=tuple(
+            bounds.ladder_shares(main.cells, bounds.curve_of(curve.components, weights))
+        ),
         bounds={
-            treatment: {name: float(components.rate(name, weights)) for name in _RATES}
-            for treatment, weights in estimates.items()
-            if len(fits) > 1
+            treatment: {name: float(curve.components.rate(name, each)) for name in _RATES}
+            for treatment, each in curve.estimates.items()
+            if len(curve.estimates) > 1
         },
     )
 
 
-def _beyond(components: Components, weights: Floats) -> bounds.Beyond:
-    tests = weights / components.tail(components.window)[0]
-    return lambda z: components.tail(z) @ tests
+def _without_just_significant(problem: Problem) -> Problem | None:
+    components = problem.components
+    loosest = float(p_from_z(max(components.threshold, components.filters[0])))
+    stronger = problem.above(critical_z(loosest * _JUST_SIGNIFICANT))
+    cells = stronger.cells
+    bounded = cells.bounds.counts[cells.bounds.low >= cells.edges[0]].sum()
+    is_enough = cells.counts.sum() > 0 and cells.counts.sum() + bounded >= FEWEST_RESULTS
+    return stronger if is_enough and len(cells.edges) > 1 else None
 
 
-def _fit_each_treatment(
-    pooled: cells.Cells, components: Components, by_cell: Floats
-) -> dict[bounds.Treatment, _Fit]:
-    def fit(treatment: bounds.Treatment, earlier: Floats) -> _Fit:
-        counts, ranges = bounds.interpret(pooled, treatment, _beyond(components, earlier))
-        counts = np.append(counts, ranges.counts)
-        seen = counts > 1e-9
-        likelihood = np.vstack([by_cell, components.likelihood(ranges.low, ranges.high)])[seen]
-        low = np.append(np.tile(pooled.edges, len(pooled.dfs)), ranges.low)[seen]
-        high = np.append(pooled.highs, ranges.high)[seen]
-        return _Fit(likelihood, counts[seen], (low, high))
-
-    weights = np.full(by_cell.shape[1], 1 / by_cell.shape[1])
-    if len(pooled.bounds.counts):
-        # What a bound stands for depends a little on the curve, so the two are settled in turn.
-        weights = fit("nearest", weights).estimate()
-        for _ in range(_READING_ROUNDS - 1):
-            weights = fit("habits", weights).estimate()
-    return {treatment: fit(treatment, weights) for treatment in bounds.treatments(pooled)}
-
-
-def _variance_ratios(
-    paths: list[profile.Path],
-    components: Components,
-    by_cell: Floats,
-    pooled: cells.Cells,
-    papers: Papers,
-) -> list[float]:
-    """What the likeness of one paper's results does to the precision along each path."""
-    if papers.units is None:
-        return [1.0] * len(paths)
-    inside = np.maximum(pooled.bounds.low, components.window)
-    by_place = np.vstack([by_cell, components.likelihood(inside, pooled.bounds.high)]) + 1e-300
-    scores = [by_place @ path.at(_TYPICAL_ROOT) / (by_place @ path.weights[0]) for path in paths]
-    return [papers.variance_ratio(np.log(score)[pooled.places]) for score in scores]
+def _set_aside(stronger: Problem, variance_ratio: float) -> SetAside:
+    components = stronger.components
+    weights = stronger.readings["habits"].estimate(components.prior, variance_ratio)
+    err, edr = (float(components.rate(name, weights)) for name in _RATES)
+    return SetAside(float(f"{p_from_z(components.window):.3g}"), err, edr)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from replicast.core.findings import Findings
-from replicast.core.rounding import SLACK, is_significant
+from replicast.core.rounding import SLACK, as_reported, is_significant
 from replicast.literature.models.papers import Papers
 from replicast.literature.models.zcurve.cells import distinct_ranges, weight_beyond
 from replicast.literature.models.zcurve.components import certain_from
@@ -31,7 +31,8 @@ class Histogram:
 
 
 def histogram(findings: Findings, fit: ZCurve) -> Histogram:
-    threshold, top = fit.components.threshold, certain_from(fit.alpha, np.inf)
+    findings, threshold = as_reported(findings), fit.components.threshold
+    top = certain_from(min([fit.alpha, *(x for x in fit.filters.clear if x < 0.001)]), np.inf)
     below = np.linspace(0, threshold, max(round(threshold / _WIDTH), 1), endpoint=False)
     edges = np.append(below, np.arange(threshold, top + SLACK, _WIDTH))
     significant = is_significant(findings, fit.alpha)

@@ -1,16 +1,25 @@
-"""Profile-likelihood limits for a ratio of two linear functions of mixture weights."""
+"""Profile-likelihood limits of the rates, which are ratios of linear functions of the weights."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy import special
 
+from replicast.literature.models.zcurve.problem import Counts, Problem
 from replicast.numerics.arrays import Floats
 from replicast.numerics.simplex import fit_weights
+from replicast.numerics.tails import critical_z, p_from_z
 
-_RUNGS = 20
+_RUNGS = 16
 _HIGHEST_PRICE = 1000
 _STEPS_BETWEEN_PRICES = 5
+_ROUNDS = 3
+_TYPICAL_ROOT = np.array(2.0)
+_SINGLE_POWER_DF = 2.6
+_ERR_REACH, _STRICT_REACH, _MOST_UPWARD_REACH = 0.95, 1.2, 0.95
+_REACH = {50: 0.78, 300: 0.9, 3000: 1.15, 30_000: 1.25}
+"""For EDR, by the number of results."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,18 +41,16 @@ class Path:
 
 
 def trace(
-    likelihood: Floats, counts: Floats, best: Floats, ratios: Sequence[tuple[Floats, Floats]]
+    likelihood: Floats, counts: Floats, best: Floats, slopes: Floats, usual: int
 ) -> list[Path]:
-    """A downward and an upward path for each (numerator, denominator).
+    """For each of `slopes`, a path on which `slope @ weights` falls.
 
-    A price on the ratio, rising from slight to overwhelming, gives points of its profile. The
-    problems are convex, and all are solved in one batch.
+    A price on it, rising from slight to overwhelming for the first `usual` components, gives
+    points of the profile. The problems are convex, and all are solved in one batch.
     """
     total = counts.sum()
-    slopes = np.array([top - bottom * (best @ top) / (best @ bottom) for top, bottom in ratios])
-    slopes = np.stack([slopes, -slopes], axis=1).reshape(-1, len(best))
-    slopes -= slopes.min(axis=1, keepdims=True)
-    slopes /= slopes.max(axis=1, keepdims=True)
+    slopes = slopes - slopes.min(axis=1, keepdims=True)
+    slopes /= np.maximum(slopes[:, :usual].max(axis=1, keepdims=True), 1e-12)
     prices = np.geomspace(0.3 / total, _HIGHEST_PRICE, _RUNGS)
     cost = (1 + prices[:, None] * slopes[:, None, :]).reshape(-1, len(best))
     batch = np.broadcast_to(counts, (len(cost), len(counts)))
@@ -67,3 +74,79 @@ def _fill_in(corners: Floats) -> Floats:
     parts = np.linspace(0, 1, _STEPS_BETWEEN_PRICES + 1)[1:, None]
     between = corners[:-1, None] + parts * np.diff(corners, axis=0)[:, None]
     return np.vstack([corners[0], between.reshape(-1, corners.shape[1])])
+
+
+class Region:
+    """The weights that a likelihood-ratio test does not reject, under any treatment of bounds.
+
+    Its ways are down and up for each of the components' rates in turn.
+    """
+
+    def __init__(self, problem: Problem, variance_ratios: list[float] | None = None) -> None:
+        self.problem, self._rates = problem, list(problem.components.rates)
+        self._paths = [self._trace(reading) for reading in problem.readings.values()]
+        self.variance_ratios = variance_ratios or [
+            problem.variance_ratio(path.at(_TYPICAL_ROOT), path.weights[0])
+            for path in self._paths[0]
+        ]
+
+    def _trace(self, reading: Counts) -> list[Path]:
+        components, best = self.problem.components, reading.maximum.weights
+        top, bottom = np.repeat(np.swapaxes(list(components.rates.values()), 0, 1), 2, axis=1)
+        way, aims = np.resize([1, -1], (len(top), 1)), best
+        # A ratio is nearly linear, but not behind a strict filter: each round aims at the last limit.
+        for _ in range(_ROUNDS if components.is_strict else 1):
+            ratio = (aims * top).sum(axis=1) / (aims * bottom).sum(axis=1)
+            slopes = way * (top - ratio[:, None] * bottom)
+            paths = trace(
+                reading.likelihood, reading.counts, best, slopes, len(components.means) + 1
+            )
+            aims = np.array([path.at(_TYPICAL_ROOT) for path in paths])
+        return paths
+
+    def limits(self, way: int, roots: Floats) -> Floats:
+        """(candidates, roots, components): the furthest weights one way, at normal quantiles.
+
+        A literature with a single power is a corner of the possible ones, where one degree of
+        freedom is too few. It is tested with more.
+        """
+        scale = self.variance_ratios[way]
+        found = [ways[way].at(roots * self._reach(way) * scale**0.5) for ways in self._paths]
+        if way in (1, 3):
+            places, deviances = self._singles
+            accepted = (
+                deviances <= scale * special.chdtri(_SINGLE_POWER_DF, p_from_z(roots))[:, None]
+            )
+            strongest = places[-1 - accepted[:, ::-1].argmax(axis=1), None]
+            weights = np.maximum(1 - np.abs(strongest - np.arange(found[0].shape[1])), 0)
+            found.append(np.where(accepted.any(axis=1, keepdims=True), weights, found[0]))
+        return np.array(found)
+
+    def _reach(self, way: int) -> float:
+        """What multiplies the normal quantile, as set by simulation.
+
+        A true mixture lies on the edge of the possible ones, where the deviance is not χ². It runs
+        lower in small sets, which cannot tell components apart, and higher in large ones.
+        """
+        if self._rates[way // 2] == "err":
+            return _ERR_REACH
+        if self.problem.components.is_strict:
+            return _STRICT_REACH
+        results = self.problem.readings["habits"].counts.sum() / self.variance_ratios[way]
+        reach = float(np.interp(np.log(results), np.log(list(_REACH)), list(_REACH.values())))
+        return min(reach, _MOST_UPWARD_REACH) if way == 3 else reach
+
+    def spanning(self, level: float) -> Floats:
+        """(sets, components): the weights at every limit."""
+        root = np.array([critical_z(1 - level)])
+        return np.vstack([self.limits(way, root)[:, 0] for way in range(2 * len(self._rates))])
+
+    @cached_property
+    def _singles(self) -> tuple[Floats, Floats]:
+        components = self.problem.components
+        alone = np.eye(len(components.means), len(components.repeats))
+        each = [
+            components.single_powers(deviance(r.likelihood, r.counts, r.maximum.weights, alone))
+            for r in self.problem.readings.values()
+        ]
+        return each[0][0], np.min([deviances for _, deviances in each], axis=0)
