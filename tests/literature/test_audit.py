@@ -34,7 +34,9 @@ def test_all_methods_side_by_side():
             getattr(result.methods[method], key).low == methods[method][key]["low"] for key in keys
         )
     summary = result._summary()
-    assert all(any(note.startswith(f"{method}: ") for note in summary.notes) for method in KEYS)
+    assert all(
+        any(note.startswith(f"{method}: ") for note in summary.background) for method in KEYS
+    )
     assert set(result.to_frame()["method"]) == set(KEYS)
 
 
@@ -42,7 +44,7 @@ def test_a_method_that_cannot_apply_is_skipped_among_all_and_an_error_alone():
     significant = {"z": np.random.default_rng(0).uniform(2, 5, 100)}
     result = replicast.audit(significant, method="all")
     assert "zcurve" in result.methods
-    assert "filter was left out" in " ".join(result._summary().notes)
+    assert "do not allow bum and filter" in " ".join(result._summary().notes)
     with pytest.raises(InputError):
         replicast.audit(significant, method=["zcurve", "filter"])
 
@@ -60,7 +62,7 @@ def test_groups_equal_their_own_audits_and_differ_as_they_were_made_to(cli):
 
 def test_a_group_that_is_too_small_is_named(frame):
     result = replicast.audit(frame.assign(part=["few"] * 5 + ["rest"] * 954), by="part")
-    assert "No estimate for few. few: Too few significant results" in " ".join(repr(result).split())
+    assert "No estimate for few: too few" in " ".join(repr(result).split())
 
 
 def test_filters_combine(frame):
@@ -109,7 +111,7 @@ def test_the_calibrated_forecast_is_the_mean_of_the_findings_forecasts(frame):
 def test_the_text_says_what_err_is_for(cli):
     words = cli("audit", EXAMPLE).words
     assert "in an exact repeat" in words
-    assert "Real repeats are never exact, and should succeed between" in words
+    assert "Real repeats are never exact: going by past replication projects" in words
 
 
 def test_raw_records_with_every_exclusion_counted(cli, shared):
@@ -124,7 +126,9 @@ def test_raw_records_with_every_exclusion_counted(cli, shared):
     ("data", "options", "message"),
     [
         ({"z": np.linspace(0.001, 0.9, 50)}, {}, "look like p-values"),
-        ({"z": [2.5, 3.1, 0.4]}, {}, "of 3, 2 are significant"),
+        ({"z": [2.5, 3.1, 0.4]}, {"method": "bmm"}, "has 2 usable results"),
+        (EXAMPLE, {"tables": False}, "tables= cannot apply"),
+        (EXAMPLE, {"method": "bum", "complete": True}, "complete= cannot apply"),
         (EXAMPLE, {"method": "pcurve"}, "Choose 'zcurve'"),
         (EXAMPLE, {"alpha": 5}, "alpha= is 5"),
         (EXAMPLE, {"method": "bum", "risk": 0.1}, "risk= cannot apply"),
@@ -147,3 +151,33 @@ def test_every_method_takes_papers_beside_a_table(tmp_path):
     audit = replicast.audit(paper, {"z": t[80:]}, method="all")
     assert len(audit.methods) == 7
     assert audit.methods["jager-leek"].account.places["not significant"][0] == str(paper)
+
+
+def test_mismatches_are_counted_and_marked():
+    result = replicast.audit(
+        "t(78) = 5.21, p = .03. t(98) = 2.10, p = .38. t(40) = 2.50, p = .017."
+    )
+    assert result.mismatches == (3, 2, 1)
+    assert "In 2 of 3 results that could be checked" in " ".join(repr(result).split())
+    assert result.to_frame()["consistent"].tolist() == [0, 0, 1]
+    rows = list(result._summary().tables[-1].rows)
+    assert ["does not match" in row[1] for row in rows] == [True, True, False]
+
+
+@pytest.mark.parametrize("text", ["Recall rose, t(58) = 2.41, p = .019.", "Nothing was tested."])
+def test_a_bad_file_is_named_without_an_estimate_too(tmp_path, cli, text):
+    (tmp_path / "paper.txt").write_text(text)
+    (tmp_path / "broken.pdf").write_bytes(b"%PDF-1.4 cut short")
+    ran = cli("audit", tmp_path / "paper.txt", tmp_path / "broken.pdf")
+    assert ran.status == (0 if "Recall" in text else 2)
+    assert "broken.pdf" in "".join((ran.out + ran.err).split())
+
+
+def test_tables_in_papers_are_used_or_left_out_as_asked(shared, cli):
+    paper = shared / "data" / "text" / "jats"
+    used, without = (
+        cli("audit", paper, flag, "--json").json for flag in ("--tables", "--no-tables")
+    )
+    assert without["from_tables"] == 0 < used["from_tables"]
+    assert used["counts"]["used"] >= without["counts"]["used"] + used["from_tables"] / 2
+    assert "No result from a paper's tables was used" in cli("audit", paper, "--no-tables").words

@@ -24,7 +24,7 @@ def test_honest_sets_raise_few_false_alarms(count, mean):
 
 
 def test_selected_sets_are_noticed_and_copies_add_nothing():
-    z = np.random.default_rng(0).normal(1.5, 1, 100)
+    z = np.random.default_rng(0).normal(1.5, 1, 200)
     margins = z[z > 1.96] - 1.96
     copies = excess_significance(margins.repeat(5), np.full(5 * len(margins), 0.2))
     assert copies == pytest.approx(excess_significance(margins))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, Unpack, get_args
+from typing import Any, Literal, NamedTuple, Unpack, get_args
 
 import numpy as np
 
@@ -19,28 +19,22 @@ from replicast.core.options import (
     parse_settings,
     refuse_given,
 )
-from replicast.core.rounding import as_reported, is_significant
+from replicast.core.rounding import is_significant
 from replicast.documents.inputs import read_findings
-from replicast.errors import InputError, ReplicastError
+from replicast.errors import InputError
 from replicast.literature.models import screening
 from replicast.literature.models.groups import GroupTest, compare_groups, differences
-from replicast.literature.models.papers import Papers
+from replicast.literature.models.methods import Fit, Fitter, GroupAudit
 from replicast.literature.models.shape_tests import ShapeTests, shape_tests
 from replicast.literature.models.zcurve.cells import degrees_of_freedom
-from replicast.literature.models.zcurve.classic import fit_classic
-from replicast.literature.models.zcurve.curve import FEWEST_RESULTS, TooFewError, ZCurve
-from replicast.literature.models.zcurve.default import fit_zcurve
-from replicast.literature.models.zcurve.filters import NO_FILTERS, Filters, find_filters
+from replicast.literature.models.zcurve.curve import TooFewError, ZCurve
+from replicast.literature.models.zcurve.filters import Filters
 from replicast.numerics.arrays import Column, Floats
 from replicast.render.result import Figures, Result
 from replicast.render.summary import Summary, account_in_words
 from replicast.spelling import spelled
 from replicast.verbs.analysis import analysis
 
-if TYPE_CHECKING:
-    from replicast.literature.models.p_mixtures.mixture import MixtureFit
-
-Fit: TypeAlias = "ZCurve | MixtureFit"
 Method = Literal["zcurve", "zcurve-classic", "jager-leek", "bmm", "alt-bmm", "bum", "filter", "all"]
 METHODS = get_args(Method)[:-1]
 
@@ -50,29 +44,9 @@ _FEWEST_N = 4
 _BY_CHANCE = 0.025
 _COMPARED = ("err", "edr", "odr", "false_discovery_risk", "false_discovery_rate", "null_share")
 _CONTEXT = (
-    "row",
-    "file",
-    "document",
-    "page",
-    "table",
-    "paper",
-    "journal",
-    "year",
-    "text",
-    "sentence",
-    "p",
-    "p_relation",
-    "consistent",
+    *("row", "file", "document", "page", "table", "paper", "study", "journal", "year"),
+    *("text", "sentence", "p", "p_relation", "consistent"),
 )
-
-
-class GroupAudit(NamedTuple):
-    """Some findings, and each method's fit to them or its reason for having none."""
-
-    group: str
-    size: int
-    methods: Mapping[str, Fit]
-    skipped: Mapping[str, str]
 
 
 class Difference(NamedTuple):
@@ -119,6 +93,8 @@ class Audit(Result):
         `p_curve`, `tiva`, `excess_significance` and `caliper`, each with its `p`.
     mismatches
         How many p-values were `checked` against their statistic, and `found` to disagree.
+    from_tables
+        How many of the results are from tables in papers. None without papers.
     forecast
         `replicates`: the share of real repeats that would succeed. None without sample sizes.
     groups
@@ -174,6 +150,11 @@ class Audit(Result):
         return {name: fit.estimates[key] for name, fit in fits.items()}, np.array(sizes, float)
 
     @cached_property
+    def from_tables(self) -> int | None:
+        tables = self._findings.labels("section") == "Table"
+        return int(np.count_nonzero(tables)) if "document" in self._findings.columns else None
+
+    @cached_property
     def mismatches(self) -> Mismatches:
         consistent = self._findings.numbers("consistent")
         counted = (
@@ -211,6 +192,7 @@ class Audit(Result):
             **fits(self),
             "tests": self.tests,
             "mismatches": self.mismatches,
+            "from_tables": self.from_tables,
             "forecast": self.forecast,
         }
         if self.by:
@@ -323,8 +305,13 @@ def audit(
         raise InputError(f"is {alpha:g}. {remedy}", option="alpha")
     check_share("risk", risk, example=0.05)
     names = [method] if isinstance(method, str) else method
-    fitter = _Fitter(
-        METHODS if "all" in names else [*dict.fromkeys(names)], alpha, risk, complete, options
+    fitter = Fitter(
+        methods=METHODS if "all" in names else [*dict.fromkeys(names)],
+        alpha=alpha,
+        risk=risk,
+        complete=complete,
+        level=options.level,
+        seed=options.seed,
     )
     if not any(name.startswith("zcurve") for name in fitter.methods):
         refuse_given("without a z-curve", risk=risk != 0.05)
@@ -333,7 +320,11 @@ def audit(
     wanted = _wanted(only)
     named = [*wanted, by, "publication_type" if trials_only else None]
     keep = [name for name in dict.fromkeys(named) if name]
-    findings = read_findings(sources, options, keep=keep, workers=workers, scheduler=scheduler)
+    findings = read_findings(
+        sources, options, keep=keep, workers=workers, scheduler=scheduler, tables=tables
+    )
+    if "document" not in findings.columns and len(findings):
+        refuse_given("without papers", tables=not tables)
     screening.refuse_p_as_z(findings)
     for column, values in wanted.items():
         findings = screening.only(findings, column, values)
@@ -350,21 +341,20 @@ def audit(
     whole, errors = fitter.fit("all", findings)
     for name, error in errors.items():
         # Too few results for a curve still get the tests.
-        if not (
-            isinstance(error, TooFewError) or (name not in names and isinstance(error, InputError))
-        ):
+        is_spare = name not in names and bool(whole.methods or isinstance(error, InputError))
+        if not (is_spare or isinstance(error, TooFewError)):
             prefix = f"{name}: " if len(fitter.methods) > 1 else ""
             raise type(error)(_with_account(f"{prefix}{error}", findings))
     curve = next((fit for fit in whole.methods.values() if isinstance(fit, ZCurve)), None)
-    default = whole.methods.get("zcurve")
-    found = default.filters if isinstance(default, ZCurve) else _stricter_filters(findings, alpha)
+    found = fitter.filters(findings, whole.methods)
     groups = []
     for name, part in parts:
         own_account = replace(part.account, read=len(part), excluded={}, places={})
         groups.append(fitter.fit(name, replace(part, account=own_account), found)[0])
         if options.progress:
             options.progress(len(groups), len(parts))
-    is_one_mixture = len(whole.methods) == 1 and not curve
+    # A mixture leaves out more, and alone it says so in the one account.
+    accounts = [fit.account for fit in whole.methods.values() if not isinstance(fit, ZCurve)]
     return Audit(
         alpha=alpha,
         methods=whole.methods,
@@ -372,58 +362,14 @@ def audit(
         tests=shape_tests(findings, alpha, min([alpha, *found.clear]), options.seed),
         by=by,
         groups=groups,
-        forecast=curve and _real_repeats(findings, curve, options),
+        forecast=_real_repeats(findings, curve, options) if curve else None,
         _filters=found,
         _findings=findings,
         _each_finding=each_finding or not whole.methods,
         _is_said_complete=complete,
-        account=getattr(*whole.methods.values(), "account") if is_one_mixture else findings.account,
+        account=accounts[0] if len(accounts) == len(whole.methods) == 1 else findings.account,
         level=options.level,
     )
-
-
-@dataclass(frozen=True)
-class _Fitter:
-    methods: Sequence[str]
-    alpha: float
-    risk: float
-    complete: bool
-    options: Options
-
-    def fit(
-        self, name: str, findings: Findings, known: Filters = NO_FILTERS
-    ) -> tuple[GroupAudit, dict[str, ReplicastError]]:
-        fits, errors = {}, {}
-        for method in self.methods:
-            try:
-                fits[method] = self._fit(method, findings, known)
-            except ReplicastError as error:
-                errors[method] = error
-        skipped = {method: str(error) for method, error in errors.items()}
-        return GroupAudit(name, len(findings), fits, skipped), errors
-
-    def _fit(self, method: str, findings: Findings, known: Filters) -> Fit:
-        alpha, level, seed = self.alpha, self.options.level, self.options.seed
-        if method == "zcurve":
-            fit = fit_zcurve(
-                findings, alpha=alpha, level=level, complete=self.complete, known=known
-            )
-        elif method == "zcurve-classic":
-            fit = fit_classic(findings, alpha=alpha, level=level, seed=seed)
-        else:
-            from replicast.literature.models.p_mixtures.methods import METHODS as MIXTURES
-
-            return MIXTURES[method](as_reported(findings), alpha=alpha, level=level, seed=seed)
-        return replace(fit, risk_target=self.risk)
-
-
-def _stricter_filters(findings: Findings, alpha: float) -> Filters:
-    """The other methods do not allow for these, and must say so."""
-    findings = as_reported(findings)
-    significant = is_significant(findings, alpha)
-    if significant.sum() < FEWEST_RESULTS:
-        return NO_FILTERS
-    return find_filters(findings, significant, Papers.of(findings, significant), alpha)[1]
 
 
 def _wanted(only: Settings) -> dict[str, list[str]]:

@@ -109,7 +109,7 @@ def test_profile_limit_is_the_constrained_optimum():
     likelihood = stats.norm.pdf(rng.normal(rng.choice([0, 2, 4], 80))[:, None], np.arange(5))
     counts, top = np.ones(80), np.linspace(0.1, 1, 5) ** 2
     best = fit_weights(likelihood).weights
-    _, upward = profile.trace(likelihood, counts, best, [(top, np.ones(5))])
+    (upward,) = profile.trace(likelihood, counts, best, -top[None], 5)
     limits = [
         {"type": "eq", "fun": lambda w: w.sum() - 1},
         {
@@ -155,7 +155,7 @@ def test_bars_and_curve_share_a_scale(significant_z, table):
 
 @pytest.mark.parametrize("p", [["<.05"] * 40, [".05"] * 40, [".01"] * 9 + [".3"] * 40])
 def test_reports_that_say_too_little_are_refused_with_their_counts(p, table):
-    with pytest.raises(InputError, match=f"of {len(p)}, (40|9) are significant"):
+    with pytest.raises(InputError, match=f"Of these {len(p)}, (40|9) are significant"):
         fit_zcurve(table(p=p))
 
 

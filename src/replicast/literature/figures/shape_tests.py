@@ -20,15 +20,15 @@ def p_curve(result: Audit) -> Canvas:
     curve, findings = result.tests.p_curve, as_reported(result._findings)
     outcomes = [(name, p) for name, _, _, p in table(result.tests).rows if p != MISSING]
     canvas = Canvas(
-        together(result.tests).partition(":")[0].removesuffix("."),
+        together(result.tests, result.zcurve).partition(":")[0].removesuffix("."),
         "Real effects give more very small p-values than barely significant ones. "
         + "; ".join(f"{name}: p {'= ' * (p[0] != '<')}{p}" for name, p in outcomes)
         + ".",
         f"It shows how {counted(len(findings), 'result')} are spread in strength.",
     )
-    if curve.count:
+    if curve.results:
         canvas.legend(
-            Key(f"These {counted(curve.count, 'result')}", GHOST),
+            Key(f"These {counted(curve.results, 'result')}", GHOST),
             Key("If there is no effect", ORANGE, "dashes"),
             Key("If tests have 33% power", GREEN, "line"),
         )

@@ -31,7 +31,7 @@ _CALIPER = np.array([-0.29, -0.041, 0.0447, 0.2814, 0.847, 1.215])
 class PCurve(NamedTuple):
     """Stouffer's tests of right skew, in the full and the half curve, and of flatness."""
 
-    count: int = 0
+    results: int = 0
     z: float = np.nan
     p: float = np.nan
     half_z: float = np.nan
@@ -46,7 +46,7 @@ class PCurve(NamedTuple):
 
 
 class Tiva(NamedTuple):
-    count: int = 0
+    results: int = 0
     variance: float = np.nan
     p: float = np.nan
 
@@ -181,7 +181,10 @@ def _tiva(findings: Findings, weights: Floats, spread: Floats) -> Tiva:
         # Signs are unknown, and folding shrinks the variance. This is the mean before folding.
         for _ in range(30):
             mean = float(weights @ (z * np.tanh(mean * z))) / count
-    squares, least = float(weights @ np.square(z)) - count * mean**2, weights @ spread**2 / count
+    squares, least = (
+        float(weights @ np.square(z)) - count * mean**2,
+        float(weights @ spread**2) / count,
+    )
     # An allowance for few degrees of freedom is left out where it is lost in the noise.
     least = least if (1 - least) * np.sqrt(count / 2) > 0.15 else 1
     p = special.chdtr(count - 1, max(squares, 0) / least)
@@ -201,13 +204,18 @@ def _caliper(findings: Findings, papers: Papers, alpha: float) -> Caliper:
     has_values = unstated <= _MOST_BOUNDS * np.count_nonzero(~is_significant(findings, alpha))
     if above + below < _FEWEST_IN_CALIPER or not has_values:
         return Caliper(above, below)
-    widths, middles = np.diff(edges), (edges[:-1] + edges[1:]) / 2
     last += np.count_nonzero(findings.is_bound & (np.searchsorted(edges, findings.z_low) == 4))
-    rise = np.log((last + 1) / (next_ + 1) * widths[3] / widths[4])
-    rise += np.sqrt(1 / (last + 1) + 1 / (next_ + 1))
-    slope = rise / (middles[4] - middles[3]) + (middles[3:].sum() - middles[0] - middles[2]) / 2
-    odds = widths[2] / widths[0] * np.exp(max(slope, 0) * (middles[2] - middles[0]))
     inside = (place == 1) | (place == 3)
     papers = replace(papers, weights=np.ones(len(place))).take(inside)
-    over, under = np.array([above, below]) / max(papers.variance_ratio(place[inside] / 2), 1)
-    return Caliper(above, below, float(special.betainc(over + SLACK, under + 1, odds / (1 + odds))))
+    design_effect = max(papers.variance_ratio(place[inside] / 2), 1)
+    under, over, near, far = np.array([below, above, next_, last]) / design_effect + [
+        1,
+        SLACK,
+        1,
+        1,
+    ]
+    widths, middles = np.diff(edges), (edges[:-1] + edges[1:]) / 2
+    rise = np.log(far / near * widths[3] / widths[4]) + np.sqrt(1 / far + 1 / near)
+    slope = rise / (middles[4] - middles[3]) + (middles[3:].sum() - middles[0] - middles[2]) / 2
+    odds = widths[2] / widths[0] * np.exp(max(slope, 0) * (middles[2] - middles[0]))
+    return Caliper(above, below, float(special.betainc(over, under, odds / (1 + odds))))

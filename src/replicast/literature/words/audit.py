@@ -8,7 +8,8 @@ import numpy as np
 
 from replicast.core.estimates import Estimate, Estimates
 from replicast.core.rounding import is_significant
-from replicast.literature.audit import Audit, Fit
+from replicast.literature.audit import Audit
+from replicast.literature.models.methods import Fit
 from replicast.literature.models.papers import FEWEST_PAPERS, Papers
 from replicast.literature.models.shape_tests import MOST_TESTED
 from replicast.literature.models.zcurve.curve import ZCurve
@@ -49,7 +50,7 @@ _FINDINGS_AT_ONCE = 5000
 def describe(result: Audit) -> Summary:
     fits, level = list(result.methods.values()), result.level
     first = next(iter(fits), None)
-    together = shape_tests.together(result.tests)
+    together = shape_tests.together(result.tests, result.zcurve)
     notes, background = list(_cautions(result)), list(_background(result))
     tables = [shape_tests.table(result.tests)]
     if first is None:
@@ -152,13 +153,19 @@ def _cautions(result: Audit) -> Iterator[str]:
         )
     if result._is_said_complete and curve and not curve.is_complete:
         yield f"{spelled('complete', True)} was set aside: the results show that some are missing."
+    if (
+        result.from_tables == 0
+        and "section" in findings.columns
+        and any(findings.labels("section"))
+    ):
+        yield "No result from a paper's tables was used."
     if _lacks_df(result):
         yield "Each estimate over its standard error was read as a z. For small samples, add df."
     papers = curve.papers if curve else Papers.of(findings, np.ones(len(findings), bool)).count
     if papers is not None and papers < min(FEWEST_PAPERS, len(findings)):
         yield (
-            f"These results come from only {'one paper' if papers == 1 else 'two papers'}, and were taken as "
-            "independent. If they share data, the audit is surer than it should be."
+            f"These results come from only {'one paper' if papers == 1 else 'two papers'}, and "
+            "were taken as independent. If they share data, the audit is surer than it should be."
         )
     if not result.methods and len(findings) == 1:
         yield "To judge a single result, use forecast."
@@ -171,8 +178,8 @@ def _cautions(result: Audit) -> Iterator[str]:
 
 def _background(result: Audit) -> Iterator[str]:
     yield from (f"{method}: {why}" for method, why in result.skipped.items())
-    if one_tailed := np.count_nonzero(result._findings.flags("one_tailed")):
-        yield f"For {counted(one_tailed, 'one-tailed result')}, the one-tailed p decides significance."
+    if one_tailed := int(np.count_nonzero(result._findings.flags("one_tailed"))):
+        yield f"{counted(one_tailed, 'result')} counted by a one-tailed p."
     if result.mismatches.checked and not result.mismatches.found:
         yield f"p matches its statistic in all {result.mismatches.checked:,} that could be checked."
     if len(result._findings) > MOST_TESTED:

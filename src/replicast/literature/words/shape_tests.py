@@ -3,6 +3,7 @@
 import math
 
 from replicast.literature.models.shape_tests import ShapeTests
+from replicast.literature.models.zcurve.curve import ZCurve
 from replicast.render.phrases import MISSING, counted, fixed, p_of_test
 from replicast.render.summary import TextTable
 
@@ -13,13 +14,13 @@ METHODS = (
 )
 
 
-def together(tests: ShapeTests) -> str:
+def together(tests: ShapeTests, curve: ZCurve | None) -> str:
     effects = {
         True: "These results show signs of real effects",
         False: "These results look like noise, or like effects too weak for such studies",
         None: "These results do not settle whether there are real effects",
     }[found := tests.show_effects()]
-    if not tests.show_selection():
+    if not (tests.show_selection() or (curve and curve.selection_p_value < 0.01)):
         return f"{effects}, and they give no clear sign of selection."
     return (
         f"{effects}, {'but' if found else 'and'} they are too good to be the whole story: weaker "
@@ -61,5 +62,7 @@ def table(tests: ShapeTests) -> TextTable:
 
 def diagnostics(tests: ShapeTests) -> list[str]:
     curve = tests.p_curve
-    used = f"p-curve: {counted(curve.count, 'result')} with a two-tailed p below {curve.p_below:g}."
-    return [used] if curve.count else []
+    used = (
+        f"p-curve: {counted(curve.results, 'result')} with a two-tailed p below {curve.p_below:g}."
+    )
+    return [used] if curve.results else []

@@ -77,9 +77,9 @@ def risk(fit: ZCurve) -> str:
     if likely > _NEARLY_ALL:
         return "Nearly all of these results could be false positives."
     if percent(most) == percent(likely):
-        return f"False positives make up {_at_most(most)} of these results."
+        return f"False positives are {_at_most(most)} of these results."
     sure = "nearly all" if most > _NEARLY_ALL else percent(most)
-    return f"False positives probably make up {_at_most(likely)} of these results, and at worst {sure}."
+    return f"False positives are probably {_at_most(likely)} of these results, and at worst {sure}."
 
 
 def _at_most(share: float) -> str:
@@ -128,7 +128,7 @@ def background(fit: ZCurve) -> Iterator[str]:
     yield _selection(fit)
     yield _safe_alpha(fit)
     if possible := [f"p < {p_number(each)}" for each in fit.filters.possible]:
-        yield f"Some results may have had to pass {listed(possible, last='or')}; the intervals allow for it."
+        yield f"The intervals allow for a possible filter at {listed(possible, last='or')}."
     if fit.excess.p_value < _CLEAR_EXCESS:
         yield (
             f"There are more just-significant results than honest tests of any power would give "
@@ -235,7 +235,7 @@ def methods(fit: ZCurve, level: float) -> str:
         text = (
             f"{opening}, with {len(fit.weights)} components, by weakly penalised maximum "
             f"likelihood. Rounded and bounded reports entered as intervals"
-            f"{', and t-tests by the noncentral t' if np.isfinite(fit.components.dfs).any() else ''}. "
+            f"{', and t-tests by the noncentral t' * bool(np.isfinite(fit.components.dfs).any())}. "
             f"The {interval_name(level)}s are limits of a profile-likelihood region"
             f"{', taken over the possible readings of the bounds' if fit.bounds else ''}."
         )

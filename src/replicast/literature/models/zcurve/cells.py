@@ -84,7 +84,7 @@ def _cell_edges(findings: Findings, alpha: float, top: float, whole: bool) -> Fl
     if _AT_FILTERS[1] in extra:
         coarse = np.delete(coarse, 1)
     edges = np.sort(np.concatenate([coarse, fine[fine < threshold + 1.1], extra]))
-    below = np.append(0, edges[edges < threshold - SLACK]) if whole else []
+    below = np.append(0, edges[edges < threshold - SLACK]) if whole else np.empty(0)
     return np.concatenate([below, [window], edges[(edges > window + SLACK) & (edges < top)]])
 
 

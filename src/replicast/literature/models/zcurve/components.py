@@ -14,6 +14,7 @@ from replicast.numerics.arrays import Floats
 _STEPS = {5_000: 0.2, 80_000: 0.1, np.inf: 0.05}
 """The grid's step for up to so many results. Its bias must shrink as their noise does."""
 _SINGLE_POWERS = 2000
+_LONGEST_SERIES = 40.0
 _REACH = 4.0
 """This far above the threshold, a result is as good as certain to repeat."""
 
@@ -30,17 +31,21 @@ def folded_t_tail(t: Floats, df: float, noncentralities: Floats) -> Floats:
 
     A Poisson mixture of beta tails. Every term is positive, so far tails keep their digits.
     """
-    rate = np.square(noncentralities) / 2
+    rate = np.square(np.minimum(noncentralities, _LONGEST_SERIES)) / 2
     terms = np.arange(int(rate.max() + 10 * np.sqrt(rate.max())) + 30)[:, None]
     poisson = np.exp(special.xlogy(terms, rate) - rate - special.gammaln(terms + 1))
     a, b, y = df / 2, terms[:-1] + 0.5, df / (df + np.square(t))
     rises = np.exp(a * np.log(y) + special.xlog1py(b, -y) - np.log(b) - special.betaln(a, b))
     beta_tails = np.cumsum(np.vstack([special.betainc(a, 0.5, y), rises]), axis=0)
     tail: Floats = beta_tails.T @ poisson
+    if (far := noncentralities > _LONGEST_SERIES).any():
+        # The series would be endless, and the numerator's noise no longer matters.
+        ratio = np.square(noncentralities[far] / np.maximum(t, 1e-9)[:, None])
+        tail[:, far] = special.chdtr(df, df * ratio)
     return tail
 
 
-def t_of(z: ArrayLike, df: float) -> Floats:
+def t_of(z: ArrayLike, df: float | Floats) -> Floats:
     """The |t| with the same p."""
     return np.abs(special.stdtrit(df, special.ndtr(-np.asarray(z, dtype=np.float64))))
 
@@ -88,7 +93,7 @@ class Components:
 
     @classmethod
     def fine(cls, alpha: float, window: float, dfs: Floats, df_counts: Floats, top: float) -> Self:
-        total = df_counts.sum()
+        total = max(df_counts.sum(), 1e-300)
         step = next(step for most, step in _STEPS.items() if round(total) <= most)
         last = round(top / step) * step
         means = np.append(np.arange(0, last + step / 2, step), [last + 0.5, last + 1])
@@ -123,7 +128,7 @@ class Components:
         return tail
 
     def beyond(self, z: ArrayLike, df: float = np.inf, *, reported: bool = True) -> Floats:
-        """The results, or else tests, above each z for one result in the window: (z, components)."""
+        """Results, or else tests, above each z for one result in the window: (z, components)."""
         count = len(self.filters)
         tail = self.tail(
             np.append(np.maximum(self.filters, self.window), np.append(self.filters, z)), df
@@ -179,7 +184,7 @@ class Components:
 
     @cached_property
     def prior(self) -> Floats:
-        """Significant results spread evenly over the powers, and then passed through the filters."""
+        """Significant results spread evenly over the powers, then passed through the filters."""
         passing = self.tail(np.maximum(self.filters, max(self.threshold, self.window)))
         passing /= self.tail(self.threshold)
         prior: Floats = passing.ravel() / passing.sum()

@@ -229,7 +229,7 @@ def soric_bound(discovery_rate: Floats, null_power: Floats | float) -> Floats:
 def check_enough(fitted: int, significant: Bools, alpha: float) -> None:
     if fitted < FEWEST_RESULTS:
         count = int(significant.sum())
-        vague = f", and {fitted} of those reported precisely enough" if fitted < count else ""
+        vague = f", but only {fitted} of those say enough to be fitted" if fitted < count else ""
         raise TooFewError(
             f"A z-curve needs {FEWEST_RESULTS} significant results. Of these {len(significant):,}, "
             f"{count:,} {'is' if count == 1 else 'are'} significant at α = {alpha:g}{vague}."

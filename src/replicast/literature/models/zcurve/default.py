@@ -62,7 +62,7 @@ class _Curve:
         placed[..., columns] = weights
         if own.window > self.components.window:
             placed[..., columns] *= own.results_beyond(self.components.window)[0]
-        return placed / placed.sum(axis=-1, keepdims=True)
+        return np.asarray(placed / placed.sum(axis=-1, keepdims=True))
 
     @cached_property
     def estimates(self) -> dict[bounds.Treatment, Floats]:
@@ -119,7 +119,7 @@ def fit_zcurve(
         regions.append(Region(stronger, ratios))
 
     curve, edr_from_significant = _Curve(regions, level), None
-    has_others = np.count_nonzero(~significant) >= _FEWEST_NON_SIGNIFICANT
+    has_others = papers.weights[~significant].sum() >= _FEWEST_NON_SIGNIFICANT
     is_smooth = not filters.clear and excess.p_value >= _CERTAIN_HEAP
     if is_smooth and (complete or (has_others and odr.low <= curve.rate("edr").high)):
         whole = Problem.of(findings, np.ones_like(significant), papers, alpha, alpha, whole=True)
@@ -144,7 +144,7 @@ def fit_zcurve(
         excess=excess,
         filters=NO_FILTERS if edr_from_significant else filters,
         is_complete=complete and edr_from_significant is not None,
-        without_just_significant=stronger and _set_aside(stronger, max(ratios)),
+        without_just_significant=_set_aside(stronger, max(ratios)) if stronger else None,
         edr_from_significant=edr_from_significant,
         significant=int(significant.sum()),
         fitted=problem.cells.fitted,

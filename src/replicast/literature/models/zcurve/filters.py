@@ -56,12 +56,14 @@ def find_filters(
 ) -> tuple[Problem, Filters]:
     """The pooled significant results, and the stricter filters that they call for.
 
-    A group of results inherits the filters `known` from the whole, which it may be too small to show.
+    A group inherits the filters `known` from the whole, which it may be too small to show.
     """
-    z, low = findings.z[significant], findings.z_low[significant]
+    z, low, weights = (part[significant] for part in (findings.z, findings.z_low, papers.weights))
     weakest = np.fmax(low, z).min() + SLACK
     passed = [_ROUND_LEVELS[i] for i in np.flatnonzero(z_from_p(_ROUND_LEVELS) < weakest)[-1:]]
-    steps = [level for level in (*_USUAL_LEVELS, *_RARE_LEVELS) if _may_be_a_step(z, low, level)]
+    steps = [
+        level for level in (*_USUAL_LEVELS, *_RARE_LEVELS) if _may_be_a_step(z, low, weights, level)
+    ]
     levels = sorted(
         (level for level in {*steps, *passed, *known.clear} if level < alpha), reverse=True
     )
@@ -77,16 +79,16 @@ def find_filters(
     return problem, Filters(tuple(clear), tuple(possible), for_all)
 
 
-def _may_be_a_step(z: Floats, low: Floats, level: float) -> bool:
+def _may_be_a_step(z: Floats, low: Floats, weights: Floats, level: float) -> bool:
     if level > min(_USUAL_LEVELS):
         return True
     edge = critical_z(level)
-    beyond = z[low > edge - SLACK]
+    beyond = low > edge - SLACK
     # Where most write p < .001, the others' p = .001 and p = .0001 often stand for less.
-    if np.isnan(beyond).sum() >= len(beyond) / 2:
+    if np.isnan(z[beyond]).sum() >= beyond.sum() / 2:
         return False
-    above = np.count_nonzero(beyond < edge + _NEIGHBOURHOOD)
-    below = np.count_nonzero((z < edge - SLACK) & (z > edge - _NEIGHBOURHOOD))
+    above = weights[beyond & (z < edge + _NEIGHBOURHOOD)].sum()
+    below = weights[~beyond & (z > edge - _NEIGHBOURHOOD)].sum()
     return level in _USUAL_LEVELS or bool(above - below > 2 * np.sqrt(above + below))
 
 

@@ -94,7 +94,7 @@ class Region:
         components, best = self.problem.components, reading.maximum.weights
         top, bottom = np.repeat(np.swapaxes(list(components.rates.values()), 0, 1), 2, axis=1)
         way, aims = np.resize([1, -1], (len(top), 1)), best
-        # A ratio is nearly linear, but not behind a strict filter: each round aims at the last limit.
+        # Behind a strict filter a ratio is far from linear, so each round aims at the last limit.
         for _ in range(_ROUNDS if components.is_strict else 1):
             ratio = (aims * top).sum(axis=1) / (aims * bottom).sum(axis=1)
             slopes = way * (top - ratio[:, None] * bottom)
