@@ -135,7 +135,7 @@ def sample_posterior(
         modes = find_modes(exact, spread_starts(target, target.draw_prior(rng, 128)))
     else:
         # In many dimensions, draws alone would take long to move a proposal.
-        modes = [start] if is_small else find_modes(exact, start.centre[None])
+        modes = [start] if is_small else find_modes(exact, start.centre[None], start.root)
     if not np.isfinite(target(modes[0].centre[:, None])[0]):
         raise ConvergenceError("These data are impossible under the model and its priors.")
     if len(modes) == 1 and method == "auto":
@@ -148,7 +148,7 @@ def sample_posterior(
             proposal = _moved(proposal, posterior.points, normalise(posterior.log_weights))
             if posterior.diagnostics.ess < LEAST_ESS / 8:
                 break
-            draws = max(draws, min(2 * draws, 8192))
+            draws *= 2 if posterior.diagnostics.ess < LEAST_ESS else 1
         modes = [proposal]
     particles = draws // 2 if is_small else min(draws // 2, 2048)
     for count in (particles, 4 * particles):

@@ -124,10 +124,18 @@ def sobol_t(dimensions: int, count: int, rng: np.random.Generator) -> Floats:
     return points
 
 
-def find_modes(log_density: LogDensity, starts: Floats) -> list[StudentT]:
-    """A proposal at each mode that holds real mass behind a deep valley, the heaviest first."""
+def find_modes(
+    log_density: LogDensity, starts: Floats, root: Floats | None = None
+) -> list[StudentT]:
+    """A proposal at each mode that holds real mass behind a deep valley, the heaviest first.
+
+    `root` is that of a similar posterior's proposal, which shortens the search.
+    """
     if starts.shape[1] > FEW_PARAMETERS:
-        ends = sorted((_approach(log_density, start) for start in starts), key=lambda end: end[0])
+        root = np.eye(starts.shape[1]) if root is None else root
+        ends = sorted(
+            (_approach(log_density, start, root) for start in starts), key=lambda end: end[0]
+        )
         best = ends[0][1]
         starts = np.array([best, *(x for _, x in ends if np.abs(x - best).max() > _APART)])
     peaks, heights, curvatures = climb(log_density, starts)
@@ -145,19 +153,23 @@ def find_modes(log_density: LogDensity, starts: Floats) -> list[StudentT]:
     return modes
 
 
-def _approach(log_density: LogDensity, start: Floats) -> tuple[float, Floats]:
+def _approach(log_density: LogDensity, start: Floats, root: Floats) -> tuple[float, Floats]:
     """Most of the way to a mode by slopes alone, since curvatures cost far more."""
     from scipy.optimize import minimize
 
     stencil = _STEP / 100 * np.eye(len(start), len(start) + 1, k=1)
 
     def depth_and_slope(point: Floats) -> tuple[float, Floats]:
-        depths = np.minimum(-log_density(point[:, None] + stencil), 1e100)
+        depths = np.minimum(-log_density(start[:, None] + root @ (point[:, None] + stencil)), 1e100)
         return depths[0], (depths[1:] - depths[0]) / stencil[0, 1]
 
-    options = {"maxcor": 40, "maxiter": 150, "ftol": 0.002 / (1 + abs(depth_and_slope(start)[0]))}
-    end = minimize(depth_and_slope, start, jac=True, method="L-BFGS-B", options=options)  # type: ignore[call-overload]
-    return end.fun, end.x
+    options = {
+        "maxcor": 40,
+        "maxiter": 150,
+        "ftol": 0.002 / (1 + abs(log_density(start[:, None])[0])),
+    }
+    end = minimize(depth_and_slope, 0 * start, jac=True, method="L-BFGS-B", options=options)  # type: ignore[call-overload]
+    return end.fun, start + root @ end.x
 
 
 def spread_starts(log_density: LogDensity, candidates: Floats) -> Floats:

@@ -204,11 +204,12 @@ def _published_shares(likelihood: Likelihood, draws: Draws) -> dict[str, Floats]
 
 def _real_given_both(likelihood: Likelihood, posterior: Posterior) -> Floats:
     model, pairs = likelihood.model, likelihood.pairs
-    draws, real = model.prepare(posterior.equal_draws(_DRAWS_A_STUDY)), np.empty(len(pairs))
+    count = min(_DRAWS_A_STUDY, max(_CELLS // len(pairs), 128))
+    draws, real = model.prepare(posterior.equal_draws(count)), np.empty(len(pairs))
     # A missing repeat tells as little as one with no precision.
     se_r = np.where(pairs.has_repeat, pairs.se_r, 1e9)
     pairs = replace(pairs, estimate_r=np.nan_to_num(pairs.estimate_r), se_r=se_r)
-    for rows in blocks(len(pairs), _DRAWS_A_STUDY):
+    for rows in blocks(len(pairs), count):
         belief, repeat = model.belief(draws, likelihood.studies.take(rows)), pairs.repeats(rows)
         belief = belief.unreversed(repeat) if model.has_bias else belief
         real[rows] = belief.real_given(repeat).mean(axis=1)

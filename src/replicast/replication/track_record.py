@@ -149,7 +149,7 @@ def cross_validate(
     model: PairModel, pairs: Pairs, folds: Folds, outcome: Outcome, level: float, seed: int
 ) -> TrackRecord:
     fit = Likelihood(model, pairs)
-    whole = fit.posterior(seed, REFIT_DRAWS)
+    whole = fit.posterior(seed, REFIT_DRAWS // (1 if model.pools_groups else 2))
     held = hold_out(fit, whole, folds, [outcome], seed)
     record = record_of(pairs, folds, outcome, held.probability[0])
     success = outcome.happened(pairs)

@@ -10,12 +10,13 @@ import numpy as np
 from replicast.numerics.arrays import CACHE_CELLS, Floats, Ints, blocks, clusters, group
 from replicast.numerics.chebyshev import interpolation
 from replicast.numerics.posterior import Draws, Posterior, sample_posterior
-from replicast.numerics.proposal import StudentT
+from replicast.numerics.proposal import FEW_PARAMETERS, StudentT
 from replicast.replication.models.belief import Belief, Repeat
 from replicast.replication.models.model import PairModel, Studies
 from replicast.replication.models.pairs import Pairs
 
 _DRAWS_A_BLOCK = 512
+_MANY_PAIRS, _DRAWS_FOR_MANY_PAIRS = 3000, 4096
 _MOST_PAIRS_A_PAPER, _MOST_OF_A_PROJECT = 10, 0.05
 
 
@@ -32,6 +33,7 @@ class _Arranged(NamedTuple):
     se_grid: Floats
     parts: list[_Part]
     dtype: Any
+    draws_a_block: int
 
 
 @dataclass(frozen=True)
@@ -110,13 +112,14 @@ class Likelihood:
 
     @cached_property
     def _exact(self) -> _Arranged:
-        return self._arranged(np.float64, thinning=1)
+        # The search for a mode asks about few draws at a time.
+        return self._arranged(np.float64, thinning=1, width=_DRAWS_A_BLOCK // 8)
 
     @cached_property
     def _rough(self) -> _Arranged:
-        return self._arranged(np.float32, thinning=2)
+        return self._arranged(np.float32, thinning=2, width=_DRAWS_A_BLOCK)
 
-    def _arranged(self, dtype: Any, thinning: int) -> _Arranged:
+    def _arranged(self, dtype: Any, thinning: int, width: int) -> _Arranged:
         # The chance of publication is smooth in log se, so normal tails are taken at few nodes.
         pairs, studies, log_se = self.pairs, self.studies, np.log(self.pairs.se_o)
         nodes, matrix = interpolation(log_se, (12 + int(6 * np.ptp(log_se))) // thinning)
@@ -124,20 +127,22 @@ class Likelihood:
         kinds, parts = pairs.has_repeat * (1 + pairs.sign_known), []
         for kind in np.unique(kinds):
             alike = np.flatnonzero(kinds == kind)
-            for block in blocks(len(alike), _DRAWS_A_BLOCK, _cells(dtype)):
+            for block in blocks(len(alike), width, _cells(dtype)):
                 estimate, se, unsigned = pairs.repeats(rows := alike[block])
                 repeat = Repeat(estimate.astype(dtype), se.astype(dtype), unsigned)
                 from_grid = matrix[rows].astype(dtype)
                 parts.append(_Part(rows, studies.take(rows), repeat if kind else None, from_grid))
-        return _Arranged(np.exp(nodes)[:, None], parts, dtype)
+        return _Arranged(
+            np.exp(nodes)[:, None], parts, dtype, max(width, _cells(dtype) // len(pairs))
+        )
 
     def _beliefs(
         self, draws: Draws, arranged: _Arranged
     ) -> Iterator[tuple[slice, _Part, Belief, _Filter]]:
         """A few draws and a few pairs at a time."""
-        model, (nodes, parts, dtype) = self.model, arranged
+        model, (nodes, parts, dtype, width) = self.model, arranged
         count, draws = _count(draws), model.prepare(draws)
-        for columns in blocks(count, 1, max(_DRAWS_A_BLOCK, _cells(dtype) // len(self.pairs))):
+        for columns in blocks(count, 1, width):
             some = {name: values[..., columns] for name, values in draws.items()}
             passing = _Filter(model, some, nodes, dtype)
             some = {name: values.astype(dtype, copy=False) for name, values in some.items()}
@@ -181,6 +186,13 @@ class Likelihood:
         return averages
 
     def posterior(self, seed: int, draws: int = 8192, start: StudentT | None = None) -> Posterior:
+        if len(self.pairs) > _MANY_PAIRS:
+            draws = min(draws, _DRAWS_FOR_MANY_PAIRS)
+            if start is None and len(self.model.priors) > FEW_PARAMETERS:
+                # A sample of the pairs shows where to look.
+                rows = np.random.default_rng(seed).choice(len(self.pairs), _MANY_PAIRS // 3, False)
+                sample = Likelihood(self.model, self.pairs.take(rows))
+                start = sample.posterior(seed, draws).proposal()
         roughly = partial(self, roughly=True)
         return sample_posterior(
             self.model.priors, self, seed=seed, draws=draws, start=start, roughly=roughly
