@@ -17,7 +17,7 @@ from replicast.replication.models.choice import set_up
 from replicast.replication.models.likelihood import Likelihood
 from replicast.replication.pair_table import read_pairs
 
-WORLDS = {"mixture": 2000, "default": 1000}
+WORLDS = {"mixture": 1000, "default": 500}
 
 
 def main():

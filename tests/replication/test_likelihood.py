@@ -113,6 +113,26 @@ def test_the_default_model_counts_a_paper_once(copies):
     assert Likelihood(model, repeated)(draws) == pytest.approx(Likelihood(model, pairs)(draws))
 
 
+@pytest.mark.parametrize("name", ["mixture", "default"])
+@pytest.mark.parametrize("z_r", [0.0, 0.8, 3.0, 30.0])
+def test_a_repeat_of_unknown_sign_counts_for_both(name, z_r):
+    def density(z, sign_known):
+        table = {"z_o": 2.8, "n_o": 60, "z_r": z, "n_r": 200, "sign_known": sign_known}
+        model, pairs = set_up(name, read_pairs(table))
+        return Likelihood(model, pairs)(draw_prior(model.priors, 20, np.random.default_rng(0)))
+
+    both = np.logaddexp(density(z_r, 1), density(-z_r, 1))
+    assert density(z_r, 0) == pytest.approx(both)
+    assert density(-z_r, 0) == pytest.approx(both)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_single_precision_is_close_enough_to_weigh_draws(name):
+    likelihood = Likelihood(*set_up(name, read_pairs(locate("simulated-pairs"))))
+    draws = likelihood.posterior(0, 1024).equal_draws(200)
+    assert likelihood(draws, roughly=True) == pytest.approx(likelihood(draws), abs=0.002)
+
+
 def test_simulated_worlds_match_running_studies_until_published():
     rng, count = np.random.default_rng(0), 300_000
     share, mean, sd, kept, site, marginal = MIXTURE.values()

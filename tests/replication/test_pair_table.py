@@ -84,3 +84,31 @@ def test_impossible_values_are_named(change, phrase):
 def test_a_missing_column_lists_what_would_do():
     with pytest.raises(InputError, match=r"z and n.*its columns are z_o, z_r"):
         read_pairs({"z_o": [2.5], "z_r": [1]})
+
+
+@pytest.mark.parametrize(
+    "arm",
+    [
+        {"d_r": 2 * T_R / np.sqrt(100), "n_r": 100},
+        {"F_r": T_R**2, "df1_r": 1, "df2_r": 98, "same_sign": "no"},
+    ],
+)
+def test_other_effects_are_not_taken_for_fisher_z(arm):
+    assert numbers(read_pairs({"r_o": R_O, "n_o": 40, **arm})) == pytest.approx(EXPECTED)
+
+
+def test_an_odds_ratio_enters_through_its_z_and_n():
+    table = {"OR_o": 0.5, "ci_low_o": 0.3, "ci_high_o": 0.8333, "n_o": 403, "z_r": -1, "n_r": 103}
+    z = np.log(2) / (np.log(0.5 / 0.3) / 1.959964)
+    assert numbers(read_pairs(table)) == pytest.approx([z / 20, 0.05, 0.1, 0.1], rel=1e-3)
+
+
+def test_a_test_with_several_df_is_left_out():
+    table = {"F_o": [9, 9], "df1_o": [1, 3], "df2_o": [50, 50], "z_r": [1, 1], "n_r": [90, 90]}
+    assert read_pairs(table).account.places == {"several df, so no direction": (2,)}
+
+
+def test_a_p_without_direction_will_do_where_the_sign_is_declared_unknown():
+    pairs = read_pairs({"p_o": 0.01, "n_o": 103, "p_r": 0.3, "n_r": 403, "sign_known": 0})
+    assert pairs.sign_known.tolist() == [False]
+    assert "unknown sign" in pairs.account.notes[0]

@@ -9,6 +9,7 @@ from replicast.replication.checks.held_out import Folds
 from replicast.replication.models.choice import set_up
 from replicast.replication.models.likelihood import Likelihood
 from replicast.replication.models.outcomes import Outcome
+from replicast.replication.models.record import Rules
 from replicast.replication.pair_table import read_pairs
 
 
@@ -171,3 +172,39 @@ def test_a_calibration_keeps_its_own_steps(table):
 def test_many_repeats_from_one_paper_give_little_confidence(table):
     words = " ".join(repr(replicast.fit(table.assign(paper="one"))).split())
     assert "model: low. Its repeats come from only 1 paper." in words
+
+
+def test_an_unseen_project_is_forecast_without_its_originals(table):
+    held = (table.project == "simulated-b").to_numpy()
+    before = replicast.track_record(table, by="project").probability
+    more = pd.concat([table, *[table[held].assign(z_o=30.0, z_r=-9.0)] * 3], ignore_index=True)
+    after = replicast.track_record(more, by="project").probability[:120]
+    assert after[held] == pytest.approx(before[held], abs=0.015)
+
+
+def test_a_field_seen_in_one_project_counts_for_less_than_one_seen_in_many(table, tmp_path):
+    def gap(projects):
+        failures = table[:60].assign(field="geology", z_r=0.0, project=np.resize(projects, 60))
+        replicast.fit(pd.concat([table, failures]), save=tmp_path / "own.json")
+        found = replicast.forecast(
+            {"p": [0.001] * 2, "field": ["other", "geology"]},
+            n=80,
+            calibration=tmp_path / "own.json",
+        )
+        return -np.diff(found.real.value)[0]
+
+    assert 0 < 2 * gap(["one"]) < gap(list("abcd"))
+
+
+def test_other_is_no_field_and_a_number_holds_a_parameter(table):
+    table.loc[:9, "field"] = "Other"
+    fit = replicast.fit(table, prior={"erratic_share": "0", "bias_spread": "half-normal(0.5)"})
+    assert set(fit.real_among_published) == {"all", "cognitive", "economics", "social"}
+    assert {"bias_spread", "erratic_share"} & set(fit.parameters) == {"bias_spread"}
+
+
+def test_trials_do_not_set_the_simple_rules_for_other_fields(table):
+    trials = table.assign(field="Medicine", z_r=0.0)
+    pairs = read_pairs(pd.concat([table, trials]))
+    rates = Rules.learn(pairs, Outcome().happened(pairs)).forecasts(pairs)["base_rate"]
+    assert (rates[0], rates[-1]) == pytest.approx(((table.z_r > 1.96).mean(), 0.5 / 120))

@@ -26,7 +26,7 @@ Draws = Mapping[str, Floats]
 LogLikelihood = Callable[[Draws], Floats]
 
 LEAST_ESS = 400
-_MOST_ROUNDS, _MOST_PASSES = 5, 3
+_MOST_ROUNDS, _MOST_PASSES = 5, 4
 
 
 class Diagnostics(NamedTuple):
@@ -146,7 +146,7 @@ def sample_posterior(
                 return posterior
             # A near miss has many more draws than a pilot, so its moments make a better proposal.
             proposal = _moved(proposal, posterior.points, normalise(posterior.log_weights))
-            if posterior.diagnostics.ess < LEAST_ESS / 8:
+            if posterior.diagnostics.ess < LEAST_ESS / (4 if is_small else 20):
                 break
             draws *= 2 if posterior.diagnostics.ess < LEAST_ESS else 1
         modes = [proposal]

@@ -137,7 +137,8 @@ def _training(stored: Mapping[str, Any]) -> Training:
 
 def _rules(stored: Mapping[str, Any]) -> Rules:
     rates = {name: float(stored[name]) for name in ("base_rate", "below_p005", "above_p005")}
-    return Rules(field_rates=_numbers(stored["field_rates"]), **rates)
+    apart = {field: _rules(own) for field, own in stored.get("apart", {}).items()}
+    return Rules(field_rates=_numbers(stored["field_rates"]), apart=apart, **rates)
 
 
 def _records(stored: Mapping[str, Any]) -> dict[str, Record]:

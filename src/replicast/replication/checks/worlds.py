@@ -65,7 +65,9 @@ def simulate_pairs(
 
 def simulate_world(model: PairModel, truth: Draws, pairs: Pairs, rng: np.random.Generator) -> Pairs:
     original, repeat = simulate_pairs(model, truth, pairs, rng)
-    return replace(pairs, estimate_o=original[:, 0], estimate_r=repeat[:, 0])
+    # Simulated pairs are independent, so none shares a paper.
+    alone = np.full(len(pairs), "", dtype=object)
+    return replace(pairs, estimate_o=original[:, 0], estimate_r=repeat[:, 0], paper=alone)
 
 
 def _choose(chances: Floats, rng: np.random.Generator) -> Ints:

@@ -63,7 +63,7 @@ def set_up(
         return replace(model, fields=fields), pairs
     # A project of one paper cannot show an effect of its own, and very many would slow the fit.
     papers = _papers_by_project(pairs)
-    largest = [name for name, count in papers.most_common(_MOST_PROJECTS + 1) if name and count > 1]
+    largest = [name for name, count in papers.most_common() if name and count > 1][:_MOST_PROJECTS]
     projects = tuple(sorted(largest)) if len(largest) > 1 else ()
     in_projects = set(field[np.isin(pairs.project, projects)])
     model = replace(

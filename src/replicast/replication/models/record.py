@@ -7,9 +7,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from replicast.numerics import scoring
-from replicast.numerics.arrays import Floats, Labels
+from replicast.numerics.arrays import Bools, Floats, Labels
 from replicast.numerics.tails import critical_z
 from replicast.replication.models.likelihood import paper_codes
+from replicast.replication.models.model import FIELDS_APART
 from replicast.replication.models.pairs import Pairs
 
 _BINS = 5
@@ -157,27 +158,32 @@ class Rules(NamedTuple):
     field_rates: Mapping[str, float]
     below_p005: float
     above_p005: float
+    apart: Mapping[str, "Rules"] = {}
+    """Each of `FIELDS_APART` has rules of its own, and is left out of the others'."""
 
     @classmethod
-    def learn(cls, pairs: Pairs, success: Floats) -> Self:
+    def learn(cls, pairs: Pairs, success: Floats) -> "Rules":
         """`success` is NaN where it is unknown or hidden."""
         known, strong = ~np.isnan(success), pairs.z_o >= _P005_Z
-        base = _rate(success[known], 0.5)
-        fields = {
-            name.casefold(): _rate(success[known & (pairs.field == name)], base)
-            for name in sorted(set(pairs.field))
-        }
-        return cls(
-            base, fields, *(_rate(success[known & side], base) for side in (strong, ~strong))
-        )
+        names = sorted(set(pairs.field[known]))
+
+        def among(rows: Bools) -> "Rules":
+            base = _rate(success[rows], 0.5)
+            each = {name: rows & (pairs.field == name) for name in names}
+            fields = {n.casefold(): _rate(success[r], base) for n, r in each.items() if r.any()}
+            return cls(base, fields, *(_rate(success[rows & s], base) for s in (strong, ~strong)))
+
+        apart = [name for name in names if name.casefold() in FIELDS_APART]
+        others = known & ~np.isin(pairs.field, apart)
+        own = {name.casefold(): among(known & (pairs.field == name)) for name in apart}
+        return among(others if others.any() else known)._replace(apart=own)
 
     def forecasts(self, pairs: Pairs) -> dict[str, Floats]:
-        by_field = [self.field_rates.get(name.casefold(), self.base_rate) for name in pairs.field]
-        return {
-            "base_rate": np.full(len(pairs), self.base_rate),
-            "field_rate": np.array(by_field),
-            "p005_rule": np.where(pairs.z_o >= _P005_Z, self.below_p005, self.above_p005),
-        }
+        each = [(self.apart.get(name, self), name) for name in map(str.casefold, pairs.field)]
+        rates = [(r.base_rate, r.field_rates.get(name, r.base_rate), *r[2:4]) for r, name in each]
+        base, by_field, below, above = np.transpose(rates)
+        rule = np.where(pairs.z_o >= _P005_Z, below, above)
+        return {"base_rate": base, "field_rate": by_field, "p005_rule": rule}
 
 
 def _rate(success: Floats, otherwise: float) -> float:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator, Mapping
 
 from replicast.numerics.psis import RELIABLE_K
-from replicast.render.phrases import counted, fixed, percent, three_decimals, with_interval
+from replicast.render.phrases import counted, fixed, listed, percent, three_decimals, with_interval
 from replicast.render.summary import Confidence, Summary, TextTable
 from replicast.replication.models.record import Difference, GroupScores
 from replicast.replication.track_record import TrackRecord
@@ -99,15 +99,19 @@ def _is_in_sample(result: TrackRecord) -> bool:
     return saved is not None and saved.training.sha256 == result.account.sha256
 
 
+def _seen_projects(result: TrackRecord) -> list[str]:
+    saved = result._calibration
+    return [name for name in result.record.by_project if saved and name in saved.training.projects]
+
+
 def _notes(result: TrackRecord) -> Iterator[str]:
     if _is_in_sample(result):
         yield "The calibration was fitted to these very pairs, so these scores flatter it."
     elif result._calibration is not None:
         training = result._calibration.training
-        yield (
-            f"The calibration was fitted to {training.about or training.source}. If any of these "
-            "pairs come from there, the scores flatter it."
-        )
+        seen = _seen_projects(result)
+        fitted = f"pairs of {listed(seen, most=4)}" if seen else training.about or training.source
+        yield f"The calibration was fitted to {fitted}. If it saw these, the scores flatter it."
     elif result._model.projects and result.record.scheme != "project":
         yield (
             "Other pairs of the same projects were seen. For a wholly unseen project, use "
@@ -125,6 +129,8 @@ def _confidence(result: TrackRecord) -> Confidence:
         return Confidence("low", f"{counted(record.pairs, 'repeat')} cannot show much.")
     if record.differences["base_rate"].brier >= 0:
         return Confidence("low", "It did no better than the overall success rate.")
+    if _seen_projects(result):
+        return Confidence("medium", "It had learned from these projects, and perhaps these pairs.")
     if record.pairs >= _MANY_PAIRS and record.is_proven:
         return Confidence("high", "On many repeats its odds held up, and it beat a simple rule.")
     return Confidence("medium", "It did better than the overall success rate, but not decisively.")
