@@ -27,7 +27,7 @@ _FILLER = (
     "for|of|the|across|weighted|grand|sub|results?|analysis|analytic|events|samples?|ci|equal|"
     "dl|d l|iv|i v|mh|m h|reml|ml|peto|hksj|or|rr|hr|smd|md|95"
 )
-_SUMMARY = re.compile(
+_SUMMARY = (
     rf"(({_FILLER}) )*({_CORE})( ({_CORE}|{_FILLER}))*|(subtotal|pooled|heterogeneity|test for|"
     r"prediction interval|([rfec]e|(random|fixed|common) effects?) model)\b.*"
 )
@@ -45,7 +45,7 @@ def is_summary(label: object) -> bool:
     if not isinstance(label, str) or len(label) > _LONGEST_LABEL or _YEAR.search(label):
         return False
     words = re.findall(r"[^\W_]+", re.split(r"[(\[]", label.casefold())[0])
-    return bool(_SUMMARY.fullmatch(" ".join(words)))
+    return bool(re.fullmatch(_SUMMARY, " ".join(words)))
 
 
 def labelled_as_summaries(column: Column) -> Bools:
@@ -146,14 +146,18 @@ def _first_pool(studies: _Studies, start: int, must_add: bool) -> Iterator[int]:
     centred = value - value[:1]
     spread = above(centred**2 + se**2) / count - (above(centred) / count) ** 2
     could_be = (se**2 < 3 * spread / count) & (se**2 * above(se**-2.0) > 0.5) & (count >= start)
+    plain, common = above(centred) / count, above(centred / se**2) / above(se**-2.0)
+    could_be &= np.abs(centred - (plain + common) / 2) <= 0.75 * np.abs(plain - common) + 0.7 * se
     is_open = np.where(is_suspect, count >= 2, (count >= 3) & ~studies.is_study & (not must_add))
     for at in np.flatnonzero(could_be & is_open)[:_MOST_SUMMARIES]:
-        slack = min(0.005 + studies.rounding[at] + np.median(studies.rounding[:at]), 0.2)
+        slack = min(0.005 + studies.rounding[at] + studies.rounding[:at].mean(), 0.2)
         near, alike = (0.5, 0.25) if is_suspect[at] else (slack, min(slack, 0.06))
-        for mean, error in _pools(value[:at], se[:at] ** 2):
+        for nth, (mean, error) in enumerate(_pools(value[:at], se[:at] ** 2)):
             if abs(value[at] - mean) <= near * error and abs(se[at] / error - 1) <= alike:
                 yield int(at)
                 return
+            if nth and not 0.5 < se[at] / error < 2:
+                break
 
 
 def _pools(value: Floats, variance: Floats) -> Iterator[tuple[float, float]]:

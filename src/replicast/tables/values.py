@@ -38,16 +38,15 @@ _CURRENCY = re.compile(r"\s?(?:(?:us|[acr])?\$|[€£¥₹₩]|\b(?:usd|eur|gbp|
 _INVISIBLE = str.maketrans("", "", "\u200b\ufeff\u00ad")
 _CELLS_FOR_TYPE = 200
 
+# Compiled on first use, since most tables need none of them.
 _NUMBER = r"([-+]? ?(?:(?:\d{1,3}(?:,\d{3})+\.\d+|\d*[.,]?\d+)(?:e[-+]?\d+)? ?%?|inf))"
 _NAMED = r"(?:(?:\d\d(?:\.\d)? ?% ?)?cr?i\b[ :,=]*)?"
 _RANGE = rf"{_NAMED}[(\[]? ?{_NUMBER} ?(?:to|;|,|-|~|/|…|\.\.| ) ?{_NUMBER} ?[)\]]?"
 _STARS = r"[*†‡ ]*"
-LIMITS = re.compile(rf"[(\[]?{_RANGE}{_STARS}")
-WITH_LIMITS = re.compile(
-    rf"(?:[a-z]+ ?=? ?)?{_NUMBER}{_STARS}(?:[(\[] ?|[,;] ?(?=\d\d ?%)){_RANGE}{_STARS}"
-)
-WITH_SE = re.compile(rf"{_NUMBER}{_STARS}(?:[(\[]|±|\+/-) ?{_NUMBER}[)\]]?{_STARS}")
-TWO_DF = re.compile(r"[(\[]?(\d+(?:\.\d+)?) ?[,;/] ?(\d+(?:\.\d+)?)[)\]]?")
+LIMITS = rf"[(\[]?{_RANGE}{_STARS}"
+WITH_LIMITS = rf"(?:[a-z]+ ?=? ?)?{_NUMBER}{_STARS}(?:[(\[] ?|[,;] ?(?=\d\d ?%)){_RANGE}{_STARS}"
+WITH_SE = rf"{_NUMBER}{_STARS}(?:[(\[]|±|\+/-) ?{_NUMBER}[)\]]?{_STARS}"
+TWO_DF = r"[(\[]?(\d+(?:\.\d+)?) ?[,;/] ?(\d+(?:\.\d+)?)[)\]]?"
 _LONGEST_NUMBER = 400
 
 
@@ -87,13 +86,13 @@ def opens_with_number(text: str) -> bool:
     return bool(_OPENS_WITH_NUMBER.match(text))
 
 
-def split(cell: object, pattern: re.Pattern[str]) -> tuple[str, ...] | None:
+def split(cell: object, pattern: str) -> tuple[str, ...] | None:
     """The numbers of a cell such as `0.41 (0.13 to 1.26)`, as text."""
     text = " ".join(_CURRENCY.sub("", tidy(cell)[:_LONGEST_NUMBER]).split())
     # One number with a decimal comma is no pair.
     if pattern is LIMITS and re.fullmatch(r"-?\d+,\d+", text):
         return None
-    found = pattern.fullmatch(text)
+    found = re.fullmatch(pattern, text)
     return found.groups() if found else None
 
 

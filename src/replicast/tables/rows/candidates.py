@@ -229,13 +229,11 @@ class Candidates:
             pairs = [cell for cell in pairs if not re.fullmatch(r"\d+,\d+", cell)]
         return bool(pairs) and any(self.table.has(self.role(r)) for r in ("f", "statistic"))
 
-    def _mostly(self, at: int, pattern: re.Pattern[str]) -> bool:
+    def _mostly(self, at: int, pattern: str) -> bool:
         cells = self._cells(at)
         return 0 < len(cells) <= 2 * sum(bool(values.split(cell, pattern)) for cell in cells)
 
-    def _part(
-        self, whole: Candidate, pattern: re.Pattern[str], roles: Sequence[str], role: str
-    ) -> Candidate:
+    def _part(self, whole: Candidate, pattern: str, roles: Sequence[str], role: str) -> Candidate:
         position = roles.index(role)
 
         def load() -> Column:

@@ -261,7 +261,11 @@ class Statistics:
             given = columns.seen(found) if in_sample else columns.numbers(found)
             decimals = np.where(np.isnan(given), decimals, given)
         if table.holds_options:
-            table.refuse((p <= 0) | (p > 1), role, "is no p. Give one above 0 and up to 1.")
+            table.refuse(
+                (p <= 0) | (p > 1),
+                role,
+                "is no p. Give one above 0 and up to 1, or a bound such as '<.001'.",
+            )
             decimals = np.full(len(p), np.inf)
         if (zero := wanted & (p == 0) & (relation == "=") & np.isfinite(decimals)).any():
             table.note(f"A p of 0 was read as p < {0.5 / 10 ** decimals[zero].min():.1g}.")
