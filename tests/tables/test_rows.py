@@ -265,3 +265,9 @@ def test_every_exclusion_is_listed(tmp_path):
     (tmp_path / "b.csv").write_text("x\n1\n")
     listed = [(s[-5:], str(at)[-5:]) for s, at, _ in read(tmp_path).account.listed()]
     assert listed == [("a.csv", "3"), ("b.csv", "b.csv")]
+
+
+def test_a_long_cell_is_refused_without_backtracking():
+    cell = f"1 ({'1' * 190} {'1' * 190}x"
+    with pytest.raises(InputError, match="cells to correct"):
+        read({"RR (95% CI)": ["0.5 (0.2 to 1.2)"] * 300 + [f"{cell}{n}" for n in range(300)]})

@@ -24,7 +24,7 @@ _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _TYPOGRAPHY = {**_FULL_WIDTH, **str.maketrans("−–—‐·", "----.", "\u200b\ufeff")}
 _RAISED = re.compile(r"(?<=10)⁻[⁰¹²³⁴-⁹]+$")
 _RAISED_DIGITS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
-_PLAIN = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?")
+_PLAIN = re.compile(r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d+)?")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([.,\s'’])\d{3}(?:\2\d{3})*)((?!\2)[.,]\d*)?")
 _TIMES_TEN = re.compile(r"\s*[x×*]\s*10\s*(?:\^|\*\*)?\s*\(?(-\d+)\)?$")
@@ -39,14 +39,16 @@ _INVISIBLE = str.maketrans("", "", "\u200b\ufeff\u00ad")
 _CELLS_FOR_TYPE = 200
 
 # Compiled on first use, since most tables need none of them.
-_NUMBER = r"([-+]? ?(?:(?:\d{1,3}(?:,\d{3})+\.\d+|\d*[.,]?\d+)(?:e[-+]?\d+)? ?%?|inf))"
+_NUMBER = (
+    r"([-+]? ?(?:(?:\d{1,3}(?:,\d{3})+\.\d++|\d++(?:[.,]\d++)?|[.,]\d++)(?:e[-+]?\d++)? ?%?|inf))"
+)
 _NAMED = r"(?:(?:\d\d(?:\.\d)? ?% ?)?cr?i\b[ :,=]*)?"
 _RANGE = rf"{_NAMED}[(\[]? ?{_NUMBER} ?(?:to|;|,|-|~|/|…|\.\.| ) ?{_NUMBER} ?[)\]]?"
 _STARS = r"[*†‡ ]*"
 LIMITS = rf"[(\[]?{_RANGE}{_STARS}"
 WITH_LIMITS = rf"(?:[a-z]+ ?=? ?)?{_NUMBER}{_STARS}(?:[(\[] ?|[,;] ?(?=\d\d ?%)){_RANGE}{_STARS}"
 WITH_SE = rf"{_NUMBER}{_STARS}(?:[(\[]|±|\+/-) ?{_NUMBER}[)\]]?{_STARS}"
-TWO_DF = r"[(\[]?(\d+(?:\.\d+)?) ?[,;/] ?(\d+(?:\.\d+)?)[)\]]?"
+TWO_DF = r"[(\[]?(\d++(?:\.\d++)?) ?[,;/] ?(\d++(?:\.\d++)?)[)\]]?"
 _LONGEST_NUMBER = 400
 
 

@@ -23,6 +23,7 @@ from replicast.tables.rows.printed import (
 from replicast.tables.vocabulary import ESTIMATE_ROLES, meaning, simplify, stems
 
 _IMPLAUSIBLE_Z = 8
+_MOST_SUSPECTS = 200
 _FITS, _FITS_CLOSELY, _FITS_EXACTLY = 0.5, 0.1, 0.01
 _MEASURE_HEADERS = re.compile(r"(effect(size)?|es|estimate)?(measure|type|kind|metric|scale)")
 
@@ -156,7 +157,7 @@ class Scales:
         headers = [simplify(c.header) for c in columns.all]
         unknown = [
             c.under("estimate", rank=2)
-            for c in (columns.all if len(headers) <= 500 else ())
+            for c in (columns.all if len(headers) <= _MOST_SUSPECTS else ())
             if not c.says.role and any(s in h and s != h for s in stems(c.header) for h in headers)
         ]
         effects = [Effect(c, self._spreads(c, or_plain=c in weak)) for c in (*weak, *unknown)]
