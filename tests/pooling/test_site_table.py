@@ -79,7 +79,7 @@ def test_incomplete_rows_are_counted():
         ({"yi": Y, "sei": [1, 1, 1e-30, 1]}, "too extreme"),
         ({"OR": np.exp(Y), "se": SE}, "is a ratio"),
         ({"yi": Y, "lower": HIGH, "upper": HIGH + 1}, "outside its own interval"),
-        ({"yi": Y, "sd": SE}, "needs a row for each site with estimate and se"),
+        ({"yi": Y, "sd": SE}, "needs a row for each study with estimate and se"),
     ],
 )
 def test_unusable_tables_are_explained(table, message):

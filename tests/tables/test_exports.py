@@ -1,7 +1,7 @@
 """Tables as programs write them.
 
-The files named r_* were written by R 4.2 (lm, glm, lmerTest, broom, metafor) from made-up data, and
-those named libreoffice.* by LibreOffice. The others imitate the layouts of their programs.
+The files named r_* were written by R 4.2 (lm, glm, lmerTest, broom, metafor, statcheck) from
+made-up data, and libreoffice.* by LibreOffice. The others imitate their programs.
 """
 
 from pathlib import Path
@@ -134,6 +134,14 @@ def test_summaries_are_excluded_and_named(name, rows):
 )
 def test_each_row_has_its_authors_p(name, p):
     assert p_of(name) == pytest.approx(p, rel=0.02, nan_ok=True)
+
+
+def test_statcheck_gets_its_computed_p_back():
+    table, found = pd.read_csv(FILES / "r_statcheck.csv"), findings("r_statcheck.csv")
+    exact = table.test_comp == "="
+    assert p_of("r_statcheck.csv")[exact] == pytest.approx(table.computed_p[exact])
+    assert found.is_bound.tolist() == (~exact).tolist()
+    assert (found.numbers("consistent") == 0).tolist() == table.error.tolist()
 
 
 def test_statcheck_names_the_paper_as_its_source():

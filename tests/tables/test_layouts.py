@@ -10,7 +10,7 @@ from replicast import InputError
 from replicast.core.options import Options
 from replicast.core.reading import decode
 from replicast.documents.inputs import read_findings
-from replicast.experiments.table import read_ab_table
+from replicast.experiments.table import read_ab_export
 from replicast.replication.pair_table import read_pairs
 from replicast.tables import delimited, values
 
@@ -44,9 +44,11 @@ def workbook(tmp_path):
 
 @pytest.mark.parametrize("groups", ["Control,,Treatment,", "Control,Control,Treatment,Treatment"])
 def test_a_header_of_two_rows(write, groups):
-    table = read_ab_table(write(f"Test,{groups}\n,Visitors,Clicks,Visitors,Clicks\na,90,3,80,4\n"))
-    assert (table.tests.T.tolist(), table.names.tolist()) == ([[90, 3, 80, 4]], ["a"])
-    assert table.account.notes == ("Rows 1 and 2 were read as one header.",)
+    text = f"Test,{groups}\n,Visitors,Clicks,Visitors,Clicks\na,90,3,80,4\n"
+    export = read_ab_export(write(text))
+    table = export.groups[""]
+    assert (table.columns.T.tolist(), table.labels["test"].tolist()) == ([[90, 3, 80, 4]], ["a"])
+    assert export.account.notes == ("Rows 1 and 2 were read as one header.",)
 
 
 def test_a_group_that_adds_nothing_is_left_out(write):

@@ -91,8 +91,10 @@ class CommonWithEstimates(CommonWithFiles, total=False):
     Parameters
     ----------
     scale
-        What the estimates are, where the input does not settle it. For a ratio, ratio-own-se and
-        ratio-log-se say whether its standard error is that of the ratio or of its log.
+        What the estimates are, where the input does not settle it. difference: no effect is 0.
+        d: a standardised mean difference. r: a correlation. fisher-z: Fisher's z of one.
+        ratio: no effect is 1. ratio-own-se: a ratio with its own standard error.
+        ratio-log-se: a ratio with the standard error of its log. log-ratio: the log of a ratio.
     """
 
     scale: Scale | None

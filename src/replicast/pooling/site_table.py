@@ -12,18 +12,18 @@ from replicast.core.account import Account
 from replicast.core.options import Layout, Source
 from replicast.errors import InputError
 from replicast.numerics.arrays import Bools, Column, Floats, Ints, Labels
-from replicast.pooling.site_labels import read_with_sites
 from replicast.spelling import spelled
 from replicast.tables import values
 from replicast.tables.effects import ARM_ROLES, Measure
 from replicast.tables.identifiers import label_column
 from replicast.tables.roles import match_roles
 from replicast.tables.rows import Rows, read_rows
-from replicast.tables.table import NO_COLUMN, Table
-from replicast.tables.vocabulary import STATISTIC_ROLES, simplify
+from replicast.tables.table import NO_COLUMN, Table, read_table
+from replicast.tables.vocabulary import STATISTIC_ROLES, STUDY_NAMES, Roles, simplify
 
 Shown = Literal["linear", "log", "fisher-z"]
 
+SITE_ROLES: Roles = {"site": ("site", *STUDY_NAMES), "by": ()}
 _ROLES = {**STATISTIC_ROLES, **ARM_ROLES}
 _CLUSTERS = ("paper", "paper id", "article", "article id", "study", "study id", "doi", "pmid")
 _PLACE = re.compile(r"lab(?!el)|site|cent(re|er)|school|team")
@@ -32,7 +32,7 @@ _SCALES: dict[str, Shown] = {"log-ratio": "log", "fisher-z": "fisher-z"}
 _LARGEST = 1e100
 _WIDEST_RATIO = 1e12
 _NEEDED = (
-    "a row for each site with estimate and se (or variance, or an interval; or r and n; or the "
+    "a row for each study with estimate and se (or variance, or an interval; or r and n; or the "
     "counts or means of two arms)"
 )
 
@@ -117,6 +117,15 @@ def read_site_table(
         unit="site" if is_place else "study",
         account=account,
     )
+
+
+def read_with_sites(
+    source: Source, roles: Roles, layout: Layout, site: str | None, by: str | None
+) -> Table:
+    """A table with the roles "site" and "by" besides `roles`. The site "none" means no column."""
+    named = {role: name for role, name in (("site", site), ("by", by)) if name}
+    chosen = {"by": NO_COLUMN, **layout.column, **named}
+    return read_table(source, {**SITE_ROLES, **roles}, replace(layout, column=chosen))
 
 
 def _with_labels(table: Table) -> Table:

@@ -32,6 +32,7 @@ _SUMMARY = (
     r"prediction interval|([rfec]e|(random|fixed|common) effects?) model)\b.*"
 )
 _YEAR = re.compile(r"(?<![\d.])(19|20)\d\d(?![\d.])")
+_IDENTIFIER = re.compile(r"[^\s\d]*+\d\S*+$")
 _NUMBERED = re.compile(r"\d|\b\w$|\bet al\b")
 _OF_A_POOL = ("datatype", "pq")
 """Columns that RevMan fills only for an outcome or a subgroup."""
@@ -50,7 +51,9 @@ def is_summary(label: object) -> bool:
 
 def labelled_as_summaries(column: Column) -> Bools:
     codes, labels = group(column)
-    return np.array(list(map(is_summary, labels)), dtype=bool)[codes]
+    # Thousands of identifiers need no closer look.
+    found = [not _IDENTIFIER.match(str(label)) and is_summary(label) for label in labels]
+    return np.array(found, dtype=bool)[codes]
 
 
 def without_labelled_summaries(grid: Grid, also: list[int]) -> Grid:

@@ -99,6 +99,10 @@ class Table:
         if header := self.header(role):
             self._log.used[role] = header
 
+    def count_as_unused(self, *roles: str) -> None:
+        for role in roles:
+            self._log.used.pop(role, None)
+
     def has(self, *roles: str) -> bool:
         return all(role in self.places for role in roles)
 
@@ -292,6 +296,9 @@ class Table:
         sample = raw[:: max(1, len(raw) // _CELLS_FOR_EVIDENCE)].tolist()
         if mark := self.layout.decimal or values.decimal_mark(sample[:50]):
             return mark
+        with suppress(TypeError):
+            if "," not in (whole := "".join(raw.tolist())) and "." not in whole:
+                return "."
         marked = (c for c in raw.tolist() if isinstance(c, str) and ("," in c or "." in c))
         doubtful = next(filter(values.could_be_either, marked), None)
         if mark := "." if doubtful is None else values.decimal_mark(sample):

@@ -339,6 +339,7 @@ class Reader:
             return False
         self.value, self.se, self.sign = found.estimate, found.se, np.sign(found.estimate)
         self.name = self.measure = found.measure
+        self.table.count_as_unused("n1", "n2")
         is_d = found.measure.startswith("Hedges")
         self.scale = "log-ratio" if found.scale == "log" else "d" if is_d else "difference"
         scale = np.broadcast_to(np.array(self.scale, dtype=object), len(self.table))

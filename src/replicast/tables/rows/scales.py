@@ -12,6 +12,7 @@ from replicast.errors import InputError
 from replicast.numerics.arrays import Bools, Floats, group
 from replicast.spelling import spelled
 from replicast.tables import values
+from replicast.tables.effects import arm_columns
 from replicast.tables.rows.candidates import Candidate
 from replicast.tables.rows.estimates import RATIOS, SPREADS, Effect, Estimates, Form, Seen
 from replicast.tables.rows.printed import (
@@ -22,7 +23,7 @@ from replicast.tables.rows.printed import (
 )
 from replicast.tables.vocabulary import ESTIMATE_ROLES, meaning, simplify, stems
 
-_IMPLAUSIBLE_Z = 8
+_IMPLAUSIBLE_Z = 10
 _MOST_SUSPECTS = 200
 _FITS, _FITS_CLOSELY, _FITS_EXACTLY = 0.5, 0.1, 0.01
 _MEASURE_HEADERS = re.compile(r"(effect(size)?|es|estimate)?(measure|type|kind|metric|scale)")
@@ -39,6 +40,8 @@ class Scales:
         if found := [effect for effect in self._effects if effect.spreads]:
             return self._settled(self._best(list(map(self._forms, found)), for_pooling), presumed)
         bare = [effect for effect in self._effects if effect.estimate.says.role != "r"]
+        if bare[1:] and arm_columns(self.columns.table.grid.headers):
+            return None  # The cells a, b, c and d.
         if for_pooling and bare[1:] and bare[0].estimate.says.rank:
             raise self.columns.two_for_one("estimate", [effect.estimate for effect in bare])
         return self._bare(bare[0], for_pooling) if bare else None
@@ -355,6 +358,8 @@ class Scales:
             f"{spelled('scale', scale)} if {case}" for scale, case in answers.items()
         )
         name = self.columns.name(effect.estimate)
+        if self.columns.table.holds_options:
+            return InputError(f"is needed: the {name} {doubt}. Give {advice}.", option="scale")
         return InputError(f"{self.columns.table.source}: {name!r} {doubt}. Give {advice}.")
 
     def _check_width(self, effect: Effect) -> None:
