@@ -28,7 +28,8 @@ _HEADING = re.compile(rf"{_NUMBERING}({_STANDARD}):?", re.IGNORECASE)
 _HEADING_LINE = re.compile(
     rf"\n[ \t#*]{{0,8}}{_NUMBERING}(?=[A-Z])((?i:{_STANDARD}))[ :*]{{0,8}}\r?$", re.M
 )
-_ABSTRACT_LABEL = re.compile(r"(?:^|[.?)\]]\s{0,2})([A-Z][A-Z ,/&()-]{2,60}): ")
+_ABSTRACT_LABEL = re.compile(r"(?:^|[.?)\]]\s{0,2})([A-Z][A-Z ,/&()-]{2,60}): $")
+_END_OF_LABEL = re.compile(r": (?<=[A-Z ,/&()-]{3}..)")
 _NUMBERED = re.compile(_NUMBERING)
 _LONGEST_NAME = 80
 _SHORTEST_ABSTRACT, _USUAL_ABSTRACT, LONGEST_ABSTRACT = 30, 2000, 5000
@@ -76,6 +77,8 @@ def abstract_span(text: str, sections: Sections) -> tuple[int, int]:
 
 def with_abstract_parts(sections: Sections) -> Sections:
     """Short sections that open a paper, and that it repeats in full, are its abstract's."""
+    if len(sections) < 4:
+        return sections
     results = [at for at, (_, name) in enumerate(sections) if part_of(name) is Part.RESULTS]
     if len(results) < 2:
         return sections
@@ -121,5 +124,6 @@ def sections_of_text(text: str) -> Sections:
 
 def sections_of_abstract(text: str) -> Sections:
     """The labels of a structured abstract, such as `RESULTS: `."""
-    labels = _ABSTRACT_LABEL.finditer(text)
+    ends = [colon.end() for colon in _END_OF_LABEL.finditer(text)]
+    labels = filter(None, (_ABSTRACT_LABEL.search(text, max(end - 66, 0), end) for end in ends))
     return [(0, ABSTRACT), *((found.start(1), abstract_part(found[1])) for found in labels)]

@@ -214,3 +214,16 @@ def test_results_in_similar_words_are_kept(text):
 def test_a_number_is_never_cut_short(p):
     found, unread = scan(f"It did not differ ({p}).")
     assert (found, [one.text for one in unread]) == ([], [p])
+
+
+@pytest.mark.parametrize(
+    ("text", "scale"),
+    [
+        ("ARR = 0.52, 95% CI 0.18 - 1.51", "ratio"),
+        ("ARR 1.30, 95% CI 1.06 - 1.58", "ratio"),
+        ("ARR 0.05, 95% CI 0.04 - 0.06", "difference"),
+        ("ARR 5.2%, 95% CI 4.1% - 6.4%", "difference"),
+    ],
+)
+def test_an_arr_is_a_ratio_or_a_reduction_by_its_shape(text, scale):
+    assert columns_of(text)["estimate_scale"] == [scale]

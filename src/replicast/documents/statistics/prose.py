@@ -28,12 +28,12 @@ from replicast.documents.statistics.search import compiled, sentence_end, senten
 from replicast.documents.statistics.statistic import find_statistics
 from replicast.documents.statistics.typography import Unwrapped, plain, unwrapped
 from replicast.documents.statistics.wording import (
+    is_planned,
     is_threshold,
-    is_usual_level,
     labels_of,
+    mentions_plans,
     shared_labels,
     split_gap,
-    start_of_plan,
 )
 
 _BARE_NS = re.compile(rf"[)\]]?[,;]\s{{0,2}}({NOT_SIGNIFICANT})")
@@ -110,16 +110,16 @@ def _is_rule(tidy: str, group: _Joined) -> bool:
 
 def _findings(text: str, flat: Unwrapped, tidy: str, groups: list[_Joined]) -> list[Found]:
     found = []
+    has_plans = bool(groups) and mentions_plans(tidy)
     sentence = before = ""
     shared: tuple[str, ...] = ()
-    last = end = planned_from = 0
+    first = last = end = 0
     for group, following in zip_longest(groups, groups[1:]):
         start, end = max(group.start, end), group.end
         if end > last:
             first, last = sentence_start(tidy, start), sentence_end(tidy, end)
             sentence, before = flat.text[first:last].strip(), tidy[first:start]
             shared = shared_labels(before, tidy[start:last])
-            planned_from = start_of_plan(tidy, first, last)
         own = tidy[start:end]
         # Take in the bracket that closes one which the finding opened.
         closing = tidy[end : end + 1]
@@ -130,7 +130,7 @@ def _findings(text: str, flat: Unwrapped, tidy: str, groups: list[_Joined]) -> l
         else:
             after, before_next = tidy[end:last], ""
         labels, before = labels_of(before, own, after, shared), before_next
-        if end > planned_from and not group.statistic and is_usual_level(group.p):
+        if has_plans and not group.statistic and is_planned(tidy, first, end, group.p):
             continue
         at, to = flat.span(start, end) if flat.cuts else (start, end)
         if text[at] != tidy[start]:  # As where \textit{t} was read as t.

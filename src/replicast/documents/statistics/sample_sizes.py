@@ -5,12 +5,18 @@ ranked by the words around it, and the largest of the highest rank is the sample
 """
 
 import re
-from collections.abc import Iterator
 from enum import IntEnum
 from math import nan
 from typing import NamedTuple
 
-from replicast.documents.statistics.search import compiled, has, sentence_end, sentence_start
+from replicast.documents.statistics.search import (
+    compiled,
+    has,
+    matches_at,
+    places,
+    sentence_end,
+    sentence_start,
+)
 
 FEWEST = 4
 _REACH = 200
@@ -96,7 +102,12 @@ _IN_WORDS = (
     rf"(?i:(?:{_WORD}|a(?= hundred))(?:(?:[ -]|(?<=ty)|(?<=[en]d),? (?:and )?){_WORD}){{0,6}})"
     rf"(?P<symbol>(?!))?(?P<end>){_NOUN}"
 )
-_CAPITAL_NUMBER = r"[OTFSENA](?:ne |wo |hr|our|i[vfx]|e[vn]|igh|in|le|we|hir|ort| hun)"
+# With one sign for all digits, and one for the initials of numbers, `re` skips to them quickly.
+_SHAPES = bytes.maketrans(b"123456789OFSENA", b"000000000TTTTTT")
+_DIGITS_BEGIN = re.compile(
+    rb"0(?<![\w/<>-].)(?<! 0[.,].)(?:(?<==.)|(?<== .)|[0,]*+ (?!to |and |year|month|mg|week|day))"
+)
+_WORDS_BEGIN = re.compile(rb"T(?:ne |wo |hre|our|i[vfx]|ev|igh|ine|en |le|we|hir|ort| hun)")
 _SMALL_NUMBER = r" (?=five|six|seven|eight|nine|ten|eleven|twe|thirt|fourt|fort|fift)"
 _WHOLE = r"[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{1,8}"
 _OF_THINGS = (
@@ -193,8 +204,13 @@ def size_beside(text: str, start: int, end: int) -> float:
 
 def sample_size(text: str) -> SampleSize | None:
     """The best statement in a passage of plain, unwrapped text."""
-    matches = [*compiled(_IN_DIGITS).finditer(text), *_spelled(text, _CAPITAL_NUMBER)]
-    if best := _best(text, matches) or _best(text, [*_spelled(text, _SMALL_NUMBER)]):
+    shape = text.encode("ascii", "replace").translate(_SHAPES)
+    matches = [*matches_at(_IN_DIGITS, text, places(shape, _DIGITS_BEGIN))]
+    matches += matches_at(_IN_WORDS, text, places(shape, _WORDS_BEGIN))
+    if best := _best(text, matches):
+        return best
+    small = [word.end() for word in compiled(_SMALL_NUMBER).finditer(text)]
+    if best := _best(text, [*matches_at(_IN_WORDS, text, small)]):
         return best
     things = compiled(_OF_THINGS).search(text)
     n = value_of(things[1].partition(" ")[0]) if things else 0
@@ -211,15 +227,6 @@ def value_of(printed: str) -> int:
         else:
             total = total * 1000 if word == "thousand" else total + _WORTH.get(word, 0)
     return total
-
-
-def _spelled(text: str, anchor: str) -> Iterator[re.Match[str]]:
-    done = 0
-    for place in compiled(anchor).finditer(text):
-        start = place.start() + (place[0] == " ")
-        if start >= done and (match := compiled(_IN_WORDS).match(text, start)):
-            done = match.end()
-            yield match
 
 
 def _best(text: str, matches: list[re.Match[str]]) -> SampleSize | None:

@@ -12,6 +12,7 @@ from replicast.documents.statistics.search import compiled
 from replicast.documents.statistics.typography import NUMBER, number
 
 _LARGEST_UNNAMED_RATIO = 30
+_LARGEST_USUAL_ARR = 0.3
 _CUES = {
     "reduction": r"[Ee]fficac\w+|[Ee]ffectiveness|VE|RRR|[Rr]elative(?: risk| rate)? reductions?",
     "ratio": (
@@ -210,6 +211,9 @@ def subject_of(text: str, reach: int, place: int, limits: Limits, context: Conte
     if kind == "difference" and not (is_plainly_named or has_unit) and limits.low > 0:
         # "The odds ratio for a difference of one unit was 1.2."
         kind = "ratio" if _last_cue(text, reach, cue_start)[0] == "ratio" else kind
+    if text[cue_start:cue_end] == "ARR" and value > _LARGEST_USUAL_ARR and not has_unit:
+        # An adjusted risk ratio, or an absolute risk reduction.
+        kind = "ratio" if limits.shapes(value, decimals)[1] else kind
     # A name outside the estimate's brackets may belong to the story: "no difference (1.1, ...)".
     between = text[cue_end:start]
     is_sure = is_named or between.count("(") <= between.count(")")

@@ -7,6 +7,7 @@ So each anchor opens with one, and the grammar proper sees a small share of the 
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import AnyStr
 
 _LONGEST_MATCH = 80
 
@@ -31,7 +32,7 @@ def has(pattern: str, text: str) -> bool:
     return compiled(pattern).search(text) is not None
 
 
-def places(text: str, *anchors: re.Pattern[str]) -> list[int]:
+def places(text: AnyStr, *anchors: re.Pattern[AnyStr]) -> list[int]:
     return sorted([match.start() for anchor in anchors for match in anchor.finditer(text)])
 
 

@@ -29,7 +29,10 @@ _MENTION = (
     r"\b(?:((?:[Ss]tudy|[Ee]xperiment) \d\d?[a-z]?)\b(?![,.]?\d|%| (?:year|month|week|day|patient))"
     rf"|({'|'.join(_ORDINALS)}) (study|experiment))"
 )
-_SECOND_STUDY = re.compile(r" (?:2(?:(?<=tudy 2)|(?<=iment 2))[ab]?\b|second (?:study|experiment))")
+_SECOND_STUDY = [
+    re.compile(r"2(?:(?<=tudy 2)|(?<=iment 2))[ab]?\b"),
+    re.compile("d(?<=second) (?:study|experiment)"),
+]
 
 
 def in_context(found: Sequence[Found], text: str, sections: Sections) -> list[Found]:
@@ -60,9 +63,7 @@ def studies_of(text: str, sections: Sections, found: Sequence[Found]) -> list[St
             _study(text, start, name, _in_paper(text, parts, start, end) if name else None)
             for (start, name), (end, _) in pairwise([(0, ""), *headed, (len(text), "")])
         ]
-    has_several = (
-        "tudy 2" in text or "iment 2" in text or " second " in text
-    ) and _SECOND_STUDY.search(text)
+    has_several = any(study.search(text) for study in _SECOND_STUDY)
     if len(text) <= LONGEST_ABSTRACT:
         return _mentioned(text) if has_several else [_study(text, 0, "", _in_abstract(text, found))]
     methods = next((start for start, part in parts if part is Part.METHODS), None)

@@ -36,7 +36,8 @@ _LOOKALIKES = {
     "β": "𝛽ß",
     **{str(digit): subscript for digit, subscript in enumerate("₀₁₂₃₄₅₆₇₈₉")},
 }
-_REPLACEMENTS = [(odd, usual) for usual, odds in _LOOKALIKES.items() for odd in odds]
+_REPLACEMENTS = {odd: usual for usual, odds in _LOOKALIKES.items() for odd in odds}
+_ASCII = bytes(range(128))
 _SPLIT_NUMBER = re.compile(r"\.(?<=\d\.)\s(?=\d{1,4}(?:[%;,)\]-]| to | [(\[]9| [a-zA-Z]{1,2}\)))")
 _HYPHENS = tuple("-" + _LOOKALIKES["-"])
 _AT_LINE_END = rf"[ \t\r{re.escape(''.join(_HYPHENS))}]"
@@ -100,9 +101,9 @@ def unwrapped(text: str) -> Unwrapped:
 def plain(text: str) -> str:
     """`text` with one form of each sign, and every character in its place."""
     if not text.isascii():
-        for odd, usual in _REPLACEMENTS:
-            if odd in text:
-                text = text.replace(odd, usual)
+        beyond_ascii = text.encode(errors="ignore").translate(None, _ASCII).decode()
+        for odd in _REPLACEMENTS.keys() & set(beyond_ascii):
+            text = text.replace(odd, _REPLACEMENTS[odd])
     if "\\" in text:
         text = compiled(_TEX).sub(_without_tex, text)
     if "~" in text:

@@ -100,12 +100,13 @@ _SENTENCE_OF_RULE = (
 )
 _FOOTNOTE = r"(?:[a-f] ?|[*†‡§¶#]{1,3} ?)(?:[sS]tatistically s|[sS])ignificant(?:ly)? "
 _USUAL_LEVELS = (0.2, 0.1, 0.05, 0.025, 0.01, 0.005, 0.001)
-_HINT_OF_PLAN = re.compile(r"ower|etect|ample size|SESOI|of interest|ssum|argin")
+_HINTS_OF_PLAN = ("power", "Power", "to detect", " size", "SESOI", "ssum", "margin")
 _PLAN = (
     r"(?:% (?:statistical )?power|[pP]ower (?:analys|calculation|of \d\d ?%|of 0?\.[89])"
     r"|(?:powered|sized|designed|needed|required|sufficient|necessary) to detect"
     r"|[sS]ample size (?:calc|estim|was (?:calc|determ|estim|based|chosen)))"
-    r"|(?:SESOI|of interest|margin)(?: \(\w+\)){0,2} (?:of|was|at|as|to)(?= (?:\w+ = )?-?[\d.])"
+    r"|(?:SESOI|size of interest|margin)(?: \(\w+\)){0,2}"
+    r" (?:of|was|at|as|to)(?= (?:\w+ = )?-?[\d.])"
     r"|[aA]ssum(?:ed|ing) (?:an?|that)\b(?=[^.(]{0,40} of -?[\d.])"
 )
 
@@ -155,17 +156,16 @@ def labels_of(before: str, own: str, after: str, shared: tuple[str, ...]) -> tup
     return tuple(name for name, is_set in flags.items() if is_set)
 
 
-def start_of_plan(text: str, first: int, last: int) -> int:
-    """Where a sentence turns to what its study was sized for. Its end, if it never does."""
-    if not _HINT_OF_PLAN.search(text, first, last):
-        return last + 1
-    plan = compiled(_PLAN).search(text, first, last)
-    return plan.start() if plan else last + 1
+def mentions_plans(text: str) -> bool:
+    return any(hint in text for hint in _HINTS_OF_PLAN)
 
 
-def is_usual_level(p: PValue | None) -> bool:
-    """Whether a plan could hold it, as it could not hold `p = .031`."""
-    return p is None or p.p in _USUAL_LEVELS
+def is_planned(text: str, first: int, end: int, p: PValue | None) -> bool:
+    """Whether a sentence, up to an estimate or a p, tells what its study was sized for."""
+    if p and p.p not in _USUAL_LEVELS:
+        return False
+    lead = text[first:end]
+    return mentions_plans(lead) and has(_PLAN, lead)
 
 
 def _is_genomic_filter(around: str, p: PValue) -> bool:
