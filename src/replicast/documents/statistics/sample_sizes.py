@@ -69,8 +69,8 @@ _NO_MODIFIER = _either(
 )
 _AGE = r"\d\d?(?:-| to |- to |-to-)(?:\d\d?[ -])?(?:year|month)[ -]old"
 _MODIFIER = (
-    rf"(?!{_NO_MODIFIER}[ ,])(?:U\.S\.|type \d|[A-Za-z]|{_AGE}|\([A-Za-z][\w+-]{{1,9}}\))"
-    r"[\w/'+-]{0,30}+,?"
+    rf"(?!{_NO_MODIFIER}[ ,]|potential)(?:U\.S\.|type \d|[A-Za-z]|{_AGE}|\([A-Za-z][\w+-]{{1,9}}\))"
+    r"[\w/'+-]{0,30}+(?:,(?: and| or)?)?"
 )
 _GROUP = r"(?:group|arm|condition|cell)"
 _PER_GROUP = (
@@ -81,7 +81,8 @@ _NOUN = (
     r"(?P<share> [(\[]\d[\d.]{0,4} ?%[)\]])?+"
     rf"(?:(?: {_MODIFIER}){{0,7}}? (?P<noun>control {_PEOPLE}|{_PEOPLE}|{_AGE}s)(?![\w-])"
     r"|(?<!(?:and|ugh) (?:19|20)\d\d)"
-    r"(?= were (?:random|assigned|allocated|enrol|recruit|includ|analy|studied|follow)"
+    r"(?= were (?:random|assigned|allocated|enrol|recruit|includ|analy|studied|follow"
+    r"|eligible)| (?:completed (?!week|year)|participated|responded|agreed|consented|enrolled|took part)"
     rf"| (?:per|in each) {_GROUP}"
     rf"|(?: {_MODIFIER}){{1,3}} and \d[\d,]*(?: [\w-]+){{1,3}} {_PEOPLE}))"
 )
@@ -111,9 +112,10 @@ _WORDS_BEGIN = re.compile(rb"T(?:ne |wo |hre|our|i[vfx]|ev|igh|ine|en |le|we|hir
 _SMALL_NUMBER = r" (?=five|six|seven|eight|nine|ten|eleven|twe|thirt|fourt|fort|fift)"
 _WHOLE = r"[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{1,8}"
 _OF_THINGS = (
-    r" (?:(?:total|sample|study|cohort) of|included|studied|analy[sz]ed|examined|evaluated)"
-    rf" ((?:{_WHOLE})(?: {_MODIFIER}){{0,4}}? (?!{_NO_MODIFIER}\b)"
-    r"(?!abstracts|articles|citations|reports)"
+    r" (?:(?:total|sample|study|cohort) of|included|studied|analy[sz]ed|examined|evaluated"
+    r"|assigned|randomi[sz]ed|allocated|characteri[sz]ed|assessed|reviewed)"
+    rf" ((?:{_WHOLE})(?: {_MODIFIER}){{0,4}}? "
+    r"(?!abstracts|articles|citations|reports|trials|studies|year|month|week|day|hour|person|group)"
     r"[a-z]+[^\Wsui]s\b)"
 )
 _FOLLOWING = re.compile(
@@ -176,7 +178,9 @@ _NEXT_ARM = (
     r"(?:\band(?: in)?|,|\bor[^()]{3,60}\() ?([1-9][\d,]*\d)"
     r"(?=\)| (?:to|on|were|who|received?|assigned|allocated)\b(?! \d))"
 )
-_DENOMINATOR = r" of(?<=[\d)\]] of) (?:the )?([1-9][\d,]*\d)(?![\d.]*%| ?\d| per)"
+_DENOMINATOR = r"(?<=[\d)\]])(?: of (?:the )?|/)([1-9][\d,]*\d)(?![\d.]*%| ?\d| per| mm)"
+_ONE_MORE = r"[A-Za-z ']{0,80}? and(?: in)? ([1-9][\d,]*\d) (?:in|with|without|who|from)\b(?! \d)"
+
 _JOINS = (" and ", " or ", " compared with ", " and in ", " and from ", " and of ")
 
 
@@ -212,9 +216,11 @@ def sample_size(text: str) -> SampleSize | None:
     small = [word.end() for word in compiled(_SMALL_NUMBER).finditer(text)]
     if best := _best(text, [*matches_at(_IN_WORDS, text, small)]):
         return best
-    things = compiled(_OF_THINGS).search(text)
-    n = value_of(things[1].partition(" ")[0]) if things else 0
-    return SampleSize(Rank.ROUGH, n, things[1]) if things and n >= FEWEST else None
+    if things := compiled(_OF_THINGS).search(text):
+        best = SampleSize(Rank.ROUGH, value_of(things[1].partition(" ")[0]), things[1])
+    elif has("randomi[sz]ed (?:con|tri)|randomly a", text):
+        best = _sum(Rank.ROUGH, _denominators(text, 0, len(text)))
+    return best if best and best.n >= FEWEST else None
 
 
 def value_of(printed: str) -> int:
@@ -259,7 +265,7 @@ def _in_sentence(text: str, first: int, last: int, counts: list[_Count]) -> list
     is_planned = compiled(_PLANNED).search(text, first, last) is not None
     sizes: list[SampleSize] = []
     arms: list[SampleSize] = []
-    previous, arm_end = None, 0
+    previous, is_arm = None, False
     for count, until in zip(counts, [*[one.start for one in counts[1:]], last], strict=True):
         start, end, n, noun, _ = count
         rank = _rank(count, text[max(first, start - 60) : start].lower(), text[end:until][:_REACH])
@@ -267,6 +273,7 @@ def _in_sentence(text: str, first: int, last: int, counts: list[_Count]) -> list
             previous = None
             continue
         size = SampleSize(rank, n, f"{noun} = " * (noun in ("n", "N")) + text[start:end])
+        gap = text[previous.end : start] if previous else ""
         if each := compiled(_PER_GROUP).match(text, end):
             if not sizes and " trials" not in text[first:last]:
                 n *= _groups(text, max(first - _REACH, 0), last + _REACH)
@@ -275,19 +282,36 @@ def _in_sentence(text: str, first: int, last: int, counts: list[_Count]) -> list
             rank
             and previous
             and sizes
-            and _adds_to(text[previous.end : start], previous.noun, noun)
+            and not is_arm
+            and _adds_to(gap, previous.noun, noun, text[end:until])
         ):
             other = sizes.pop()
-            sizes.append(
-                SampleSize(max(rank, other.rank), other.n + n, f"{other.words} + {size.words}")
-            )
-        elif noun == "n" or _is_arm(text, end, last):
+            words = f"{other.words} + {size.words}"
+            sizes.append(SampleSize(max(rank, other.rank), other.n + n, words))
+        elif is_arm := noun == "n" or (is_arm and gap.endswith(_JOINS)) or _is_arm(text, end, last):
             arms.append(size._replace(rank=min(rank, Rank.PLAIN)))
-            arm_end = end
+            others = compiled(_NEXT_ARM).findall(text, end, last)
+        elif rank and noun and (more := compiled(_ONE_MORE).match(text, end, until)):
+            sizes.append(SampleSize(rank, n + value_of(more[1]), f"{size.words} + {more[1]}"))
         else:
             sizes.append(size)
         previous = count
-    return sizes + arms + _totals(text, first, last, arm_end, arms, is_alone=not sizes)
+    # Only the first of the arms need say what it counts.
+    parts = [arm.n for arm in arms] + ([*map(value_of, others)] if len(arms) == 1 else [])
+    is_assigned = parts and not sizes and has("random|assigned|allocated", text[first:last])
+    total = _sum(Rank.RANDOMISED if is_assigned else Rank.PLAIN, parts)
+    if not total and " of " in text[first:last] and "/" not in text[first:last]:
+        total = _sum(Rank.PLAIN, _denominators(text, first, last))
+    return [*sizes, *arms, total] if total else sizes + arms
+
+
+def _denominators(text: str, start: int, end: int) -> list[int]:
+    """The arms in "21 of 134 given it and 30 of 133 not"."""
+    return [*dict.fromkeys(map(value_of, compiled(_DENOMINATOR).findall(text, start, end)[:2]))]
+
+
+def _sum(rank: Rank, parts: list[int]) -> SampleSize | None:
+    return SampleSize(rank, sum(parts), " + ".join(map(str, parts))) if len(parts) > 1 else None
 
 
 def _rank(count: _Count, before: str, after: str) -> Rank | None:
@@ -317,16 +341,22 @@ def _rank(count: _Count, before: str, after: str) -> Rank | None:
         return Rank.PLAIN if fate == _TOOK_PART else Rank.PART
     if lead > Rank.PLAIN or count.noun == "N" or fate == _TOOK_PART:
         return Rank.TAKEN
+    if not (count.noun or fate) and not after.startswith(" per "):
+        return Rank.ROUGH
     is_whole = before.endswith(("of ", "the ", "among "))
     return Rank.PART if fate == _LOST and not is_whole else Rank.PLAIN
 
 
-def _adds_to(gap: str, one: str, other: str) -> bool:
+def _adds_to(gap: str, one: str, other: str, after: str) -> bool:
     """`300 cases and 500 controls`, by their nouns and the words between."""
     if "n" in (one.lower(), other.lower()) or gap.count("(") != gap.count(")"):
         return False
+    if not other and not after.startswith((" were assigned", " were allocated", " were randomly")):
+        return False
     if gap == ", " and one in _SEXES:
         return other in _SEXES
+    if gap.endswith(", ") and after.endswith(", and ") and len(gap) < _REACH // 2:
+        return True
     if other.startswith("control") and not one.startswith("control"):
         return not has(r"includ|compris|consist|:", gap)
     return len(gap) < _REACH and gap.endswith(_JOINS) and not has(r"(?:Study|Experiment) \d", gap)
@@ -336,26 +366,6 @@ def _is_arm(text: str, end: int, last: int) -> bool:
     """`94 patients were assigned to surgery`, where no other treatment is offered to them."""
     arm = compiled(_ARM).match(text, end)
     return arm is not None and not (arm["assigned"] and compiled(_CHOICE).search(text, end, last))
-
-
-def _totals(
-    text: str, first: int, last: int, after: int, arms: list[SampleSize], is_alone: bool
-) -> list[SampleSize]:
-    """The sum of a sentence's arms. Only the first of them need say what it counts."""
-    parts = [arm.n for arm in arms]
-    if len(arms) == 1:
-        parts += map(value_of, compiled(_NEXT_ARM).findall(text, after, last))
-    if len(parts) < 2:
-        # In "21 of 134 given it and 30 of 133 not", the denominators are the arms.
-        parts, is_alone = (
-            [*map(value_of, compiled(_DENOMINATOR).findall(text, first, last)[:2])],
-            False,
-        )
-        if len(set(parts)) < 2:
-            return []
-    is_assigned = is_alone and has("random|assigned|allocated", text[first:last])
-    rank = Rank.RANDOMISED if is_assigned else Rank.PLAIN
-    return [SampleSize(rank, sum(parts), " + ".join(map(str, parts)))]
 
 
 def _groups(text: str, start: int, end: int) -> int:
