@@ -75,8 +75,9 @@ _HOW_MANY = (
 )
 _HOLDS_A_RESULT = r"\d\) ?= ?-?[\d.]|\b[tzfmrdp] = -?[\d.]"
 _OF_ANOTHER_CONTRAST = r"heterogen|homogen|varied|interaction|trend|quartile|quintile|tertile"
+_MODEL_F = r"(?s)^(?:[bBβß]|[bB]eta) ?=.*\bF"
 _NEAR_BEFORE, _NEAR_AFTER = 1500, 400
-_MOST_TESTS = 200
+_MOST_TESTS = 50
 
 
 class Gap(NamedTuple):
@@ -107,6 +108,9 @@ def explanation(found: Found, gap: Gap) -> str:
     labelled |= {} if gap.has_test else {"trend": ANOTHER_TEST}
     if label := next((label for label in labelled if label in found.labels), None):
         return labelled[label]
+    # A model's F may stand between one of its coefficients and that coefficient's p.
+    if found.statistic and found.statistic.df1 > 1 and has(_MODEL_F, found.text):
+        return ANOTHER_TEST
     text, place = (found.study.text, found.start) if found.study.text else (found.sentence, 0)
 
     def anywhere(method: str) -> bool:
@@ -146,11 +150,11 @@ def explanation(found: Found, gap: Gap) -> str:
 
 def is_own_test(found: Found) -> bool:
     """Whether the p beside an interval surely tests that estimate, and no wider comparison."""
-    is_named = found.text[:1].isalpha() or (found.estimate and found.estimate.scale == "ratio")
+    is_named = found.text[:1].isalpha()
     is_set_against = has(
         r"^\)? (?:vs|versus|compared|for (?:the )?(?:diff|comp))", _words_after(found)
     )
-    return bool(is_named) and not is_set_against and not has(_OF_ANOTHER_CONTRAST, found.sentence)
+    return is_named and not is_set_against and not has(_OF_ANOTHER_CONTRAST, found.sentence)
 
 
 def _words_after(found: Found) -> str:
@@ -184,9 +188,8 @@ def _declared(text: str, method: str) -> _Declared:
         starts.append(start)
         count = compiled(_HOW_MANY).search(sentence)
         counts += [value_of(count[1])] if count else []
-        if not has(_HOLDS_A_RESULT, sentence):
-            is_of_pairs = has(_OF_PAIRS, sentence)
-            is_of_p = has(_OF_ALL if method == ADJUSTED else r"\bp.?values", sentence)
-            for_all |= is_of_p and not is_of_pairs
-            for_pairs = True
+        is_general, is_of_pairs = not has(_HOLDS_A_RESULT, sentence), has(_OF_PAIRS, sentence)
+        is_of_p = has(_OF_ALL if method == ADJUSTED else r"\bp.?values", sentence)
+        for_all |= is_general and is_of_p and not is_of_pairs
+        for_pairs |= is_general or is_of_pairs
     return _Declared(starts, for_all, for_pairs, max(counts, default=_MOST_TESTS))

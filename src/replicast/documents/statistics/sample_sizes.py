@@ -55,8 +55,9 @@ _PEOPLE = _either(
     carriers beneficiaries enrollees athletes players drivers managers voters soldiers personnel
     professionals clinicians surgeons practitioners providers listeners speakers readers raters
     clients drinkers nonsmokers offspring siblings probands relatives singletons births
-    pregnancies deliveries admissions Americans inhabitants citizens staff recruits trainees
+    pregnancies deliveries admissions inhabitants citizens staff recruits trainees
     interns attendees travell?ers contacts candidates entrepreneurs farmers shoppers
+    faculty [bB]lacks [wW]hites [A-Z][a-z]{2,12}(?:ans|inos)
     mice rats animals monkeys macaques dogs pigs rabbits birds firms"""
 )
 # A number before one of these counts something else.
@@ -78,13 +79,13 @@ _PER_GROUP = (
     rf"(?: \w+)? {_GROUP}|/{_GROUP}|(?: [a-z]+)? each(?=[),;.]))"
 )
 _NOUN = (
-    r"(?P<share> [(\[]\d[\d.]{0,4} ?%[)\]])?+"
+    r"(?P<share> [(\[]\d[\d.]{0,4}(?: ?%| percent)[)\]])?+"
     rf"(?:(?: {_MODIFIER}){{0,7}}? (?P<noun>control {_PEOPLE}|{_PEOPLE}|{_AGE}s)(?![\w-])"
     r"|(?<!(?:and|ugh) (?:19|20)\d\d)"
     r"(?= were (?:random|assigned|allocated|enrol|recruit|includ|analy|studied|follow"
-    r"|eligible)| (?:completed (?!week|year)|participated|responded|agreed|consented|enrolled|took part)"
+    r"|eligible)| (?:completed (?!week|year)|participated|responded|agreed|underwent random|consented|enrolled|took part)"
     rf"| (?:per|in each) {_GROUP}"
-    rf"|(?: {_MODIFIER}){{1,3}} and \d[\d,]*(?: [\w-]+){{1,3}} {_PEOPLE}))"
+    rf"|(?: {_MODIFIER}){{1,3}} and \d[\d,]{{0,9}}(?: [\w-]+){{1,3}} {_PEOPLE}))"
 )
 # Abstracts lose the space after a full stop, as in "in 2005.912 patients".
 _DIGITS = (
@@ -146,14 +147,15 @@ _NOT_AFTER = _either(
     """per every least excluded excluding removed screened invited additional another further aged?
     study experiment table figure phase type grade stage day week wave estimated"""
 )
-_NOT_AFTER = rf"{_NOT_AFTER} $|(?:exclusion of|occurred in|developed in) $"
+_NOT_AFTER = rf"{_NOT_AFTER} $|(?:one in|exclusion of|occurred in|developed in) $"
 _ROUGHLY = ("than ", "approximately ", "about ", "over ", "nearly ", "almost ")
-_RANDOM, _TOOK_PART, _POOL, _LOST = "randomised", "took part", "pool", "lost"
+_RANDOM, _TOOK_PART, _POOL, _LOST, _NEW_CLAUSE = "randomised", "took part", "pool", "lost", "we"
 _FATES = {
     word: fate
     for fate, words in {
         _RANDOM: "randomized randomised randomly randomization randomisation",
         _TOOK_PART: f"{_TAKEN} participated took",
+        _NEW_CLAUSE: "we",
         _POOL: "screened eligibility approached invited contacted",
         _LOST: """excluded dropped removed withdrew lost died developed discontinued failed declined
             refused would needed required""",
@@ -175,11 +177,14 @@ _ARM = (
 )
 _CHOICE = r" (?:or|either|one of|groups|conditions|arms|versus|vs)\b"
 _NEXT_ARM = (
-    r"(?:\band(?: in)?|,|\bor[^()]{3,60}\() ?([1-9][\d,]*\d)"
+    r"(?:\band(?: in)?|,|\bor[^()]{3,60}\() ?([1-9][\d,]{0,9}\d)"
     r"(?=\)| (?:to|on|were|who|received?|assigned|allocated)\b(?! \d))"
 )
-_DENOMINATOR = r"(?<=[\d)\]])(?: of (?:the )?|/)([1-9][\d,]*\d)(?![\d.]*%| ?\d| per| mm)"
-_ONE_MORE = r"[A-Za-z ']{0,80}? and(?: in)? ([1-9][\d,]*\d) (?:in|with|without|who|from)\b(?! \d)"
+_DENOMINATOR = r"(?<=[\d)\]])(?: of (?:the )?|/)([1-9][\d,]{0,9}\d)(?![\d.]*%| ?\d| per| mm)"
+_ONE_MORE = (
+    r"(?:[A-Za-z ']|-\w|\([^()]{0,60}\)){0,120}? and(?: in)? (?!(?:19|20)\d\d in)([1-9][\d,]{0,9}\d)"
+    r" (?:in|with|without|who|from|to|undergoing|receiving|given)\b(?! \d)"
+)
 
 _JOINS = (" and ", " or ", " compared with ", " and in ", " and from ", " and of ")
 
@@ -256,9 +261,10 @@ def _best(text: str, matches: list[re.Match[str]]) -> SampleSize | None:
 
 
 def _is_part(text: str, whole: _Count, count: _Count) -> bool:
-    """The 50 of `80 people (50 men)`."""
-    gap = whole.end, count.start
-    return count.n < whole.n and text.count("(", *gap) > text.count(")", *gap)
+    """The 50 of `80 people (50 men)`, or of `80 people from 50 families`."""
+    gap = text[whole.end : count.start]
+    is_within = gap.count("(") > gap.count(")") or gap.endswith((" from ", " including "))
+    return count.n < whole.n and is_within
 
 
 def _in_sentence(text: str, first: int, last: int, counts: list[_Count]) -> list[SampleSize]:
@@ -298,6 +304,12 @@ def _in_sentence(text: str, first: int, last: int, counts: list[_Count]) -> list
         previous = count
     # Only the first of the arms need say what it counts.
     parts = [arm.n for arm in arms] + ([*map(value_of, others)] if len(arms) == 1 else [])
+    if (
+        len(parts) > 2
+        and parts[0] == sum(parts[1:])
+        and "random" not in text[first : counts[0].end]
+    ):
+        del parts[0]
     is_assigned = parts and not sizes and has("random|assigned|allocated", text[first:last])
     total = _sum(Rank.RANDOMISED if is_assigned else Rank.PLAIN, parts)
     if not total and " of " in text[first:last] and "/" not in text[first:last]:
@@ -329,9 +341,12 @@ def _rank(count: _Count, before: str, after: str) -> Rank | None:
         return Rank.ROUGH
     words = after.replace(",", " ").replace(".", " ").replace(";", " ").split()
     fate = next(filter(None, map(_FATES.get, words)), None)
+    if fate == _NEW_CLAUSE or " after randomi" in after:
+        fate = _TOOK_PART if " completed " in after else None
     if count.noun == "n":
         return None if fate == _LOST and _LOST in map(_FATES.get, words[:3]) else Rank.PLAIN
-    if fate == _RANDOM and not has(_OF_A_DESIGN, after):
+    is_outcome = count.has_share and count.noun and not after.startswith(" were")
+    if fate == _RANDOM and not is_outcome and not has(_OF_A_DESIGN, after):
         return Rank.RANDOMISED
     if fate == _TOOK_PART and " the final " in after[:50]:
         return Rank.FINAL

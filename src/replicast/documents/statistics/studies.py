@@ -1,10 +1,11 @@
 """The studies of a document, and the sample size of each."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 from math import isnan
+from operator import itemgetter
 
 from replicast.documents.document import Sections
 from replicast.documents.sections import (
@@ -17,7 +18,7 @@ from replicast.documents.sections import (
 )
 from replicast.documents.statistics.records import Found, Study
 from replicast.documents.statistics.sample_sizes import Rank, SampleSize, sample_size
-from replicast.documents.statistics.search import compiled, sentence_end, sentence_start
+from replicast.documents.statistics.search import compiled, has, sentence_end, sentence_start
 from replicast.documents.statistics.typography import plain, unwrapped
 
 _REACH_OF_METHODS = 8000
@@ -67,7 +68,7 @@ def studies_of(text: str, sections: Sections, found: Sequence[Found]) -> list[St
     if len(text) <= LONGEST_ABSTRACT:
         return _mentioned(text) if has_several else [_study(text, 0, "", _in_abstract(text, found))]
     methods = next((start for start, part in parts if part is Part.METHODS), None)
-    if methods is None or has_several:
+    if methods is None or (has_several and has(r"(?:tudy|iment) 1[ab]?\b", text)):
         return _between_results(text, found)
     stated = stated_between(text, *abstract_span(text, sections))
     if not stated or stated.rank < Rank.TAKEN:
@@ -106,7 +107,8 @@ def _in_paper(
     text: str, parts: Sequence[tuple[int, Part]], start: int, end: int
 ) -> SampleSize | None:
     """Where papers state it: as the methods open, or as the results do."""
-    first = {part: at for at, part in reversed(parts) if start <= at < end}
+    within = (bisect_left(parts, place, key=itemgetter(0)) for place in (start, end))
+    first = {part: at for at, part in reversed(parts[slice(*within)])}
     methods, results = first.get(Part.METHODS, start), first.get(Part.RESULTS, end)
     # Some journals print the methods last.
     methods_end = min(methods + _REACH_OF_METHODS, results if results > methods else end)
@@ -150,7 +152,7 @@ def _mentioned(text: str) -> list[Study]:
 def _between_results(text: str, found: Sequence[Found]) -> list[Study]:
     """Without headings, a sample that is described between two results begins a study."""
     studies, done = [_study(text, 0, "", None)], 0
-    for record in sorted(found):
+    for record in sorted(found, key=itemgetter(0)):
         if record.start - done > _SHORTEST_METHODS or not done:
             stated = stated_between(text, done, record.start)
             is_first = isnan(studies[-1].n) and stated and stated.words[-1].isalpha()

@@ -25,6 +25,7 @@ from replicast.spelling import spelled
 _LONGEST_QUOTE = 200
 # Francis (2012) calls a set of studies too successful below this chance.
 _UNLIKELY = 0.1
+_MANY = 3
 _BACKGROUND = (
     "A forecast is the share of similar published findings that a repeat of the same size "
     "confirmed. It rests on the result's strength, its sample size and its field, and knows "
@@ -58,6 +59,7 @@ def _of_one(result: Review) -> Summary:
     serious = [one for one in serious if all(claim.number != one.number for claim in main)]
     notes = [
         *map(_contradiction, serious[:2]),
+        _pattern(paper),
         _successes(paper.successes) if paper.successes else "",
         _unread(result.papers),
         _lookup(result),
@@ -155,6 +157,17 @@ def _checks(checked: int, mismatches: Sequence[Mismatch]) -> str:
     if len(mismatches) == 1:
         how = "which changes" if serious else "without changing"
     return f"Of {whole}, {len(mismatches):,} {verb}, {how} significance."
+
+
+def _pattern(paper: ReviewedPaper) -> str:
+    """Many mismatches in one paper mostly have one harmless cause."""
+    habits = Counter(one.discrepancy for one in paper.mismatches if one.discrepancy)
+    for habit, count in habits.most_common(1):
+        if count > 1:
+            return f"In {count} of the mismatches, the result {habit}."
+    if len(paper.mismatches) > max(_MANY, paper.checked / 4):
+        return "So many mismatches may come from a method that was not recognised in the text."
+    return ""
 
 
 def _outcomes(replications: Sequence[Replication]) -> str:
