@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import replicast
-from replicast.papers.review import review
+from replicast import review
 
 TRIAL = (
     "We randomly assigned 912 adults to a walking plan or to usual care. The primary outcome was "
@@ -201,3 +201,14 @@ def test_a_paper_s_own_n_and_no_planned_effect(shared):
     assert not any(
         ".099" in claim.text or "marked in" in claim.sentence for claim in reviewed.claims
     )
+
+
+def test_a_p_of_05_that_agrees_with_its_statistic_is_a_claim():
+    (claim,) = review(text="Ratings rose, F(1, 39) = 4.08, p = .05.").papers[0].claims
+    assert claim.significant
+    assert 0 < claim.replicates.value < 0.5
+
+
+def test_tests_from_several_papers_are_sent_to_audit():
+    with pytest.raises(replicast.InputError, match="audit"):
+        review(text="Lee (2010) S1: t(83)=2.24\nPark (2012) S2: t(40)=2.5")

@@ -14,11 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from replicast.core.findings import Findings
+from replicast.core.rounding import is_significant
 from replicast.documents.document import Sections
 from replicast.documents.sections import Part, abstract_span, part_of, with_abstract_parts
+from replicast.documents.statistics.consistency import ALPHA
 from replicast.documents.statistics.search import compiled, has, sentence_end, sentence_start
 from replicast.documents.statistics.typography import plain, unwrapped
-from replicast.numerics.tails import critical_z
+from replicast.numerics.arrays import Bools
 
 PRIMARY = "the stated primary outcome"
 FIRST = "the abstract's leading result"
@@ -116,6 +118,13 @@ class _Candidate(NamedTuple):
     has_z: bool
 
 
+def shows_effect(findings: Findings) -> Bools:
+    """Significant by its statistic, or by a p that agrees: F(1, 39) = 4.08 is printed p = .05."""
+    is_claimed = np.isin(findings.labels("p_relation"), ("=", "<", "<="))
+    is_claimed &= (findings.numbers("p") <= ALPHA) & (findings.numbers("consistent") == 1)
+    return is_significant(findings, ALPHA) | is_claimed
+
+
 def main_claims(text: str, sections: Sections, title: str, findings: Findings) -> Choice:
     sections = with_abstract_parts(sections)
     first, last = abstract_span(text, sections)
@@ -157,12 +166,13 @@ def _candidates(
 ) -> tuple[list[_Candidate], dict[int, str]]:
     starts, names = zip((0, ""), *sections, strict=True)
     has_methods = any(part_of(name) is Part.METHODS for name in names)
-    is_significant = findings.z_low >= critical_z(0.05) - 0.05
+    significant = shows_effect(findings)
     candidates, barred, done = [], {}, 0
     for row in np.argsort(findings.numbers("start"), kind="stable").tolist():
         start, end = (int(findings.numbers(name)[row]) for name in ("start", "end"))
         part = part_of(names[bisect_right(starts, start) - 1])
-        if abstract[0] <= start < abstract[1]:
+        is_apart = part is Part.DISPLAY or (part is Part.INTRODUCTION and has_methods)
+        if abstract[0] <= start < abstract[1] and not is_apart:
             part = Part.ABSTRACT
         elif part is Part.ABSTRACT or (part is Part.INTRODUCTION and not has_methods):
             part = Part.OTHER
@@ -179,7 +189,7 @@ def _candidates(
             part,
             sentence,
             lead,
-            bool(is_significant[row]),
+            bool(significant[row]),
             not math.isnan(findings.z_low[row]),
         )
         if findings.flags("noninferiority")[row]:
@@ -317,6 +327,7 @@ def _best(candidates: Sequence[_Candidate], stated: set[str], most: int) -> list
             - 1.0 * (one.is_significant and has(_AGAINST, one.sentence))
             - 1.5 * has(_ASIDE, one.sentence)
             - 1.5 * (one.part is Part.METHODS)
+            - 0.5 * (one.part is Part.DISPLAY)
         )
 
     best, *others = sorted(candidates, key=score, reverse=True)

@@ -14,13 +14,11 @@ from replicast.core.atomic import PathLike
 from replicast.core.estimates import Columns, Estimate
 from replicast.core.findings import Findings, concatenate
 from replicast.core.options import CommonWithFiles, Options, Source, refuse_given
-from replicast.core.rounding import is_significant
 from replicast.documents.document import doi_in
 from replicast.documents.paper import Paper, read_papers
-from replicast.documents.statistics.consistency import ALPHA
 from replicast.documents.statistics.sample_sizes import FEWEST
 from replicast.errors import InputError
-from replicast.papers.main_claims import NONINFERIORITY, Choice, main_claims
+from replicast.papers.main_claims import NONINFERIORITY, Choice, main_claims, shows_effect
 from replicast.papers.replications import replications_of
 from replicast.papers.reviewed import NO_FORECAST, Claim, ReviewedPaper, reviewed
 from replicast.render.result import Figures, Result
@@ -49,6 +47,8 @@ class Review(Result):
     calibration: str | None
     _of_forecast: Confidence | None
     _has_library: bool
+    _unknown: Sequence[str]
+    """The options whose values the forecasts of the main claims had to do without."""
     _is_one: bool
 
     def _answer(self) -> Mapping[str, Any]:
@@ -163,8 +163,8 @@ def review(
     read = read_papers(papers, options, text=text)
     usable = [_in_order(paper) for paper in read if not _left_out(paper)]
     if not usable:
-        problem = next((paper.problem for paper in read if paper.problem), "")
-        raise InputError(problem or "There is no text to review. Give a paper or an abstract.")
+        cause = next((f"{paper.name}: {_left_out(paper)}" for paper in read), "There is no text")
+        raise InputError(f"{cause}. Give a paper or an abstract.")
     if len(usable) > 1:
         refuse_given("to several papers", claim=claim, n=n, doi=doi)
     else:
@@ -188,6 +188,7 @@ def review(
         level=options.level,
         _of_forecast=main.confidence if main else None,
         _has_library=library is not None,
+        _unknown=_unknown(main) if main else [],
         _is_one=len(usable) == 1 and not is_folder,
     )
 
@@ -195,6 +196,8 @@ def review(
 def _left_out(paper: Paper) -> str:
     if paper.is_repeat:
         return "another copy of an article"
+    if len(set(paper.findings.labels("paper").tolist())) > 1:
+        return "a list of tests from several papers, which audit reads"
     return paper.problem.rstrip(".") or ("" if paper.text.strip() else "no text")
 
 
@@ -234,7 +237,7 @@ def _claims_an_effect(findings: Findings, choice: Choice) -> list[int]:
     df = np.where(findings.labels("test") == "F", findings.numbers("df2"), np.inf)
     df = np.where(np.isin(findings.labels("test"), ("t", "r", "rho")), findings.numbers("df1"), df)
     is_tiny = np.fmin(findings.numbers("n"), df + 2) < FEWEST
-    rows = np.flatnonzero(is_significant(findings, ALPHA) & ~is_tiny).tolist()
+    rows = np.flatnonzero(shows_effect(findings) & ~is_tiny).tolist()
     return [row for row in rows if choice.barred.get(row) != NONINFERIORITY]
 
 
@@ -262,6 +265,15 @@ def _forecast(
     for (at, row), real, replicates in zip(places, forecast.real, forecast.replicates, strict=True):
         forecasts[at][int(row)] = real, replicates
     return forecast
+
+
+def _unknown(forecast: "replicast.Forecast") -> list[str]:
+    is_foreign = "field" in forecast.to_dict()["outside_the_data"]
+    lacks = {
+        "field": is_foreign or "no_field" in forecast.assumed,
+        "n": "typical_n" in forecast.assumed,
+    }
+    return [option for option, is_lacking in lacks.items() if is_lacking]
 
 
 def _account(read: Sequence[Paper]) -> Account:

@@ -8,14 +8,13 @@ import numpy as np
 
 from replicast.core.estimates import Estimate
 from replicast.core.findings import Findings
-from replicast.core.rounding import is_significant
 from replicast.documents.paper import Paper
 from replicast.documents.sections import abstract_span
 from replicast.documents.statistics.consistency import ALPHA
 from replicast.documents.statistics.studies import stated_between
 from replicast.numerics.excess import excess_significance
 from replicast.numerics.tails import critical_z
-from replicast.papers.main_claims import Choice
+from replicast.papers.main_claims import Choice, shows_effect
 from replicast.papers.replications import Replication
 
 NO_FORECAST = Estimate(math.nan, math.nan, math.nan)
@@ -177,7 +176,7 @@ def _claims(
     findings: Findings, choice: Choice, forecasts: Mapping[int, tuple[Estimate, Estimate]]
 ) -> list[Claim]:
     label, number = findings.labels, findings.numbers
-    significant = is_significant(findings, ALPHA).tolist()
+    significant = shows_effect(findings).tolist()
     return [
         Claim(
             row + 1,
@@ -231,7 +230,7 @@ def _successes(findings: Findings, main: Sequence[int]) -> Successes | None:
     key = key.take(~np.isnan(key.z_low))
     if len(key) < 2:
         return None
-    significant = is_significant(key, ALPHA)
+    significant = shows_effect(key)
     critical = np.where(key.flags("one_tailed"), critical_z(2 * ALPHA), critical_z(ALPHA))
     # A mere bound gets the benefit of the doubt: the most power that it allows.
     margins = np.where(key.is_bound, key.z_high, key.z) - critical

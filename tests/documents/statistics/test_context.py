@@ -35,12 +35,15 @@ def columns_of(text):
         ("We ran three conditions with 30 people per condition.", 90),
         ("We followed 11 572 patients for 120 days, and 1576 patients died.", 11572),
         ("It began in 2005.1380 women were recruited.", 1380),
+        ("In a trial (N = 41), ratings rose, F(1, 39) = 4.1.", 41),
+        ("Men (n = 300) were randomly assigned to a scan (n = 160) or none (n = 140).", 300),
+        ("A total of 812 patients from 376 households were randomly assigned.", 812),
         ("Doses of 200 mg were given to patients for 12 weeks in 2004.", None),
         ("Lee et al. studied 45 children.", None),
     ],
 )
 def test_the_stated_sample_is_found(opening, n):
-    (found,) = columns_of(f"{opening} Sleep improved (p = .03).")["n"]
+    found = columns_of(f"{opening} Sleep improved (p = .03).")["n"][-1]
     assert found == n or (n is None and math.isnan(found))
 
 
@@ -137,6 +140,7 @@ def test_a_mismatch_stands_unless_a_declared_method_gives_it(methods, result, ex
 @pytest.mark.parametrize(
     "text",
     [
+        "The nudge worked, β = 0.0195, 95% CI = [0.0037, 0.035], F(3, 32910) = 6.74, p = .016.",
         "It varied, F(1.8, 86.7) = 4.55, p = .017.",
         "The rate fell more in the east than in the west (0.04; 95% CI, -0.16 to 0.08; P = .01).",
         "Risk varied by site in women (OR = 1.28, 95% CI 1.15-1.42, p = 0.012).",

@@ -154,6 +154,6 @@ def _habits(p: Fields, computed: Reading, halved: Bools, one_tailed: Bools) -> L
     habits = {
         "agrees if p was cut off, not rounded": is_exact & overlap(uncut, computed),
         "agrees if p is one-tailed": halved,
-        "agrees if = stands for <": is_floor & (computed.low > tails.z_from_p(p["p"])),
+        "agrees if p is an upper bound": is_floor & (computed.low > tails.z_from_p(p["p"])),
     }
     return np.select(list(habits.values()), list(habits), "").astype(object)

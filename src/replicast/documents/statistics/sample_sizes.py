@@ -83,7 +83,8 @@ _NOUN = (
     rf"(?:(?: {_MODIFIER}){{0,7}}? (?P<noun>control {_PEOPLE}|{_PEOPLE}|{_AGE}s)(?![\w-])"
     r"|(?<!(?:and|ugh) (?:19|20)\d\d)"
     r"(?= were (?:random|assigned|allocated|enrol|recruit|includ|analy|studied|follow"
-    r"|eligible)| (?:completed (?!week|year)|participated|responded|agreed|underwent random|consented|enrolled|took part)"
+    r"|eligible)| (?:completed (?!week|year)|participated|responded|agreed|consented"
+    r"|underwent random|enrolled|took part)"
     rf"| (?:per|in each) {_GROUP}"
     rf"|(?: {_MODIFIER}){{1,3}} and \d[\d,]{{0,9}}(?: [\w-]+){{1,3}} {_PEOPLE}))"
 )
@@ -177,12 +178,13 @@ _ARM = (
 )
 _CHOICE = r" (?:or|either|one of|groups|conditions|arms|versus|vs)\b"
 _NEXT_ARM = (
-    r"(?:\band(?: in)?|,|\bor[^()]{3,60}\() ?([1-9][\d,]{0,9}\d)"
+    r"(?:\band(?: in)? |, (?![\d,]+\))|\bor [^()=]{3,60} \()([1-9][\d,]{0,9}\d)"
     r"(?=\)| (?:to|on|were|who|received?|assigned|allocated)\b(?! \d))"
 )
 _DENOMINATOR = r"(?<=[\d)\]])(?: of (?:the )?|/)([1-9][\d,]{0,9}\d)(?![\d.]*%| ?\d| per| mm)"
 _ONE_MORE = (
-    r"(?:[A-Za-z ']|-\w|\([^()]{0,60}\)){0,120}? and(?: in)? (?!(?:19|20)\d\d in)([1-9][\d,]{0,9}\d)"
+    r"(?:[A-Za-z ']|-\w|\([^()]{0,60}\)){0,120}? and(?: in)? (?!(?:19|20)\d\d in)"
+    r"([1-9][\d,]{0,9}\d)"
     r" (?:in|with|without|who|from|to|undergoing|receiving|given)\b(?! \d)"
 )
 

@@ -61,6 +61,7 @@ def _of_one(result: Review) -> Summary:
         *map(_contradiction, serious[:2]),
         _pattern(paper),
         _successes(paper.successes) if paper.successes else "",
+        _assumed(result),
         _unread(result.papers),
         _lookup(result),
     ]
@@ -108,7 +109,8 @@ def _claims(paper: ReviewedPaper) -> str:
     if len(main) == 1:
         subject = f"The main claim ({_named(main[0])})"
         if not chances:
-            return f"{subject} {_without_forecast(main[0])}, so there is no effect to forecast."
+            null = "is not significant, so there is no effect to forecast"
+            return f"{subject} {'cannot be forecast' if main[0].significant else null}."
         return f"{subject} is significant. Of 100 like it, {in_100(chances[0])} would replicate."
     if not chances:
         return f"None of the {len(main)} main claims shows an effect, so there is none to forecast."
@@ -125,10 +127,6 @@ def _range(chances: Sequence[float]) -> str:
     low, high = percent(min(chances)), percent(max(chances))
     odds = f"is about {low}" if low == high else f"ranges from {low} to {high}"
     return f"The chance of replicating {odds}."
-
-
-def _without_forecast(claim: Claim) -> str:
-    return "claims no effect" if claim.significant else "is not significant"
 
 
 def _named(result: Claim | Mismatch) -> str:
@@ -191,6 +189,15 @@ def _successes(test: Successes) -> str:
         f"{opening}. At their strength, so many successes have a chance of {percent(test.p)}; "
         "it is worth asking whether other studies or analyses were run."
     )
+
+
+def _assumed(result: Review) -> str:
+    names = {"field": "a field that the model knows", "n": "the sample size"}
+    unknown = [
+        names[option] + f" ({spelled(option)})" * (result._is_one or option != "n")
+        for option in result._unknown
+    ]
+    return f"The forecasts were made without {' or '.join(unknown)}." if unknown else ""
 
 
 def _unread(papers: Sequence[ReviewedPaper]) -> str:
@@ -307,7 +314,7 @@ def _of_many(result: Review) -> Summary:
     return Summary(
         title=f"Review of {counted(len(papers), 'paper')}",
         answer=answer,
-        notes=[*filter(None, [history, _unread(papers), _lookup(result)])],
+        notes=[*filter(None, [history, _assumed(result), _unread(papers), _lookup(result)])],
         tables=[TextTable("", header[: None if repeated else -1], rows, len(papers))],
         background=_BACKGROUND,
         confidence=_confidence(result),
