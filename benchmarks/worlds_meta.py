@@ -104,7 +104,7 @@ def literature(world: World, studies: int, rng: np.random.Generator) -> dict[str
 
 
 def trial(world: World, studies: int, rng: np.random.Generator) -> list[float]:
-    result = replicast.meta(literature(world, studies, rng))
+    result = replicast.meta(literature(world, studies, rng), scale="difference")
     pool, new = result.pools[0], world.effects(rng, 200)
     mean, face, span = pool.adjusted.mean, pool.face_value, pool.adjusted.prediction
     holds = [estimate.low <= world.mean <= estimate.high for estimate in (mean, face)]
