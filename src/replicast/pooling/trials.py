@@ -14,7 +14,7 @@ from replicast.core.options import Layout, Source
 from replicast.errors import InputError
 from replicast.numerics.arrays import Bools, Floats, Ints, Labels, group
 from replicast.pooling.formula import Formula, Term, Variable
-from replicast.pooling.site_labels import read_with_sites
+from replicast.pooling.site_table import read_with_sites
 from replicast.spelling import spelled
 from replicast.tables.roles import match_roles, simplify
 from replicast.tables.table import Table
