@@ -121,7 +121,7 @@ def test_summaries_are_excluded_and_named(name, rows):
     ("name", "p"),
     {
         "mixed_model.csv": [0.059, 0.00395],
-        "exponentiated_glm.csv": [0.0244, 0.0000187, 0.000096, 0.624],
+        "exponentiated_glm.csv": [0.0244, 0.0000187, 0.00008, 0.624],
         "f_tests.csv": [0.0145],
         "statcheck_output.csv": 2 * stats.t.sf([2.1, 2.2, 2.3, 2.4], 28),
         "statcheck_old.csv": [0.0362, 0.0557, 0.0239, 0.0343, 0.0164, np.nan],

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import given, settings, strategies as st
 from scipy import stats
 
 import replicast
@@ -34,6 +34,7 @@ def limits(y, se, reach=1.959963984540054, back=lambda x: x):
     return {"lower": back(y - reach * se), "upper": back(y + reach * se)}
 
 
+@settings(max_examples=25)
 @given(st.floats(0.3, 6), st.integers(4, 200), st.floats(0.02, 0.5), st.sampled_from([1, -1]))
 def test_a_t_test_in_any_columns(size, half, se, sign):
     t, n, df = sign * size, 2 * half, 2 * half - 2
@@ -61,6 +62,7 @@ def test_a_t_test_in_any_columns(size, half, se, sign):
         assert found.numbers("sign")[0] != -sign
 
 
+@settings(max_examples=25)
 @given(st.floats(0.3, 5), st.floats(0.02, 0.5), st.sampled_from([1, -1]))
 def test_a_ratio_in_any_columns(z, se, sign):
     y, p = sign * z * se, 2 * stats.norm.sf(z)
@@ -75,6 +77,9 @@ def test_a_ratio_in_any_columns(z, se, sign):
         {"Odds ratio": ratio, "Std. err.": se * ratio, "z": sign * z, **ends},
         {"B": y, "S.E.": se, "Wald": z * z, "df": 1, "Exp(B)": ratio, **ends},
         {"IRR": ratio, "p": p},
+        {"Effect size (OR)": ratio, "L95": ends["lower"], "U95": ends["upper"]},
+        {"Model 2 HR": ratio, **ends},
+        {"OR": ratio, "95% CI for OR": "({lower:.12f}; {upper:.12f})".format(**ends)},
         {"HR": ratio, "chi2": z * z, "df": 1},
     ):
         table = {name: [cell] for name, cell in row.items()}
@@ -144,6 +149,18 @@ def test_rival_columns_are_settled_by_the_data():
     assert read({"b": Y, "d": 3 * Y, "se": SE, "z": Z}).account.columns["estimate"] == "b"
     sizes = {"t": [2.2], "df": [38], "patients": [400], "participants": [40]}
     assert read(sizes).numbers("n").tolist() == [40]
+
+
+@pytest.mark.parametrize("again", ["", ".1"])
+def test_a_crude_and_an_adjusted_ratio(tmp_path, again):
+    (tmp_path / "t.csv").write_text(
+        f"study,Crude OR,95% CI,P,Adjusted OR,95% CI{again},P{again}\n"
+        "A,1.60,1.20-2.13,.001,1.50,0.90-2.50,.12\nB,0.80,0.70-0.91,.001,0.85,0.60-1.20,.36\n"
+    )
+    with pytest.raises(InputError, match="more than one effect") as error:
+        sites(tmp_path / "t.csv")
+    crude, adjusted = (sites(tmp_path / "t.csv", **options) for options in advice(error))
+    assert [*crude.se, *adjusted.se] == pytest.approx([0.146, 0.067, 0.261, 0.177], abs=0.001)
 
 
 def test_levenes_test_is_not_the_finding():

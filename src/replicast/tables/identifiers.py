@@ -10,7 +10,7 @@ from replicast.core.account import InputTable
 from replicast.numerics.arrays import Column, Labels, group
 from replicast.tables import values
 from replicast.tables.grid import Grid
-from replicast.tables.vocabulary import STUDY_NAMES, simplify
+from replicast.tables.vocabulary import STUDY_NAMES, meaning, simplify
 
 _LABEL_HEADERS = [*map(simplify, STUDY_NAMES), "paper", "test", "experiment", "id", "term"]
 _MOST_COLUMNS = 12
@@ -27,8 +27,13 @@ _FRACTION = re.compile(r"[-−<>]?\s*\d*[.,]\d+(e[-+]?\d+)?[%*]*", re.IGNORECASE
 def input_table(grid: Grid, labels: Sequence[str], unread: Sequence[str]) -> InputTable:
     """A large table's columns are loaded only on request. A small one is then free to change."""
     name, grid = grid.account.source, grid.whole or grid
-    table = InputTable(name, grid.rows, partial(_identifiers, grid, labels, unread), grid.index)
-    return table.loaded() if len(grid.rows) <= _FEW_ROWS else table
+    rows, index = grid.rows, grid.index
+    if not grid.is_typed:
+        # Let go of the other cells of a file.
+        kept = _identifiers(grid, labels, unread)
+        return InputTable(name, rows, lambda: {n: _typed(c) for n, c in kept.items()}, index)
+    table = InputTable(name, rows, partial(_identifiers, grid, labels, unread), index)
+    return table.loaded() if len(rows) <= _FEW_ROWS else table
 
 
 def label_column(grid: Grid) -> int | None:
@@ -54,14 +59,14 @@ def _identifiers(grid: Grid, labels: Sequence[str], unread: Sequence[str]) -> di
     place = {header: at for at, header in reversed(list(enumerate(grid.headers)))}
     sure = {*labels, *filter(_KEY.search, unread)}
     # R and pandas write row names under no header.
-    others = [*[""] * (not grid.headers[0]), *unread]
+    others = [*[""] * (not grid.headers[0]), *(h for h in unread if not meaning(h).role)]
     kept: dict[str, Column] = {}
     for header in dict.fromkeys([*sorted(sure), *others]):
         if header not in sure and len(kept) >= _MOST_COLUMNS:
             break
         column = grid.column(place[header])
         if header in sure or _could_identify(column):
-            kept[header] = column.copy() if grid.is_typed else _typed(column)
+            kept[header] = column.copy()
     return {header or "row_name": kept[header] for header in sorted(kept, key=place.__getitem__)}
 
 
@@ -76,4 +81,4 @@ def _typed(column: Column) -> Column:
     texts = (values.label(cell) if isinstance(cell, float) else str(cell) for cell in column)
     if all(map(_WHOLE.fullmatch, texts)):
         return column.astype(np.int64)
-    return column.copy()
+    return column

@@ -27,7 +27,7 @@ STATISTIC_ROLES: Roles = {
     "f": ("f value", "f stat", "f statistic", "fval", "f ratio"),
     "chi2": (
         *("chisq", "chi square", "chi squared", "χ2", "x squared", "wald", "wald chi square"),
-        *("lrt", "lr chisq", "chi square value"),
+        *("wald χ2", "wald chi2", "lrt", "lr chisq", "chi square value"),
     ),
     "statistic": ("test statistic", "test value", "stat"),
     "test_type": ("statistic type", "type of test"),
@@ -39,14 +39,25 @@ STATISTIC_ROLES: Roles = {
         "numerator df",
         "df numerator",
         "df effect",
+        "df between",
         "dfn",
         "hypothesis df",
     ),
     "df2": (
         *("den df", "df den", "denominator df", "df denominator", "df error", "error df", "dfd"),
-        *("df residual", "df resid", "residual df"),
+        *("df within", "df residual", "df resid", "residual df"),
     ),
-    "r": ("ri", "correlation", "cor", "corr", "pearson r", "pearsons r", "pearson correlation"),
+    "r": (
+        "ri",
+        "correlation",
+        "cor",
+        "corr",
+        "pearson r",
+        "pearsons r",
+        "pearson correlation",
+        "correlation r",
+        "correlation coefficient",
+    ),
     "p": ("p value", "p values", "pval", "reported p", "reported p value", "p", "sig"),
     "truncated": ("pvalue truncated", "censored"),
     "p_relation": ("p comparison", "p operator", "p comp", "reported comparison"),
@@ -93,7 +104,7 @@ _MEASURES = (
     (
         "coefficient",
         "",
-        "yi|te|b|β|beta|coeff?(icient)?s?|(un)?standardi[sz]ed(b|beta|coefficients?b?)",
+        "yi|te|b|β|beta|(beta|regression)?coeff?(icient)?s?|(un)?standardi[sz]ed(b|beta|coefficients?b?)",
     ),
     ("", "", "(point|effect|parameter)?estimates?|est|es|effect(size)?|treatmenteffect"),
 )
@@ -181,6 +192,8 @@ def role_of(header: str) -> str:
 def meaning(header: str) -> Meaning:
     if not 0 < len(header) <= _LONGEST_HEADER:
         return Meaning()
+    # pandas and R number a repeated header.
+    header = re.sub(r"(?<=[A-Za-z)])\.(\.\.\d)?\d$", "", header)
     text = loosely(header)
     if printed := _WITH_DF.fullmatch(text):
         df = tuple(float(part) for part in printed.groups()[1:] if part)
@@ -189,7 +202,7 @@ def meaning(header: str) -> Meaning:
         return found
     level = _LEVEL.search(text)
     share = float((level[1] or level[2]).replace(",", ".")) / 100 if level else math.nan
-    found = _limit(_words(header)) or _spread(header) or _estimate(header)
+    found = _limit(_words(header) + " ci" * bool(level)) or _spread(header) or _estimate(header)
     if not found and (role := _ROLE_OF.get(simplify(header)) or _interval(header)):
         found = Meaning(role, 0 if simplify(header) == simplify(role) else 1)
     return found._replace(level=share) if found else Meaning()
@@ -214,7 +227,9 @@ def _p_value(text: str) -> Meaning | None:
         return Meaning("p")
     tails = _TAILS.search(" ".join(re.findall(r"[^\W_]+", text)))
     name = simplify(text).replace(simplify(tails[0]), "") if tails else simplify(text)
-    if _ROLE_OF.get(name) != "p" and not (tails and name.endswith(("significancep", "exactsig"))):
+    if _ROLE_OF.get(name) != "p" and not (
+        tails and name.endswith(("significancep", "exactsig", "asympsig"))
+    ):
         return None
     if tails:
         is_one = tails[1] in ("one", "1")
@@ -256,23 +271,37 @@ def _spread(header: str) -> Meaning | None:
 
 
 def _estimate(header: str) -> Meaning | None:
-    name = simplify(re.sub(rf"\b({_INTERVAL}|s ?e)\b", "", _words(header)))
-    # A unit or an abbreviation may follow: `Odds ratio (OR)`, `Mean difference (kg)`.
-    short = simplify(_words(re.split(r"[(\[,]", header)[0]))
+    words = _words(header)
+    if re.match(rf"({_INTERVAL}) ", words) and not _interval(header):
+        return Meaning("ci", 3, of=simplify(re.sub(rf"\b({_INTERVAL})\b", "", words)))
+    name = simplify(re.sub(rf"\b({_INTERVAL}|s ?e)\b", "", words))
     if name in _WEAK:
         return Meaning("estimate", 2)
-    for candidate in (name, short) if len(short) > 1 else (name,):
-        bare = re.sub("^(log|ln)|(log|ln)$", "", candidate)
-        for scale, measure, names in _MEASURES:
-            if scale == "ratio" and (
-                (bare != candidate and re.fullmatch(f"{names}|odds", bare))
-                or (
-                    name in (f"{candidate}log", f"{candidate}ln") and re.fullmatch(names, candidate)
-                )
-            ):
-                return Meaning("estimate", 1, "log-ratio", measure)
-            if re.fullmatch(names, candidate):
-                return Meaning("estimate", 0 if name in ("estimate", "yi") else 1, scale, measure)
+    if found := _measure(name):
+        return found._replace(rank=0 if name in ("estimate", "yi") else 1)
+    # A unit or a second name may follow: `Mean difference (kg)`, `Effect size (d)`.
+    first, second, *_ = (simplify(_words(part)) for part in re.split(r"[(\[,]", f"{header},"))
+    if len(first) > 1 and (found := _measure(first)):
+        if second in ("log", "ln", "logscale"):
+            return _measure("log" + first) or found
+        inner = Meaning("estimate", scale="r") if second == "r" else _measure(second)
+        return found if found.scale else inner or found
+    # `Model 2 HR`, `Odds ratio for death`.
+    if named := re.search(
+        r"\b(a?[OHR]R|(?i:(odds|hazard|risk|rate) ratio))\b", header.replace("_", " ")
+    ):
+        found = _measure("log" * bool(re.search(r"\b(log|ln)\b", words)) + simplify(named[0]))
+        return found and found._replace(rank=2)
+    return None
+
+
+def _measure(name: str) -> Meaning | None:
+    bare = re.sub("^(log|ln)|(log|ln)$", "", name)
+    for scale, measure, names in _MEASURES:
+        if scale == "ratio" and bare != name and re.fullmatch(f"{names}|odds", bare):
+            return Meaning("estimate", 1, "log-ratio", measure)
+        if re.fullmatch(names, name):
+            return Meaning("estimate", 1, scale, measure)
     return None
 
 

@@ -46,6 +46,8 @@ class Candidates:
     def __init__(self, table: Table, arm: str) -> None:
         self.arm, self.chosen = arm, table.layout.column
         self._headers = list(table.grid.headers)
+        self._width = len(self._headers)
+        self._origins: dict[int, int] = {}
         self._parts: dict[int, Callable[[], Column]] = {}
         load = cache(lambda at: self._parts[at]() if at in self._parts else table.grid.column(at))
         self.table = replace(table, grid=replace(table.grid, headers=self._headers, column=load))
@@ -105,6 +107,16 @@ class Candidates:
         passed = next(c for c in (first, *rivals) if c != found[0])
         self.table.note(f"{self.name(found[0])!r} was read as {role}, not {self.name(passed)!r}.")
         return found[0]
+
+    def next_to(self, estimate: Candidate, found: list[Candidate]) -> list[Candidate]:
+        """Of columns that are headed alike, as `95% CI` after each of two ratios, this one's."""
+        if len(found) < 2 or len({(c.says.of, c.says.rank) for c in found}) > 1:
+            return found
+        place = self._origins.get(estimate.at, estimate.at)
+        bare = (without_arm(header, self.arm) or "" for header in self._headers[: self._width])
+        starts = [at for at, header in enumerate(bare) if meaning(header).role == "estimate"]
+        end = min((at for at in starts if at > place), default=self._width)
+        return [c for c in found if place <= self._origins.get(c.at, c.at) < end] or found
 
     def two_for_one(self, role: str, found: Sequence[Candidate]) -> InputError:
         source = self.table.source
@@ -242,7 +254,7 @@ class Candidates:
             parts = [values.split(c, pattern) or (c, "", "") for c in cells]
             return np.array([part[position] for part in parts], dtype=object)[codes]
 
-        self._parts[len(self._headers)] = load
+        self._parts[len(self._headers)], self._origins[len(self._headers)] = load, whole.at
         self._headers.append(self._headers[whole.at])
         says = whole.says._replace(role=role)
         if math.isnan(says.level):

@@ -149,7 +149,10 @@ class Estimates:
     def seen(self, effect: Effect) -> Seen:
         columns, spreads = self.columns, effect.spreads
         printed = columns.seen(effect.estimate)
-        value, error = effect.transformed(printed), half_unit(printed) * effect.slope(printed)
+        limits = [columns.seen(spreads[role]) for role in SPREADS[2:] if effect.has_interval]
+        # An estimate and its limits are printed alike, whatever zeros each has lost.
+        halves = half_unit(np.concatenate([printed, *limits])).reshape(-1, len(printed))
+        value, error = effect.transformed(printed), halves[0] * effect.slope(printed)
         se = se_error = off_centre = width = columns.seen(None)
         for role, power in (("variance", 0.5), ("se", 1)):
             if role in spreads:
@@ -161,9 +164,8 @@ class Estimates:
                     np.isnan(own), se_error, own * power * half_unit(spread) / spread
                 )
         if effect.has_interval:
-            limits = [columns.seen(spreads[role]) for role in SPREADS[2:]]
             low, high = map(effect.transformed, limits)
-            slack = sum(half_unit(limit) * effect.slope(limit) for limit in limits) / 2
+            slack = (halves[1] * effect.slope(limits[0]) + halves[2] * effect.slope(limits[1])) / 2
             from_limits = self._se_of_interval(effect, printed, limits[0], limits[1], columns.seen)
             limits_error = 2 * slack * from_limits / (high - low)
             off_centre = (

@@ -40,10 +40,7 @@ class PoolingReader(Reader):
             self._name_measure()
 
     def _take(self, found: Statistic, *, or_as_z: bool) -> None:
-        size = tails.t_from_r(found.value, found.df1) if found.kind == "r" else found.value
-        if found.kind in ("F", "chi2"):
-            size = np.where(found.df1 == 1, np.sqrt(found.value), np.nan)
-        self.size = np.where(np.isnan(self.size), np.abs(size), self.size)
+        self.size = np.where(np.isnan(self.size), found.size, self.size)
         super()._take(found, or_as_z=or_as_z)
 
     def _name_measure(self) -> None:

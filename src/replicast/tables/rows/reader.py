@@ -23,6 +23,7 @@ from replicast.tables.table import Table
 
 NOT_ESTIMABLE = "not estimable"
 _MISMATCH = 0.15
+_NEGLIGIBLE = 0.05
 _ANALYSED_AS = {"ratio": "log-ratio", "correlation": "fisher-z"}
 _MEASURE_OF = {"log-ratio": "ratio", "fisher-z": "correlation", "d": "standardised mean difference"}
 
@@ -163,6 +164,8 @@ class Reader:
             apart = printed.gap(z, theirs)
             if not printed.is_mostly(apart > 0.5 + 0.2 * np.minimum(theirs.low, 3), apart >= 0):
                 is_coarse = typical(z.high - z.low) > 2 * typical(theirs.high - theirs.low) + 0.02
+                shifts = np.abs(seen.value / seen.se) - found.size
+                is_coarse &= bool((np.abs(shifts) > _NEGLIGIBLE).any())
                 is_whole = not (np.isnan(theirs.low) & ~np.isnan(z.low)).any()
                 # The se of a d or an r is not that of its test.
                 is_better = is_coarse or (self.scale in ("d", "fisher-z") and kind == "t")

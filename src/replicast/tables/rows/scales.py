@@ -148,7 +148,8 @@ class Scales:
                     for role in roles
                 }
             for role in roles:
-                if column := columns.one(role, among=_distinct_levels(source[role])):
+                near = columns.next_to(estimate, _distinct_levels(source[role]))
+                if column := columns.one(role, among=near):
                     spreads[role] = column
         if not all(role in spreads for role in SPREADS[2:]):
             return {role: spreads[role] for role in SPREADS[:2] if role in spreads}
@@ -248,10 +249,12 @@ class Scales:
         inside = [e for e in effects if not (e[0].has_interval and self._lies_outside(e[0]))]
         effects = inside or effects
         misfits = [self.estimates.misfit(forms[0]) for forms in effects]
+        # Where each effect has its own p, one p says nothing against the others.
+        is_judged = len(self.columns.of("p")) < 2
         effects = [
             forms
             for forms, mine in zip(effects, misfits, strict=True)
-            if not any(_beats(other + _FITS_CLOSELY / 2, mine) for other in misfits)
+            if is_judged and not any(_beats(other + _FITS_CLOSELY / 2, mine) for other in misfits)
         ] or effects
         first, *others = effects
         seen = self.estimates.seen(first[0])

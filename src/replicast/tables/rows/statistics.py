@@ -49,6 +49,13 @@ class Statistic(NamedTuple):
         return Span(*(np.where(self.lacks_df, end, self.z(end)) for end in ends))
 
     @property
+    def size(self) -> Floats:
+        """Of the estimate over its se, where the test is of one estimate."""
+        if self.kind in ("F", "chi2"):
+            return np.where(self.df1 == 1, np.sqrt(self.value), np.nan)
+        return np.abs(tails.t_from_r(self.value, self.df1) if self.kind == "r" else self.value)
+
+    @property
     def lacks_df(self) -> Bools:
         return np.isnan(self.df1) & (self.kind == "t")
 
@@ -84,7 +91,9 @@ class Statistics:
             self.unnamed = next((c.under("statistic") for c in named), None)
         if self.types and self.unnamed:
             self.named += [(kind, self.unnamed) for kind in _KINDS.values()]
-        self.p = columns.one("p", self._misfit_of_p)
+        each_p, estimates = columns.of("p"), columns.of("estimate")
+        each_p = columns.next_to(estimates[0], each_p) if estimates else each_p
+        self.p = columns.one("p", self._misfit_of_p, each_p)
         if self.unnamed and not self.types and (kind := self._kind_of(self.unnamed)):
             self.named.append((kind, self.unnamed))
         self.named.sort(key=lambda named: list(_KINDS.values()).index(named[0]))
