@@ -134,6 +134,13 @@ class Findings:
         return Places(self.numbers("row")[rows], *named)
 
 
+def without_unusable(findings: Findings) -> Findings:
+    p = findings.numbers("p")
+    impossible = np.isnan(findings.z_low) & ((p < 0) | (p > 1))
+    findings = findings.exclude(impossible, "p is not between 0 and 1")
+    return findings.exclude(np.isnan(findings.z_low), "no usable statistic")
+
+
 def concatenate(parts: Sequence[Findings]) -> Findings:
     """Stack tables. A column that only some have is missing in the others."""
     if len(parts) == 1:

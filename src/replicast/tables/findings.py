@@ -6,7 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from replicast.core.account import Account
-from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Findings, Reading
+from replicast.core.findings import (
+    NOT_A_DISCOVERY_CLAIM,
+    Findings,
+    Reading,
+    without_unusable as without_unusable,
+)
 from replicast.core.options import Layout, Scale
 from replicast.core.paper_labels import paper_of
 from replicast.numerics.arrays import Column, Floats
@@ -83,13 +88,6 @@ def has_statistic(table: Table, arm: str = "") -> bool:
     first = table.sample(1 + len(table) // 1000)
     first = Table(first.grid, first.places, first.layout, first.off)
     return not np.isnan(read_rows(first, arm).reading.low).all()
-
-
-def without_unusable(findings: Findings) -> Findings:
-    p = findings.numbers("p")
-    impossible = np.isnan(findings.z_low) & ((p < 0) | (p > 1))
-    findings = findings.exclude(impossible, "p is not between 0 and 1")
-    return findings.exclude(np.isnan(findings.z_low), "no usable statistic")
 
 
 def every_row(table: Table, keep: Sequence[str] = ()) -> Findings:
