@@ -17,7 +17,7 @@ from replicast.replication.figures.record import track_record
 from replicast.replication.figures.shelves import shelves
 from replicast.replication.forecast import Forecast
 from replicast.replication.words.calibrated import confidence
-from replicast.replication.words.finding import finding_in_words, is_from_text, name_of
+from replicast.replication.words.finding import finding_in_words, is_from_text, name_of, terms_of
 from replicast.replication.words.forecast import named_chances, repeat_size
 from replicast.replication.words.pair_model import success_in_words
 
@@ -51,7 +51,7 @@ def _chances(result: Forecast) -> Canvas:
     real, replicates = result.real.mean(), result.replicates.mean()
     success = success_in_words(result._outcome.name)
     canvas = Canvas(
-        f"Of 100 findings like {'this one' if len(result.n) == 1 else 'these'}, "
+        f"Of 100 {terms_of(result).findings} like {'this one' if len(result.n) == 1 else 'these'}, "
         f"{in_100(real.value)} are real and {in_100(replicates.value)} would replicate",
         _subject(result),
         f"Two arrays of 100 icons show the plausible ranges: {span(real, never_certain)} real, and "

@@ -21,7 +21,7 @@ _MOST_BIAS = 0.1
 """How far a field's share of successes may be from the share forecast, in a good record."""
 _LEVELS_OFF_Z = 5
 _OUTSIDE = {
-    "not_significant": "The result is not significant{}, so it claims no effect, and few results "
+    "not_significant": "The result is not significant{}, so it makes no claim, and few results "
     "like it have been repeated.",
     "z": "The result is stronger{} than any on record.",
     "not_a_discovery": "The p is adjusted, or tests a trend or an interaction{}; it was taken as "
