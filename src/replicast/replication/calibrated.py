@@ -89,10 +89,11 @@ class CalibratedResult(Result):
 
     @staticmethod
     def _flat(columns: Mapping[str, Column | Estimates]) -> dict[str, Column]:
+        """For the table, which is joined with the user's own labels."""
         flat: dict[str, Column] = {}
         for name, column in columns.items():
             flat |= column.columns(name) if isinstance(column, Estimates) else {name: column}
-        return flat
+        return {name: column for name, column in flat.items() if name != "label"}
 
     def _grounds(self) -> dict[str, Any]:
         return {

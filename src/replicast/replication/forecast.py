@@ -76,10 +76,9 @@ class Forecast(CalibratedResult):
         return {**self._grounds(), "findings": Records(self._context() | estimates)}
 
     def _table(self) -> Columns:
-        columns = self._context()
-        for name in Predictions._fields:
-            columns |= getattr(self, name).columns("effect_fisher_z" if name == "effect" else name)
-        return columns
+        names = {"effect": "effect_fisher_z"}
+        estimates = {names.get(name, name): getattr(self, name) for name in Predictions._fields}
+        return self._flat(self._context() | estimates)
 
     def _summary(self) -> Summary:
         from replicast.replication.words.forecast import describe

@@ -29,8 +29,9 @@ from replicast.replication.models.paired import (
 from replicast.replication.models.pairs import Pairs
 from replicast.replication.pair_table import PAIR_ROLES
 from replicast.spelling import current_spelling, spelled, spelling
-from replicast.tables.findings import has_statistic, read_statistics, sample_sizes
+from replicast.tables.findings import has_statistic, sample_sizes
 from replicast.tables.identifiers import row_labels
+from replicast.tables.rows import read_rows
 from replicast.tables.table import Table, read_table
 
 _SUFFIXES = {"original": "_o", "repeat": "_r"}
@@ -175,9 +176,9 @@ def _read_arms(table: Table, options: Options) -> list[Findings]:
 
 def _read_arm(table: Table, suffix: str) -> Findings:
     if has_statistic(table, suffix):
-        reading, columns = read_statistics(table, suffix)
-        table.refuse(np.isinf(reading.z), "z" + suffix, "is not finite. Give the exact value.")
-        return Findings(*reading, columns, table.account)
+        rows = read_rows(table, suffix)
+        table.refuse(np.isinf(rows.reading.z), "z" + suffix, "is not finite. Give the exact value.")
+        return Findings(*rows.reading, rows.columns, table.account)
     found = concatenate(list(map(_only_result, table.labels("text" + suffix))))
     n = sample_sizes(table, "n" + suffix)
     columns = {name: found.columns[name] for name in found.columns.keys() - _PLACE}

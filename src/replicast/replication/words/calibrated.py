@@ -217,11 +217,14 @@ def _doubts_of_record(result: CalibratedResult, code: int) -> Iterator[Confidenc
         elif training.projects_by_field.get(field, 0) < 3 and field not in model.unprojected:
             yield Confidence("medium", f"It knows the field {field} from too few projects.")
     if not record.is_proven:
-        yield Confidence(
-            "medium",
-            "On unseen repeats its odds were useful, but not clearly both accurate and better "
-            "than a simple rule's.",
-        )
+        scores = record.scores["model"]
+        if scores.verdict.startswith("too"):
+            flaw = f"it was {scores.verdict}"
+        elif record.differences["p005_rule"].beats:
+            flaw = f"its odds were too {'extreme' if scores.slope < 1 else 'timid'}"
+        else:
+            flaw = "it was not clearly better than a simple rule"
+        yield Confidence("medium", f"On unseen repeats {flaw}.")
 
 
 def methods(result: CalibratedResult) -> str:

@@ -115,13 +115,12 @@ def _units(result: Forecast) -> tuple[str, Callable[[float], str]]:
 
 
 def _about_many(result: Forecast) -> list[str]:
-    terms, real, again = terms_of(result), result.real.value.sum(), result.replicates.value.sum()
+    terms, sums = terms_of(result), (result.real.value.sum(), result.replicates.value.sum())
+    real, again = (f"about {count:,.0f}" if count > 0.5 else "fewer than 1" for count in sums)
     return [
-        f"Of these {len(result.n):,} {terms.findings}, expect about {real:,.0f} to reflect a real "
-        "effect.",
-        f"If each were {terms.repeated}, about {again:,.0f} would "
-        f"{success_in_words(result._outcome.name)}"
-        f"{_by_chance(f'{real:.0f}', f'{again:.0f}', again > real)}.",
+        f"Of these {len(result.n):,} {terms.findings}, expect {real} to reflect a real effect.",
+        f"If each were {terms.repeated}, {again} would {success_in_words(result._outcome.name)}"
+        f"{_by_chance(real, again, sums[1] > sums[0])}.",
     ]
 
 
