@@ -17,6 +17,7 @@ from replicast.core.parallel import all_cores
 TEXT = DATA / "text"
 SAMPLES = (
     *("psychsci_0956797620955209.pdf", "nuijten2016.pdf", "nuijten2016.html", "jats"),
+    *("pdf/twin_published.pdf", "pdf/regressions_a.pdf", "jats_tables"),
     *("medline_1000.nbib", "pubmed_176.ris", "medline16n0902.xml.gz", "pubmed_result_2019.xml"),
     "jager_leek2014_abstracts.csv.gz",
 )

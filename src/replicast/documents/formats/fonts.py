@@ -36,7 +36,7 @@ _UNNAMED_TEST = re.compile(
 )
 _ANY_UNKNOWN = re.compile(r"[\ue000-\uf8ff]")
 _THRESHOLDS = {0.1, 0.05, 0.01, 0.005, 0.001, 0.0001}
-_BEFORE, _MOST_TRIED = 60, 40
+_BEFORE, _MOST_TRIED, _MOST_SIGNS = 60, 40, 8
 
 
 def repaired(text: str) -> str:
@@ -45,19 +45,24 @@ def repaired(text: str) -> str:
         text = _with_letters(text)
     if _COLON.search(text):
         text = _DECIMAL_COLON.sub(r"\1.", text)
-    for sign in {found[1] for found in _ODD_EQUALS.finditer(text)}:
+    for sign in _commonest(_ODD_EQUALS, text):
         text = _replaced(text, sign, "=")
-    signs = Counter(found[1].strip(" \r\n") for found in _ODD_P.finditer(text))
+    signs = _commonest(_ODD_P, text)
     # The equals sign first, since the others are judged by statistics that hold it.
-    for sign in sorted(signs, key=lambda sign: (_USUAL.get(sign) != "=", -signs[sign]))[:8]:
+    for sign in sorted(signs, key=lambda sign: _USUAL.get(sign) != "="):
         if meaning := _meaning(text, sign):
             text = _replaced(text, sign, meaning)
-    for sign in {found[1] for found in _ODD_MINUS.finditer(text)}:
+    for sign in _commonest(_ODD_MINUS, text):
         if sign != "K":
             text = re.sub(rf"(?<![\w)]){sign}(?=\.?\d)", "-", text)
         elif "Z" in signs:
             text = re.sub(r"(?<=[=<>])K(?=\.?\d)", "-", text)
     return text
+
+
+def _commonest(pattern: re.Pattern[str], text: str) -> list[str]:
+    signs = Counter(found[1].strip(" \r\n") for found in pattern.finditer(text))
+    return [sign for sign, _ in signs.most_common(_MOST_SIGNS)]
 
 
 def _replaced(text: str, sign: str, meaning: str) -> str:
@@ -94,7 +99,7 @@ def _with_letters(text: str) -> str:
     for found in _UNNAMED_TEST.finditer(text):
         tests.setdefault((found[1], found[4]), []).append(found)
     letters: dict[int, str] = {}
-    for (test, p), found_all in list(tests.items())[:8]:
+    for (test, p), found_all in list(tests.items())[:_MOST_SIGNS]:
         for letter in "F" if found_all[0][3] else "tr":
             passages = (f"{letter}{found[2]}p{found[5]}" for found in found_all[:_MOST_TRIED])
             if test != p and _agreement("\n\n".join(passages)) > 0:

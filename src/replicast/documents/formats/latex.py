@@ -7,7 +7,7 @@ from replicast.documents.document import MOST_COLUMNS, Cell, PaperTable, table_o
 
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 _BEGIN = re.compile(
-    rf"\\begin\{{(tabular[*xy]?|longtable|tblr)\}}(?:\s*(?:\[[^\]]{{0,80}}\]|{_GROUP})){{1,2}}"
+    rf"\\begin\{{(tabular([*xy])?|longtable|tblr)\}}(?(2)\s*{_GROUP})(?:\[[a-z]\])?\s*{_GROUP}"
 )
 _FLOAT = re.compile(r"\\(begin|end)\{(?:sideways)?table\*?\}")
 _CAPTION = re.compile(rf"\\caption\*?(?:\[[^\]]{{0,300}}\])?\s*({_GROUP})")
@@ -19,7 +19,7 @@ _BORDER = re.compile(
 _SPAN = re.compile(rf"\\multicolumn\s*\{{(\d{{1,3}})\}}\s*{_GROUP}")
 _COMMENT = re.compile(r"%(?<![\\\d]%)[^\r\n]*")
 _SILENT = re.compile(
-    rf"{_SPAN.pattern}|{_BEGIN.pattern}|\\multirow\s*{_GROUP}\s*(?:{_GROUP}|\*)|\\(?:c(?:mid)?(?:rule|line)(?:\(\w*\))?"
+    rf"{_BEGIN.pattern}|{_SPAN.pattern}|\\multirow\s*{_GROUP}\s*(?:{_GROUP}|\*)|\\(?:c(?:mid)?(?:rule|line)(?:\(\w*\))?"
     rf"|label|[hv]space\*?|[hv]?phantom|tnote|rowcolor|cellcolor|begin|end|ref|cite\w*|caption)\s*{_GROUP}"
     r"|\\addlinespace(?:\[[^\]]{0,20}\])?"
 )

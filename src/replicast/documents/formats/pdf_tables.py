@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-from replicast.documents.document import CAPTION, Cell, PaperTable, table_of
+from replicast.documents.document import CAPTION, MOST_COLUMNS, Cell, PaperTable, table_of
 from replicast.documents.paper_tables.headings import heading_of
 from replicast.documents.paper_tables.layout import EMPTY, is_value, joined
 
@@ -197,6 +197,8 @@ def _columns(rows: Sequence[Line]) -> list[tuple[float, float]]:
     columns: list[tuple[float, float]] = []
     # The narrow first, so that one wide cell cannot fuse two columns.
     for cell in sorted(values, key=lambda cell: ("." not in cell.text, cell.right - cell.left)):
+        if len(columns) > MOST_COLUMNS:
+            return []
         touched = _touched(cell, columns)
         if not touched:
             columns.insert(bisect_right(columns, (cell.left, 0)), (cell.left, cell.right))

@@ -10,6 +10,7 @@ from replicast.documents.document import Cell, PaperTable
 from replicast.documents.paper_tables.headings import heading_of
 from replicast.documents.paper_tables.printed import is_not_significant, numbers_in
 
+_DEEPEST = 8
 EMPTY = Cell("", -1, -1)
 _MODEL_NUMBER = re.compile(r"[(\[](?:\d\d?[a-z]?|[IVX]{1,4})[)\]]")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*\d[^()\[\]]*[)\]][\s*∗+†a-c]*")
@@ -34,6 +35,7 @@ class Series:
 class Block:
     header: list[list[Cell]] = field(default_factory=list)
     body: list[list[Cell]] = field(default_factory=list)
+    has_values: bool = False
     is_stacked: bool = False
     """Whether numbers in brackets stood on a line below their estimates."""
 
@@ -42,7 +44,7 @@ class Block:
         return any(_MODEL_NUMBER.fullmatch(cell.text) for row in self.header for cell in row)
 
     def columns(self) -> list[Series]:
-        above = [[row[at] for row in self.header] for at in range(len(self.body[0]))]
+        above = [[row[at] for row in self.header[-_DEEPEST:]] for at in range(len(self.body[0]))]
         paths = [
             list(dict.fromkeys(c.text for c in cells if c.text.strip("-–—"))) for cells in above
         ]
@@ -66,7 +68,7 @@ class Block:
         for row, label in zip(self.body, labels, strict=True):
             name = ", ".join(label) or previous
             if label and not any(map(is_value, row[1:])):
-                section = name
+                section = name[:100]
             elif section and (repeats[tuple(label)] > 1 or _NEEDS_ITS_SECTION.match(name)):
                 name = f"{section}: {name}" if label else name
             cells = [EMPTY, *(EMPTY if b is a else b for a, b in pairwise(row))]
@@ -100,7 +102,7 @@ def blocks_of(table: PaperTable) -> Iterator[Block]:
         if not (data or row[0].text):
             continue
         if data and (number < table.header_rows or _is_header(data, block)):
-            if any(is_value(cell) for earlier in block.body for cell in earlier[1:]):
+            if block.has_values:
                 yield block
                 block = Block()
             block.header.append(row)
@@ -108,6 +110,7 @@ def blocks_of(table: PaperTable) -> Iterator[Block]:
             _stack(block, row)
         else:
             block.body.append(row)
+            block.has_values = block.has_values or any(map(is_value, data))
     if block.body:
         yield block
 
@@ -116,7 +119,7 @@ def _is_header(data: Sequence[Cell], block: Block) -> bool:
     if [cell.text for cell in data[:2]] == ["(1)", "(2)"]:
         return True
     values = [c.text for c in data if is_value(c) and not _MODEL_NUMBER.fullmatch(c.text)]
-    if not values and not any(is_value(cell) for row in block.body for cell in row[1:]):
+    if not values and not block.has_values:
         return True
     if any(re.search(r"[.·]\d|0,\d", text) for text in values):
         return False
@@ -133,8 +136,9 @@ def _stack(block: Block, lower: list[Cell]) -> None:
         body[-1] = [label, *body[-1][1:]]
     upper = body[-1]
     pairs = list(zip(upper, lower, strict=True))
-    if not any(below.text and is_value(above) for above, below in pairs[1:]):
+    if not any(b.text and is_value(a) for a, b in pairs[1:]):
         body.append(lower)
+        block.has_values = True
         return
     body[-1] = [joined(above, below) for above, below in pairs]
     block.is_stacked = True

@@ -37,7 +37,7 @@ _NO_COEFFICIENT = re.compile(
 _FIT = re.compile(r"(?i)^(?:observations|(?:adj\S* |pseudo.)?R ?[\^-]?(?:[2²]|squared))")
 _SUMMARY = re.compile(r"(?i)summary|descriptive|\bmeans\b|characteristics|\bbalance")
 _OWN_STATEMENT = re.compile(r"[^\W\d][^|]*[=<>≤≥]|CI")
-_MOST_MISFITS = 0.3
+_MOST_MISFITS, _MOST_PARTS = 0.3, 12
 
 
 class Place(NamedTuple):
@@ -87,7 +87,7 @@ class _Group:
     roles: list[Role] = field(default_factory=list)
 
     def takes(self, role: Role) -> bool:
-        return all(_go_together(own, role) for own in self.roles)
+        return all(_go_together(own, role) for own in self.roles[-_MOST_PARTS:])
 
 
 def scan_table(table: PaperTable) -> TableScan:
@@ -249,7 +249,7 @@ def _groups(roles: Sequence[Role], by_row: bool) -> list[_Group]:
         if is_next and groups and groups[-1].roles[-1].heading.shape[-1] == "p":
             groups.append(_Group([role]))
             continue
-        alike = [g for g in groups if role.series.shared == g.roles[0].series.shared != ()]
+        alike = (g for g in groups if role.series.shared == g.roles[0].series.shared != ())
         candidates = groups[-1:] if by_row else [*groups[-1:], *alike]
         # Between rows, a row of something else parts two findings.
         near = (g for g in candidates if not by_row or g.roles[-1].place + 1 == role.place)

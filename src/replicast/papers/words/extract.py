@@ -98,8 +98,8 @@ def _rows(result: Extraction, place: str, only_inconsistent: bool) -> Iterator[S
 def _place(findings: Findings, row: int) -> str:
     page, section = findings.numbers("page")[row], findings.labels("section")[row]
     names = ("table", "row_label", "column") if section == TABLE else ("section",)
-    words = ["" if np.isnan(page) else f"p. {page:.0f}", *(findings.labels(n)[row] for n in names)]
-    return ", ".join(filter(None, words))[:70] or MISSING
+    words = [findings.labels(name)[row].rpartition(": ")[2][:24] for name in names]
+    return ", ".join(filter(None, ["" if np.isnan(page) else f"p. {page:.0f}", *words])) or MISSING
 
 
 def _short(name: str) -> str:
