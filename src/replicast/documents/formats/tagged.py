@@ -47,7 +47,9 @@ def read_ris(chunk: bytes, name: str, encoding: str | None) -> Contents:
 
     # Some databases give each paragraph of an abstract a tag of its own.
     parser = rispy.RisParser(list_tags=["AB", "N2"], ignore=[], delimiter_tags_mapping={})
-    for kind, entry in _ris_entries(_text(chunk, name, encoding)):
+    # An editor may have put its own spaces and dashes after the tags.
+    text = _text(chunk, name, encoding).replace("\xa0", " ").replace("  – ", "  - ")
+    for kind, entry in _ris_entries(text):
         (record,) = parser.parse(f"TY  - {kind}{entry}\nER  -")
         record |= {tag: "\n".join(lines) for tag, lines in record.get("unknown_tag", {}).items()}
         paragraphs = record.get("abstract") or record.get("notes_abstract") or ()
