@@ -106,5 +106,5 @@ def found(write):
 @pytest.fixture
 def small_pieces(monkeypatch):
     """Cut files as if they were a hundred times as large."""
-    for module in ("job", "formats.records", "formats.plain"):
+    for module in ("job", "formats.records", "plain", "formats.text_column"):
         monkeypatch.setattr(f"replicast.documents.{module}.PIECE_SIZE", 10_000)

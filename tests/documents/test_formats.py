@@ -202,7 +202,7 @@ def test_cutting_a_long_text_changes_nothing(parts):
     text = "We begin. " + " ".join(parts) + SENTENCE
     whole = replicast.extract(text).findings
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("replicast.documents.formats.plain.PIECE_SIZE", 2000)
+        patch.setattr("replicast.documents.plain.PIECE_SIZE", 2000)
         cut = replicast.extract(text).findings
     assert cut.numbers("start").tolist() == whole.numbers("start").tolist()
 

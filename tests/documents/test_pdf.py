@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 import replicast
-from replicast.documents.formats.fonts import repaired
+from replicast.documents.fonts import repaired
 
 
 def numbers(result):

@@ -78,9 +78,9 @@ def read_findings(
 
 def read_sentence(text: str) -> Findings:
     """The findings in a piece of text. Without one that gives a z, the error says why."""
-    from replicast.documents.text_findings import of_text
+    from replicast.documents import accounting
 
-    return of_text(text)
+    return accounting.read_sentence(text)
 
 
 @dataclass(frozen=True)

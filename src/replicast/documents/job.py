@@ -15,7 +15,7 @@ from replicast.documents.batch import Batch, FileStatus, Scanner, failure_of
 from replicast.documents.document import PIECE_SIZE, File, Piece, piece_of
 from replicast.documents.files import files_of, is_path
 from replicast.documents.formats import pieces, pieces_of_table
-from replicast.documents.formats.plain import text_pieces
+from replicast.documents.plain import text_pieces
 from replicast.errors import InputError
 from replicast.tables.findings import finding_roles
 from replicast.tables.table import Table, read_table

@@ -1,4 +1,4 @@
-"""The findings of text, as analyses take them: each with a z, and all else in the account."""
+"""The findings of papers, of Parquet parts and of the text in a table, for an analysis."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -6,41 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
-from replicast.core.account import Account
 from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Findings, concatenate
-from replicast.core.options import Layout, Options
+from replicast.core.options import Options
+from replicast.documents.accounting import UNREAD, accounted
 from replicast.documents.batch import (
     Batch,
-    FileStatus,
-    are_deleted,
     by_path,
-    deleted_in,
-    digest_of,
     no_findings,
-    notes_of,
     refuse_if_nothing_read,
 )
 from replicast.documents.document import File
-from replicast.documents.formats.plain import table_pieces
-from replicast.documents.job import held_table, held_text, read_documents
-from replicast.errors import InputError
+from replicast.documents.formats.text_column import table_pieces
+from replicast.documents.job import held_table, read_documents
 from replicast.numerics.arrays import Column
-from replicast.tables.findings import without_unusable
 from replicast.tables.table import Table
-
-_UNREAD = "looks like a result but could not be read"
-
-
-def of_text(text: str) -> Findings:
-    batch = _joined(read_documents([held_text(text, "the text")], Layout()))
-    findings = _accounted(batch.findings, "the text", batch.statuses)
-    if len(findings):
-        return findings
-    cause = "has no test result that can be read"
-    if batch.unread:
-        cause = "cannot be read at {text!r}: {reason}".format_map(batch.unread[0])
-    shown = text if len(text) <= 80 else text[:80] + "…"
-    raise InputError(f'{shown!r} {cause}. Write it like "t(98) = 2.10, p = .038".')
 
 
 def of_files(
@@ -59,7 +38,7 @@ def of_files(
     if is_all:
         refuse_if_nothing_read(batch.statuses)
     source = files[0].name if len(files) == 1 else f"{len(files):,} files"
-    return _accounted(batch.findings, source, batch.statuses)
+    return accounted(batch.findings, source, batch.statuses)
 
 
 def of_parts(paths: Sequence[Path], keep: Sequence[str]) -> Findings:
@@ -69,7 +48,7 @@ def of_parts(paths: Sequence[Path], keep: Sequence[str]) -> Findings:
     parts = Parts(folder, paths)
     statuses = list(by_path(parts.statuses()).values())
     findings = concatenate([*parts.findings(keep), no_findings()])
-    findings = _accounted(findings, str(folder), statuses)
+    findings = accounted(findings, str(folder), statuses)
     if sum(status.complete for status in statuses) < parts.files_expected():
         return findings.note(f"The job that wrote {folder} has not finished. Run it again.")
     return findings
@@ -102,7 +81,7 @@ def with_text_read(
         read=account.read - int(replaced.sum()) + len(found) + len(unread),
         unit="rows" if len(found) == replaced.sum() and not unread else "findings",
     )
-    account = account.exclude(_UNREAD, unread)
+    account = account.exclude(UNREAD, unread)
     account = account.exclude("no result in the text", table.rows[has_text & ~replaced])
     merged = concatenate([rows.take(~has_text), found])
     in_order = merged.take(np.argsort(merged.numbers("row"), kind="stable"))
@@ -125,32 +104,3 @@ def _joined(batches: Iterable[Batch]) -> Batch:
     known = by_path(status for some in statuses for status in some)
     items = [item for some in unread for item in some]
     return Batch(concatenate(findings), items, list(known.values()))
-
-
-def _accounted(findings: Findings, source: str, statuses: Sequence[FileStatus]) -> Findings:
-    account = Account(source, 0, sha256=digest_of(statuses)).note(*notes_of(statuses))
-    if (documents := sum(status.documents for status in statuses)) > 1:
-        fruitful = sum(status.with_findings for status in statuses)
-        account = account.note(f"Of {documents:,} documents, {fruitful:,} report a result.")
-    if pmids := deleted_in(statuses):
-        findings = findings.take(~are_deleted(findings, pmids))
-    failed = [(status.problem, status.file.name) for status in statuses if status.problem]
-    unread = [status.file.name for status in statuses for _ in range(status.unread)]
-    return with_losses(findings, account, unread, failed)
-
-
-def with_losses(
-    findings: Findings, account: Account, unread: Sequence[str], failed: Sequence[tuple[str, str]]
-) -> Findings:
-    """A file that failed counts as one finding lost, since nobody knows how many it held."""
-    account = replace(
-        account,
-        read=len(findings) + len(unread) + len(failed),
-        unit="findings",
-        excluded={},
-        places={},
-    )
-    account = account.exclude(_UNREAD, unread)
-    for reason, name in failed:
-        account = account.exclude(f"a file not read in full ({reason})", [name])
-    return without_unusable(replace(findings, account=account))

@@ -12,6 +12,7 @@ from replicast.core.atomic import PathLike
 from replicast.core.estimates import Columns, Records
 from replicast.core.findings import Findings, concatenate
 from replicast.core.options import CommonWithFiles, Options, Source, refuse_given
+from replicast.documents.accounting import with_losses
 from replicast.documents.batch import (
     FileStatus,
     by_path,
@@ -27,7 +28,6 @@ from replicast.documents.files import flatten
 from replicast.documents.inputs import HoldsFindings
 from replicast.documents.job import Held, gather, read_documents
 from replicast.documents.parts import Parts, Store, own_files
-from replicast.documents.text_findings import with_losses
 from replicast.errors import InputError
 from replicast.render.result import Figures, Result
 from replicast.render.summary import Summary

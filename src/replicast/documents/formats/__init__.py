@@ -150,7 +150,7 @@ def open_table(file: File, layout: Layout, keep: Sequence[str]) -> Table:
 
 
 def pieces_of_table(table: Table, keep: Sequence[str]) -> Iterator[Piece]:
-    from replicast.documents.formats.plain import table_pieces
+    from replicast.documents.formats.text_column import table_pieces
 
     if is_extracted(table):
         message = f"{table.source} holds extracted findings. Give it to audit or forecast."
@@ -164,7 +164,7 @@ def pieces_of_table(table: Table, keep: Sequence[str]) -> Iterator[Piece]:
 
 def pieces(file: File, layout: Layout, keep: Sequence[str]) -> Iterator[Piece]:
     """The file in parts, which are the same whoever reads them."""
-    from replicast.documents.formats.plain import text_pieces
+    from replicast.documents.plain import text_pieces
 
     form = format_of(file, layout)
     if form == "table":

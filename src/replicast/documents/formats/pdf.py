@@ -29,7 +29,7 @@ from replicast.documents.document import (
     doi_in,
     record_labels,
 )
-from replicast.documents.formats.fonts import LOST, UNKNOWN, repaired
+from replicast.documents.fonts import LOST, UNKNOWN, repaired
 from replicast.documents.formats.pdf_tables import Word, tables_of
 
 MOST_PAGES = 10_000

@@ -1,15 +1,13 @@
-"""Text that is already text: prose, one test a line, and the cells of a table's text column."""
+"""A table with a column of text, such as an export of abstracts: a document for each row."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from replicast.documents.document import (
     LABELS,
     PIECE_SIZE,
-    Contents,
     Document,
     Piece,
     doi_in,
@@ -17,40 +15,11 @@ from replicast.documents.document import (
     pmid_in,
     year_in,
 )
-from replicast.documents.formats.fonts import repaired
-from replicast.documents.statistics import is_line_format
 from replicast.numerics.arrays import Ints, Labels
 from replicast.tables.roles import simplify
 from replicast.tables.table import Table
 
 _PMID_HEADERS = ("pmid", "pubmedid", "medlinepmid", "pm")
-_BREAKS = ("\n\n", "\n\r\n", ".\n", ".\r\n", ". ", "\n", " ")
-
-
-def text_pieces(text: str) -> Iterator[Piece]:
-    """Cut a very long text between paragraphs, or failing that between lines or sentences."""
-    one_test_a_line = is_line_format(text[:PIECE_SIZE])
-    start = 0
-    while start < len(text):
-        end = start + PIECE_SIZE
-        if end < len(text):
-            breaks = ("\n",) if one_test_a_line else _BREAKS
-            cuts = (text.rfind(mark, end - PIECE_SIZE // 2, end) for mark in breaks)
-            end = next((cut + 1 for cut in cuts if cut > 0), end)
-        part = Document(text[start:end], {}, offset=start, one_test_a_line=one_test_a_line)
-        yield Piece(partial(_read_text, part), min(1, end / len(text)))
-        start = end
-
-
-def _read_text(part: Document) -> Contents:
-    if part.one_test_a_line:
-        return [part]
-    if "\\begin{" not in part.text:
-        return [part._replace(text=repaired(part.text))]
-    from replicast.documents.formats.latex import tables_in, without_comments
-
-    text = without_comments(part.text)
-    return [part._replace(text=text, tables=list(tables_in(text)))]
 
 
 def table_pieces(table: Table, keep: Sequence[str], rows: Ints | None = None) -> Iterator[Piece]:
