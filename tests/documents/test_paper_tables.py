@@ -189,6 +189,28 @@ def test_what_stands_below_a_coefficient(found, notes, below, z):
     assert (finding["estimate"], finding["z"]) == (0.5, pytest.approx(z, abs=0.02))
 
 
+def test_models_may_be_named_for_any_outcome(found):
+    table = """
+        |Control mean|Change in pay|Average hours|No. of jobs
+        |(1)|(2)|(3)|(4)
+        Grant|9.10|0.50**|1,204.5|-.20
+        |(2.20)|(0.20)|(800.1)|(.30)
+    """
+    findings = found(
+        "a.nxml", jats(table, "Effects", "Standard errors, clustered, in parentheses.")
+    )
+    assert [finding["estimate"] for finding in findings] == [0.5, 1204.5, -0.2]
+
+
+def test_sentences_in_cells_are_still_read(found):
+    table = """
+        H1|Supported, t(28) = 2.20, p = .036|yes
+        H2|More falls (odds ratio 1.5, 95% confidence interval 1.1 to 2.0)|yes
+        H3|Weaker than was thought in each of the three samples studied, with a p value of 0.04|no
+    """
+    assert [f["row_label"][:2] for f in found("a.nxml", jats(table))] == ["H1", "H2", "H3"]
+
+
 def test_a_ratio_is_never_tested_against_zero(found):
     table = "|(1)\nDose|1.020\n|(0.050)"
     findings = found("a.nxml", jats(table, "Logit, odds ratios", "Standard errors in parentheses."))

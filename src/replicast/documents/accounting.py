@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from replicast.core.account import Account
-from replicast.core.findings import Findings
+from replicast.core.findings import Findings, without_unusable
 from replicast.documents.batch import (
     FileStatus,
     Scanner,
@@ -19,7 +19,6 @@ from replicast.documents.batch import (
 from replicast.documents.document import File
 from replicast.documents.plain import text_pieces
 from replicast.errors import InputError
-from replicast.tables.findings import without_unusable
 
 UNREAD = "looks like a result but could not be read"
 

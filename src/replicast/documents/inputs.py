@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from replicast.core.account import Account
-from replicast.core.findings import Findings, concatenate
+from replicast.core.findings import Findings, concatenate, without_unusable
 from replicast.core.options import Options, Source, refuse_given
 from replicast.core.parallel import check_workers
 from replicast.documents.document import File
@@ -28,7 +28,6 @@ from replicast.tables.findings import (
     every_row,
     finding_roles,
     has_statistic,
-    without_unusable,
 )
 from replicast.tables.table import Table, read_table
 

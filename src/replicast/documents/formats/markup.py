@@ -304,7 +304,7 @@ class Flattened:
         grid = _Grid(words, len(self._paragraphs))
         for row in table.iter(*_ROWS):
             line, start = [], self._length
-            for element in row.iterchildren(*_CELLS):
+            for element in row.iter(*_CELLS):
                 text = self._inside(element, depth + 2)
                 line.append((Cell(text, start, start + len(text)), element))
                 start += len(text) + 3

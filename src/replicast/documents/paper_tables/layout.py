@@ -13,6 +13,7 @@ from replicast.documents.paper_tables.printed import is_not_significant, numbers
 _DEEPEST = 8
 EMPTY = Cell("", -1, -1)
 _MODEL_NUMBER = re.compile(r"[(\[](?:\d\d?[a-z]?|[IVX]{1,4})[)\]]")
+_RESULT = re.compile(r"= ?[-−]?\d*\.\d|\d\.\d+\W{1,3}9\d ?%|[<>] ?0?\.001|value of 0?\.")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*\d[^()\[\]]*[)\]][\s*∗+†a-c]*")
 _NEEDS_ITS_SECTION = re.compile(r"[^A-Za-z]|(?:yes|no|none|other)\b", re.IGNORECASE)
 
@@ -118,6 +119,8 @@ def blocks_of(table: PaperTable) -> Iterator[Block]:
 def _is_header(data: Sequence[Cell], block: Block) -> bool:
     if [cell.text for cell in data[:2]] == ["(1)", "(2)"]:
         return True
+    if any(_RESULT.search(cell.text) for cell in data):
+        return False
     values = [c.text for c in data if is_value(c) and not _MODEL_NUMBER.fullmatch(c.text)]
     if not values and not block.has_values:
         return True

@@ -7,6 +7,7 @@ from itertools import pairwise
 from math import isnan
 
 from replicast.documents.document import Cell, Document
+from replicast.documents.paper_tables.printed import LONGEST_CELL
 from replicast.documents.paper_tables.reader import Place, scan_table
 from replicast.documents.sections import ABSTRACT
 from replicast.documents.statistics import Found, Unread, scan
@@ -29,7 +30,11 @@ def scan_with_tables(document: Document) -> tuple[list[Found], list[Place], list
         if guessed
         else [cell for table in document.tables for row in table.rows for cell in row]
     )
-    prose, unread = scan(_without(document.text, [c for c in cells if c.start not in left]))
+    prose, unread = scan(
+        _without(
+            document.text, [c for c in cells if c.start not in left and len(c.text) < LONGEST_CELL]
+        )
+    )
     in_tables = [pair for s in scans for pair in s.found]
     in_text = []
     starts = [cell.start for cell, _ in statements]

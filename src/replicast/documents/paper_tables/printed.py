@@ -8,7 +8,8 @@ from replicast.documents.statistics import scan
 from replicast.documents.statistics.records import PValue
 from replicast.documents.statistics.typography import plain
 
-_LONGEST = 80
+LONGEST_CELL = 80
+"""A longer cell is prose."""
 _NOT_SIGNIFICANT = re.compile(r"\W*(?:p\W{0,3})?(?:n\.? ?s|no[nt][ -]?sig\w*)\b\W*[a-z]?\W*", re.I)
 # What stands among the numbers and is none: a level, and the marks of footnotes.
 _ASIDES = re.compile(
@@ -41,7 +42,7 @@ class Number(NamedTuple):
 @lru_cache(maxsize=8192)
 def numbers_in(text: str, decimal_comma: bool = False, has_df: bool = False) -> tuple[Number, ...]:
     """Nothing if the cell holds words. The comma of `F (2,434)` separates no thousands."""
-    if len(text) > _LONGEST:
+    if len(text) > LONGEST_CELL:
         return ()
     text = _ASIDES.sub(";", _BARE_POWER.sub("1e", plain(text))).replace("+/-", "±")
     if _WORDS.search(text):
@@ -67,7 +68,7 @@ def numbers_in(text: str, decimal_comma: bool = False, has_df: bool = False) -> 
 
 
 def is_not_significant(text: str) -> bool:
-    return len(text) < _LONGEST and bool(_NOT_SIGNIFICANT.fullmatch(text))
+    return len(text) < LONGEST_CELL and bool(_NOT_SIGNIFICANT.fullmatch(text))
 
 
 @lru_cache(maxsize=8192)

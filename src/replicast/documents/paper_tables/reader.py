@@ -35,8 +35,9 @@ _NO_COEFFICIENT = re.compile(
     re.IGNORECASE,
 )
 _FIT = re.compile(r"(?i)^(?:observations|(?:adj\S* |pseudo.)?R ?[\^-]?(?:[2²]|squared))")
+_DESCRIBES = re.compile(r"(?i)\b(?:means?|s\.?d|std\.? dev\w*)\W*$|^(?:control|baseline)$")
 _SUMMARY = re.compile(r"(?i)summary|descriptive|\bmeans\b|characteristics|\bbalance")
-_OWN_STATEMENT = re.compile(r"[^\W\d][^|]*[=<>≤≥]|CI")
+_OWN_STATEMENT = re.compile(r"[^\W\d].{0,30}[=<>≤≥]|CI|confidence|[pP].?value.{1,20}\d")
 _MOST_MISFITS, _MOST_PARTS = 0.3, 12
 
 
@@ -127,19 +128,22 @@ class _BlockReader:
 
     def _roles_of_columns(self) -> list[Role]:
         roles = self._finder.named(self._columns, uses_legend=True)
-        roles_with_errors = (r for r in roles if r.heading.shape[1:] and any(r.parts))
-        if any("estimate" in role.heading.shape for role in roles_with_errors):
-            return roles
         legend, block = self._finder.legend, self._block
         has_fit = any(_FIT.match(row.name) or _INTERCEPT.search(row.name) for row in self._rows)
         signs = (legend.is_regression, has_fit, block.numbers_models, block.is_stacked)
-        is_explained = any(legend.bracketed.values())
-        is_regression = sum(signs) + is_explained >= 2 and not (
-            _SUMMARY.search(self._table.caption[:100]) and not legend.is_regression
-        )
-        taken = {role.place for role in roles}
+        is_summary = _SUMMARY.search(self._table.caption[:100]) and not legend.is_regression
+        is_regression = sum(signs) + any(legend.bracketed.values()) >= 2 and not is_summary
+        # Its columns are then named for their outcomes, such as "Change in average pay".
+        has_models = is_regression and block.is_stacked and (has_fit or block.numbers_models)
+        filled = [role for role in roles if any(role.parts)]
+        if not has_models and any("estimate" in r.heading.shape[:-1] for r in filled):
+            return roles
+        taken = {role.place for role in filled}
         for place, series in enumerate(self._columns):
-            if place and place not in taken:
+            describes = (
+                _DESCRIBES.search(t) if has_models else heading_of(t).describes for t in series.path
+            )
+            if place and place not in taken and not any(describes):
                 cells = zip(series.cells, self._rows, strict=True)
                 kept = [EMPTY if _NO_COEFFICIENT.search(row.name) else c for c, row in cells]
                 role = self._finder.unnamed(replace(series, cells=kept), place, is_regression)

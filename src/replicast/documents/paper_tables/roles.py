@@ -55,8 +55,6 @@ class RoleFinder:
 
     def unnamed(self, series: Series, place: int, is_regression: bool) -> Role | None:
         """Estimates under the name of a model or a group, as the legend explains them."""
-        if any(heading_of(text).describes for text in series.path):
-            return None
         measure = self.legend.measure or "coefficient" * is_regression
         shapes = [INTERVAL] * self.legend.has_intervals
         if is_regression:
