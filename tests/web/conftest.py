@@ -84,7 +84,9 @@ def served(serving):
         yield server
 
 
-class Browser(webdriver.Chrome):
+class Browser:
+    downloads: Path
+
     def find(self, selector):
         return self.find_element(By.CSS_SELECTOR, selector)
 
@@ -102,38 +104,88 @@ class Browser(webdriver.Chrome):
         return self.text_of(selector)
 
     def set_width(self, width):
-        screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-        self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        screen = {"width": width, "height": 800}
+        self.browsing_context.set_viewport(context=self.current_window_handle, viewport=screen)
+
+    def download(self, selector, name):
+        self.wait_until(self.find(selector).is_enabled)
+        (file := self.downloads / name).unlink(missing_ok=True)
+        self.find(selector).click()
+        # A browser reserves the name with an empty file before the download arrives.
+        self.wait_until(lambda: file.exists() and file.stat().st_size)
+        return file
 
     def scrolls_sideways(self):
         root = "document.documentElement"
         return self.execute_script(f"return {root}.scrollWidth > {root}.clientWidth")
 
+
+class Chromium(Browser, webdriver.Chrome):
     def complaints(self):
         """Script errors and breaches of the security policy, but not the page's own 422s."""
         return [line["message"] for line in self.get_log("browser") if "422" not in line["message"]]
 
 
+class Firefox(Browser, webdriver.Firefox):
+    errors: list
+
+    def complaints(self):
+        found, self.errors[:] = [error.text for error in self.errors], []
+        return found
+
+
+def programs(unavailable, *names):
+    if not all(paths := [shutil.which(name) for name in names]):
+        unavailable(f"needs {' and '.join(names)} on PATH")
+    return paths
+
+
 @pytest.fixture(scope="session")
-def chromium(unavailable):
-    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (program and driver):
-        unavailable("needs chromium and chromedriver on PATH")
+def chromium(unavailable, tmp_path_factory):
+    options, downloads = webdriver.ChromeOptions(), tmp_path_factory.mktemp("downloads")
+    options.binary_location, driver = programs(unavailable, "chromium", "chromedriver")
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    options = webdriver.ChromeOptions()
-    options.binary_location = program
     options.arguments.extend(_QUIET.split() + ["--no-sandbox"] * is_root)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with Browser(options, webdriver.ChromeService(driver)) as opened:
+    options.enable_bidi = True
+    with Chromium(options, webdriver.ChromeService(driver)) as opened:
+        opened.downloads = downloads
+        allowed = {"behavior": "allow", "downloadPath": str(downloads)}
+        opened.execute_cdp_cmd("Browser.setDownloadBehavior", allowed)
         yield opened
 
 
-@pytest.fixture
-def browser(chromium, tmp_path):
-    """At desktop width, and downloading into `tmp_path`."""
-    chromium.get("about:blank")
-    chromium.complaints()
-    chromium.set_width(1280)
-    downloads = {"behavior": "allow", "downloadPath": str(tmp_path)}
-    chromium.execute_cdp_cmd("Browser.setDownloadBehavior", downloads)
-    return chromium
+@pytest.fixture(scope="session")
+def firefox(unavailable, tmp_path_factory):
+    options, downloads = webdriver.FirefoxOptions(), tmp_path_factory.mktemp("downloads")
+    name = "firefox-esr" if shutil.which("firefox-esr") else "firefox"
+    options.binary_location, driver = programs(unavailable, name, "geckodriver")
+    options.add_argument("--headless")
+    options.enable_bidi = True
+    options.preferences.update(
+        {
+            "browser.download.dir": str(downloads),
+            "browser.download.folderList": 2,
+            "browser.download.alwaysOpenPanel": False,
+            # It then reaches nothing but the page, whose address is a number.
+            "network.dns.disabled": True,
+            "network.connectivity-service.enabled": False,
+        }
+    )
+    with Firefox(options, webdriver.FirefoxService(driver)) as opened:
+        opened.downloads, opened.errors = downloads, []
+        opened.script.add_javascript_error_handler(opened.errors.append)
+        yield opened
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def browser(request):
+    """A new tab, which remembers nothing, at desktop width."""
+    opened = request.getfixturevalue(request.param)
+    first = opened.current_window_handle
+    opened.switch_to.new_window("tab")
+    opened.complaints()
+    opened.set_width(1280)
+    yield opened
+    opened.close()
+    opened.switch_to.window(first)

@@ -9,7 +9,7 @@ from lxml import html
 
 import replicast
 from replicast.replication.calibrations import SHIPPED
-from replicast.web.forecasts import LONGEST_TEXT
+from replicast.web.inputs import LONGEST_TEXT
 
 SENTENCE = "t(98) = 2.10, p = .038"
 
@@ -46,7 +46,7 @@ def test_the_answer_is_the_librarys(client, typed, keywords):
         ({"p": ".03", "n": "80.5"}, "n", "whole number"),
         ({"p": ".03", "n": "2"}, "n", "4 or more"),
         ({"p": ".03", "replication_n": "1"}, "replication_n", "4 or more"),
-        ({"sentence": "It worked."}, "sentence", "holds no result"),
+        ({"sentence": "It worked."}, "sentence", "has no test result"),
         ({"sentence": "x" * (LONGEST_TEXT + 1)}, "sentence", "Shorten it"),
     ],
 )
@@ -61,7 +61,9 @@ def test_typed_text_is_never_a_path_or_a_data_set(client, tmp_path):
     table = tmp_path / "findings.csv"
     table.write_text("p,n\n.01,50\n")
     for text in (str(table), "simulated-literature"):
-        assert "holds no result" in client.post("/forecast", data={"sentence": text}).json["error"]
+        assert (
+            "has no test result" in client.post("/forecast", data={"sentence": text}).json["error"]
+        )
     response = client.post("/forecast", data={"p": ".03", "calibration": str(table)})
     assert response.json["input"] == "calibration"
     assert client.get("/track-record/findings.csv").status_code == 404
@@ -75,9 +77,9 @@ def test_an_assumed_sample_size_is_shown_as_such(client):
 
 
 def test_notes_name_inputs_and_not_flags(client):
-    grounds = client.post("/forecast", data={"p": ".03"}).json["grounds"]
-    assert "“Sample size”" in grounds
-    assert "--" not in grounds
+    notes = client.post("/forecast", data={"p": ".03"}).json["notes"]
+    assert "“Sample size”" in notes
+    assert "--" not in notes
 
 
 @pytest.mark.parametrize("calibration", SHIPPED)

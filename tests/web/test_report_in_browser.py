@@ -1,9 +1,11 @@
 import base64
 
+import pandas as pd
 import pypdfium2
 import pytest
 
 import replicast
+from replicast.core.datasets import locate
 
 
 @pytest.fixture(scope="module")
@@ -22,13 +24,14 @@ def test_a_report_opens_from_disk_and_fits_a_phone(browser, report):
     assert not browser.scrolls_sideways()
 
 
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 def test_a_printed_report_loses_no_row(browser, report):
     path, result = report
     browser.get(path.as_uri())
     pages = pypdfium2.PdfDocument(base64.b64decode(browser.print_page()))
     texts = [page.get_textpage().get_text_range() for page in pages]
     assert "Confidence in the model" in texts[0]
-    papers = result.findings.labels("paper")
+    papers = pd.read_csv(locate(result.account.source))["paper"]
     printed = "".join("".join(texts).split())
     assert all(paper in printed for paper in papers)
 

@@ -35,20 +35,22 @@ def kept_files(scratch):
     return [path for path in scratch.rglob("*") if path.is_file()]
 
 
-@pytest.mark.parametrize("verb", FORMS)
+@pytest.mark.parametrize("verb", ["audit", "meta", "ab", "plan"])
 def test_an_upload_gives_the_librarys_answer_report_and_table(client, upload, scratch, verb):
-    contents = client.get(f"/example/{verb}").data
+    path = locate(FORMS[verb].example["example"])
+    contents = path.read_bytes()
     told = upload(verb, ("my data.csv", contents))
-    result = getattr(replicast, verb)(locate(FORMS[verb].example))
+    result = getattr(replicast, verb)(path)
     assert answer_of(told) == " ".join(result._summary().answer)
     assert "<img" in told["figures"]
     report = html.fromstring(told["report"]).text_content()
     assert f"replicast {verb} 'my data.csv'" in report
     assert hashlib.sha256(contents).hexdigest() in report
-    table = pd.read_csv(io.StringIO(told["table"]))
-    pd.testing.assert_frame_equal(
-        table.select_dtypes("float"), result.to_frame().select_dtypes("float")
+    table, numbers = (
+        pd.read_csv(io.StringIO(told["table"])),
+        result.to_frame().select_dtypes("float"),
     )
+    pd.testing.assert_frame_equal(table[numbers.columns], numbers)
     assert scratch.name not in json.dumps(told)
     assert not kept_files(scratch)
 
@@ -60,7 +62,9 @@ def test_unknown_columns_can_be_named(upload):
     assert "--" not in told["error"]
     assert options_of(told, "column-estimate") == ["–", "where", "gain", "doubt"]
     told = upload("meta", odd, **{"column-estimate": "gain", "column-se": "doubt"})
-    assert answer_of(told) == answer_of(upload("meta", ("labs.csv", LABS)))
+    assert answer_of(told) == answer_of(
+        upload("meta", ("labs.csv", LABS.replace(b"lab", b"where")))
+    )
 
 
 def test_a_wrongly_recognised_column_can_be_dropped(upload):
@@ -94,8 +98,8 @@ def test_papers_of_one_name_all_count_and_are_listed_with_their_sentences(upload
         ("folder/labs.csv", "labs.csv"),
         ("../labs.csv", "labs.csv"),
         ("Größe 効果 $1$.CSV", "Größe 効果 $1$.CSV"),
-        ("-labs: <b>.csv", "_labs_ _b_.csv"),
-        ("é" * 300 + ".csv", "é" * 100 + ".csv"),
+        ("-labs: <b>.csv", "-labs: <b>.csv"),
+        ("é" * 300 + ".csv", "é" * 117 + ".csv"),
     ],
 )
 def test_a_file_keeps_its_name_as_far_as_is_safe(upload, scratch, name, shown):
@@ -118,7 +122,7 @@ def test_a_form_cannot_name_files_to_read_or_write(upload, tmp_path):
 def test_wrong_kinds_and_numbers_of_files_are_refused(upload):
     assert "cannot be read here: labs.py" in upload("meta", ("labs.py", LABS))["error"]
     assert upload("meta", ("a.csv", LABS), ("b.csv", LABS))["error"] == "Choose one file."
-    assert upload("audit")["error"] == "Choose one file."
+    assert "nothing to read" in upload("audit")["error"]
 
 
 def test_uploads_are_limited_in_size(client, upload, monkeypatch):
@@ -140,12 +144,12 @@ def test_the_page_outlives_a_crash_of_its_worker(upload, scratch, monkeypatch):
 
 
 def test_progress_is_told(client, upload):
-    told = upload("audit", ("a.csv", client.get("/example/audit").data), by="journal")
+    told = upload("audit", ("a.csv", locate("simulated-literature").read_bytes()), by="journal")
     assert told["done"] == told["total"] == 3
 
 
 def test_an_abandoned_analysis_leaves_nothing_and_blocks_nothing(client, upload, scratch):
-    files = [(io.BytesIO(client.get("/example/audit").data), "a.csv")]
+    files = [(io.BytesIO(locate("simulated-literature").read_bytes()), "a.csv")]
     response = client.post("/analyse/audit", data={"files": files, "method": "all", "by": "year"})
     next(iter(response.response))
     assert kept_files(scratch)

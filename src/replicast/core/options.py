@@ -1,7 +1,7 @@
 """The options that verbs share, and the kinds of value that options take."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any, Literal, Protocol, TypedDict
 
@@ -147,10 +147,6 @@ class Options:
     @property
     def destinations(self) -> list[PathLike]:
         return [path for path in (self.output, self.report, self.figure) if path is not None]
-
-    def refuse_layout(self) -> None:
-        """For a call that reads no file."""
-        refuse_given("without a table to read", **vars(replace(self.layout, scale=None)))
 
 
 def refuse_given(why: str, **options: object) -> None:

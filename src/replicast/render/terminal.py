@@ -55,7 +55,8 @@ def _layout(summary: Summary, account: Account, details: bool) -> Iterator[Rende
     if summary.confidence:
         notes.append("Confidence in the model: {}. {}".format(*summary.confidence))
     if notes:
-        yield from ("", _bullets(notes))
+        yield ""
+        yield _bullets(notes)
     if read := counts_in_words(account):
         yield from ("", _text(" ".join(read), "dim"))
     every = [*summary.tables, *excluded_table(account)]

@@ -17,7 +17,6 @@ from replicast.render.phrases import listed
 from replicast.render.result import Result
 from replicast.verbs.command import command_of
 from replicast.verbs.declaration import Declared, options_of
-from replicast.verbs.layout import refuse_idle_layout
 from replicast.verbs.overwriting import DESTINATIONS, has_columns, protect_inputs, refusal
 
 Arguments = ParamSpec("Arguments")
@@ -43,7 +42,10 @@ def analysis(verb: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
             name: value for name, value in (call.arguments | common).items() if name in declared
         }
         options = Options(**common)
-        refuse_idle_layout([given[n] for n in given if declared[n].is_source], options.layout)
+        if common.keys() & {"column", "encoding", "sheet", "decimal"}:
+            from replicast.verbs.layout import refuse_idle_layout
+
+            refuse_idle_layout([given[n] for n in given if declared[n].is_source], options.layout)
         _check_destinations(options, can_animate=verb.__name__ == "simulate")
         with one_blas_thread():
             result = _sparing_inputs(lambda: verb(*call.args, **call.kwargs), given)

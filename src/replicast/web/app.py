@@ -5,14 +5,13 @@ import mimetypes
 from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from replicast.core.datasets import locate
 from replicast.errors import InputError
 from replicast.render.report.layout import STYLES
-from replicast.replication.calibrations import SHIPPED, load_calibration
 from replicast.spelling import spelling
 from replicast.web import forecasts, uploads
-from replicast.web.forms import FORMS, Form, label_of, on_the_page, templates
+from replicast.web.forms import FORECAST, FORMS, templates
 from replicast.web.guard import guard
+from replicast.web.inputs import on_the_page, typed_in
 from replicast.web.worker import UploadWorker
 
 _MOST_INPUTS = 200
@@ -32,25 +31,19 @@ def create_app(worker: UploadWorker) -> Flask:
     @app.get("/")
     def page() -> str:
         return templates.get_template("page.html").render(
-            forms=FORMS,
-            label_of=label_of,
-            calibrations=[load_calibration(name) for name in SHIPPED],
-            uploads=uploads,
+            forms=[FORECAST, *FORMS.values()], uploads=uploads
         )
 
     @app.get("/result.css")
     def result_styles() -> Response:
         return send_file(STYLES)
 
-    @app.get("/example/<verb>")
-    def example(verb: str) -> Response:
-        return send_file(locate(_form(verb).example))
-
     @app.post("/analyse/<verb>")
     def analyse(verb: str) -> Response:
-        files = request.files.getlist("files")
-        uploads.check_uploads(files, _form(verb))
-        lines = worker.analyse(verb, files, request.form)
+        form = FORMS.get(verb) or abort(404)
+        files = {name: request.files.getlist(name) for name in ("files", *form.files)}
+        uploads.check_uploads(files["files"], form)
+        lines = worker.analyse(verb, files, typed_in(request.form))
         # The first step saves the files, which Flask closes on return.
         next(lines)
         return Response(lines, mimetype="application/x-ndjson")
@@ -65,7 +58,3 @@ def create_app(worker: UploadWorker) -> Flask:
         return {"error": uploads.TOO_MUCH if is_large else error.description}, error.code or 500
 
     return app
-
-
-def _form(verb: str) -> Form:
-    return FORMS.get(verb) or abort(404)

@@ -50,11 +50,13 @@ class UploadWorker:
         self._start()
 
     def analyse(
-        self, verb: str, files: Sequence[FileStorage], typed: Mapping[str, str]
+        self, verb: str, files: Mapping[str, Sequence[FileStorage]], typed: Mapping[str, str]
     ) -> Iterator[bytes]:
         """Lines of JSON as the work goes on. The files are deleted when the last has been sent."""
         with tempfile.TemporaryDirectory(dir=self._root.name, ignore_cleanup_errors=True) as folder:
-            job = Job(verb, Path(folder), save_uploads(files, Path(folder)), dict(typed))
+            job = Job(verb, Path(folder), {}, typed)
+            job.inside.mkdir()
+            job = job._replace(uploads={n: save_uploads(files[n], job.inside) for n in files})
             yield _HEARTBEAT
             while not self._turn.acquire(timeout=_SECONDS_A_LOOK):
                 yield _HEARTBEAT

@@ -88,7 +88,7 @@ def test_shelves_count_the_sure_and_the_doubtful_and_name_no_study(example):
         (
             "meta, real",
             "posterior",
-            "The average effect is virtually certain (>99%) to be negative",
+            "At face value, the average effect is virtually certain (>99%) to be negative",
         ),
         ("design", None, "This study's chance of a significant result is 8%"),
         ("ab, real", None, "617 winners claim +151% on average: expect +6"),

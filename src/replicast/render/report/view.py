@@ -39,7 +39,7 @@ class Chance(NamedTuple):
     @property
     def of_a_repeat(self) -> bool:
         """Such chances have a colour of their own, as in the figures."""
-        return "repeat" in self.label
+        return "repeat" in self.label and not self.label.startswith("Real")
 
     @classmethod
     def of(cls, label: str, chance: Estimate | float) -> Self:
