@@ -28,6 +28,18 @@ def _sentences(rng, rows):
     return {"text": [f"Task {at} improved, t(58) = {t[at]:.2f}." for at in range(rows)]}
 
 
+def _papers(rng, rows):
+    """Abstracts of trials, each with its primary outcome and a harm."""
+    ratio, size = np.exp(rng.normal(-0.25, 0.15, rows)), rng.integers(100, 5000, rows)
+    texts = [
+        f"We randomly assigned {size[at]} patients. The primary outcome was less common with the "
+        f"drug (HR {ratio[at]:.2f}; 95% CI {ratio[at] / 1.2:.2f} to {ratio[at] * 1.2:.2f}). "
+        f"Nausea was more common (P = {rng.uniform(0.001, 0.2):.3f})."
+        for at in range(rows)
+    ]
+    return {"text": texts}
+
+
 def _sites(rng, rows):
     se = rng.uniform(0.05, 0.3, rows)
     return {"estimate": rng.normal(0.2, np.hypot(se, 0.1)), "se": se}
@@ -40,8 +52,9 @@ def _tests(rng, rows):
 
 
 MAKERS = {
-    "forecast": _findings,
-    **dict.fromkeys(("fit", "track-record", "check"), _pairs),
+    **dict.fromkeys(("forecast", "plan"), _findings),
+    "review": _papers,
+    **dict.fromkeys(("fit", "track-record", "check", "compare"), _pairs),
     **dict.fromkeys(("extract", "audit"), _sentences),
     "meta": _sites,
     "ab": _tests,

@@ -1,4 +1,4 @@
-"""Reports, and every action of the page, on small, usual and ten times usual input.
+"""Reports, and every action of the page, on small and large input.
 
 The page's actions are timed in headless Chromium, from the event to the frame that shows their
 outcome. No peer offers either, so the yardsticks are 3 s a report and 100 ms a move of the slider.
@@ -19,10 +19,11 @@ from selenium import webdriver
 
 import replicast
 from benchmarks.inputs import write_input
+from benchmarks.speed_sizes import SIZES
 from benchmarks.timing import DATA, REPLICAST, best_time, report, run_process
 from replicast.render.report import write_report
+from replicast.web.forms import FORMS
 
-SIZES = {"audit": (50, 1000, 10_000), "meta": (5, 40, 400), "ab": (20, 1000, 10_000)}
 SENTENCE = "The trained group recalled more words, t(98) = 2.10, p = .038. "
 
 # Acts, and then gives the seconds until each condition has first held in a frame.
@@ -33,11 +34,10 @@ const set = (selector, value, type) => {
   find(selector).value = value;
   find(selector).dispatchEvent(new Event(type, { bubbles: true }));
 };
-const before = find(".rc-answer");
 const saved = [];
 HTMLAnchorElement.prototype.click = function () { saved.push(this.href); };
 const states = {
-  answer: () => find(".rc-answer") !== before,
+  answer: () => find(".result:not(.stale, [hidden])"),
   figure: () => find(".rc-figure img")?.complete,
   all: () => find(".progress").hidden,
   saved: () => saved.length,
@@ -54,6 +54,7 @@ const states = {
 """
 # The page cannot be handed a path, so the file waits in a spare input until it is dropped.
 DROP = """
+find("[data-chosen] button")?.click();
 const dataTransfer = new DataTransfer();
 for (const file of document.querySelector("#spare").files) dataTransfer.items.add(file);
 find(".drop").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
@@ -63,7 +64,7 @@ find(".drop").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true 
 def time_reports(inputs: list[tuple[str, str, Path]], folder: Path) -> None:
     target = folder / "report.html"
     pairs = ("the RPP pairs", DATA / "pairs" / "rpp_pairs.csv")
-    others = [("forecast", "a sentence", SENTENCE), ("plan", "a sentence", SENTENCE)]
+    others = [("forecast", "a sentence", SENTENCE)]
     for verb, size, source in [*others, ("fit", *pairs), ("track-record", *pairs), *inputs]:
         result = getattr(replicast, verb.replace("-", "_"))(source)
         seconds = best_time(lambda result=result: write_report(result, target), repeats=1)
@@ -99,8 +100,7 @@ def time_forecasts(page: webdriver.Chrome) -> None:
     def watch(action: str, state: str = "answer") -> float:
         return page.execute_async_script(WATCH, "forecast", action, [state])[0]
 
-    watch("", "figure")
-    for count in (100, 10, 1):
+    for count in (100, 1):
         typed = watch(f"set('textarea', {SENTENCE * count!r}, 'input')")
         report(f"page: paste {count} results", typed)
         moves = [watch(f"set('[type=range]', {at}, 'input')") for at in np.linspace(1, 5, 41)]
@@ -122,19 +122,18 @@ def time_uploads(page: webdriver.Chrome, inputs: list[tuple[str, str, Path]]) ->
     for verb, size, path in inputs:
         page.execute_script("location.hash = arguments[0]; arguments[1].value = ''", verb, spare)
         spare.send_keys("\n".join(map(str, sorted(path.iterdir()) if path.is_dir() else [path])))
-        again = "find('form').dispatchEvent(new Event('change'))"
-        for name, action in (("drop", DROP), ("correct", again)):
-            answer, whole = page.execute_async_script(WATCH, verb, action, ["answer", "all"])
-            report(f"page: {name} for {verb}, {size}: answer", answer)
-            report(f"page: {name} for {verb}, {size}: figures and downloads", whole)
+        page.execute_async_script("setTimeout(arguments[0], 100)")
+        answer, whole = page.execute_async_script(WATCH, verb, DROP, ["answer", "all"])
+        report(f"page: {verb}, {size}: answer", answer)
+        report(f"page: {verb}, {size}: figures and downloads", whole)
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         inputs = [
             (verb, f"{rows:,} rows", write_input(verb, rows, Path(name)))
-            for verb, sizes in SIZES.items()
-            for rows in sizes
+            for verb in FORMS
+            for rows in SIZES[verb]
         ]
         inputs.append(("audit", "10 papers", DATA / "text" / "jats"))
         time_reports(inputs, Path(name))

@@ -1,4 +1,4 @@
-"""Every command through the library and as a process, on small, usual and ten times usual input.
+"""Every command through the library and as a process, on small and large input.
 
 `speed_page` does the same for the page. `pubmed` goes at the rate that NCBI allows.
 """
@@ -12,20 +12,21 @@ from benchmarks.inputs import write_input
 from benchmarks.timing import REPLICAST, best_time, run_process
 
 SIZES = {
-    "forecast": (10, 1000, 10_000),
-    "fit": (20, 100, 1000),
-    "track-record": (20, 100, 1000),
-    "check": (10, 50, 500),
-    "extract": (10, 5000, 50_000),
-    "audit": (50, 1000, 10_000),
-    "meta": (5, 40, 400),
-    "ab": (20, 1000, 10_000),
+    "forecast": (10, 10_000),
+    "plan": (10, 1000),
+    "compare": (10, 10_000),
+    "review": (1, 1000),
+    "fit": (100, 10_000),
+    "track-record": (100, 1000),
+    "check": (50, 500),
+    "extract": (10, 50_000),
+    "audit": (50, 10_000),
+    "meta": (25, 2000),
+    "ab": (100, 10_000),
 }
 WITHOUT_A_FILE = [
-    ("plan", "one finding", {"p": 0.001, "n": 80}),
     ("design", "one design", {"effect": 0.11, "se": 0.072}),
-    *(("simulate", f"{n:,} results", {"n": n}) for n in (50, 1000, 10_000)),
-    ("datasets", "the list", {}),
+    ("simulate", "1,000 results", {"n": 1000}),
 ]
 
 
