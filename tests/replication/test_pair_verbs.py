@@ -45,6 +45,7 @@ def test_priors_and_steps_can_be_set(cli):
         ({"model": "best"}, "Choose 'default'"),
         ({"prior": {"tau": "half-normal(1)"}}, "no parameter 'tau'"),
         ({"prior": {"effect_sd": "normal(0, 1)"}}, "reaches outside"),
+        ({"prior": {"effect_sd": "0"}}, "nothing to fit"),
         ({"steps": [5]}, "steps="),
         ({"save": "fit.pickle"}, ".json"),
     ],

@@ -31,7 +31,7 @@ _ABSENT_IN_VERSION_1 = {
 
 def write_calibration(calibration: Calibration, path: PathLike) -> None:
     model, own = calibration.model, calibration.own_outcome
-    content = {
+    content: dict[str, Any] = {
         "model": model.name,
         "fields": model.fields,
         "projects": model.projects,

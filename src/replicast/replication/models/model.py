@@ -163,6 +163,9 @@ class PairModel(ABC):
                     option="prior",
                 )
             settings |= dict.fromkeys(names, prior)
+        if settings["effect_sd"] == 0 or not any(isinstance(s, Prior) for s in settings.values()):
+            remedy = "Leave a parameter free, and effect_sd above 0."
+            raise InputError(f"leaves nothing to fit. {remedy}", option="prior")
         return settings
 
     @cached_property

@@ -171,7 +171,8 @@ class Rules(NamedTuple):
             base = _rate(success[rows], 0.5)
             each = {name: rows & (pairs.field == name) for name in names}
             fields = {n.casefold(): _rate(success[r], base) for n, r in each.items() if r.any()}
-            return cls(base, fields, *(_rate(success[rows & s], base) for s in (strong, ~strong)))
+            below, above = (_rate(success[rows & side], base) for side in (strong, ~strong))
+            return cls(base, fields, below, above)
 
         apart = [name for name in names if name.casefold() in FIELDS_APART]
         others = known & ~np.isin(pairs.field, apart)
