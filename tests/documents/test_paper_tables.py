@@ -134,6 +134,7 @@ def test_every_format_gives_the_same_findings(found, make, form):
         ),
         ("df|F|p|ηp2", "2, 57|4.10|.022|.13", (4.1, [2, 57], 0.022)),
         ("df1|df2|F|p", "2|57|4.10|.022", (4.1, [2, 57], 0.022)),
+        ("NumDF|DenDF|F value|pval", "2|57|4.10|.022", (4.1, [2, 57], 0.022)),
         ("F(1, 40)|p", "5.20|.028", (5.2, [1, 40], 0.028)),
         ("t (df)|p|d", "2.20 (28)|.036|0.8", (2.2, [28], 0.036)),
         ("χ2 (p)", "4.84 (0.028)", (4.84, 0.028)),
@@ -143,6 +144,8 @@ def test_every_format_gives_the_same_findings(found, make, form):
         ("Change (SD)|95% CI|P", "0.7 (1.1)|0.3, 1.1|.001", (0.7, [0.3, 1.1], 0.001)),
         ("Group A (n=20)|Group B (n=20)|p", "6(30%)|4(20%)|0.71", (0.71,)),
         ("Before|After|Stat sign", "34,6|31,7|p = 0,08", (0.08,)),
+        ("Test|P1", "t(28) = 2.20|.036", (2.2, [28], 0.036)),
+        ("P value", "0.05 > p > 0.01", (0.05,)),
         ("Beta|P", "0.12|3.2 × 10^−8", (0.12, 3.2e-8)),
         ("Statistics", "t(28) = 2.20, p = .036", (2.2, [28], 0.036)),
     ],
@@ -163,6 +166,7 @@ def test_layouts(found, header, cells, numbers):
         ("|HR (95% CI)\nAt rest|72 (70-74)", ""),
         ("|Change|Difference\nScore|4.57 (3.48)|61 (32.0)", ""),
         ("|Drug|Placebo\nP (pg/ml)|0.72|0.59", ""),
+        ("|IRR (95% CrI)\nAge|1.25 (1.05, 1.49)", ""),
         ("|M|F\nCount|12.5|14.5", ""),
         ("|(1)|(2)\nIncome|10.5|11.2\n|(3.1)|(2.9)", "Summary statistics"),
         ("|A|B\nx|0.5|0.6\n|(0.2)|(0.3)", "Regression sample. Standard deviations in parentheses"),
@@ -187,6 +191,11 @@ def test_descriptions_are_no_results(found, table, caption):
 def test_what_stands_below_a_coefficient(found, notes, below, z):
     (finding,) = found("a.nxml", jats(f"|(1)\nDose|0.500**\n|{below}", "Regression", notes))
     assert (finding["estimate"], finding["z"]) == (0.5, pytest.approx(z, abs=0.02))
+
+
+def test_errors_may_stand_beside_their_coefficients(found):
+    table = "|Model 1<2|Model 2<2\nAge|0.12*|(0.05)|0.10|(0.06)\nConstant|1.2***|(0.3)|1.1**|(0.4)"
+    assert [f["se"] for f in found("a.nxml", jats(table))] == [0.05, 0.06, 0.3, 0.4]
 
 
 def test_models_may_be_named_for_any_outcome(found):
@@ -236,6 +245,15 @@ def test_each_p_goes_with_the_estimate_before_it(found):
     assert [brief(f)[1:] for f in found("a.nxml", jats(table))] == [
         (4.3, [-3.1, 11.8], 0.25),
         (0.3, [-0.2, 0.8], 0.24),
+    ]
+
+
+def test_a_later_header_replaces_only_what_it_names(found):
+    table = "|MD (95% CI)|P\nPain|2.4 (0.6, 4.2)|0.009\n|OR (95% CI)|\nFalls|2.10 (1.20-3.68)|0.009"
+    findings = found("a.nxml", jats(table))
+    assert [(f["estimate_scale"], f["p"]) for f in findings] == [
+        ("difference", 0.009),
+        ("ratio", 0.009),
     ]
 
 

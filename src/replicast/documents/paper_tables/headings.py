@@ -8,6 +8,7 @@ from math import nan
 from typing import NamedTuple
 
 from replicast.documents.statistics.typography import plain
+from replicast.tables.vocabulary import meaning
 
 Shape = tuple[str, ...]
 """What each number of a cell is: estimate, se, spread, limit, statistic, df, p or n."""
@@ -19,7 +20,7 @@ _P = (
     r"|^prob(?:ability)?\b\.?(?: ?> ?\S+)?$|\bpr? ?\(?> ?\|?[tzfc]\S*"
     r"|\bp[-_ ]?(?:trend|int(?:er\w*)?|het\w*|adj\w*|(?:un)?corr\w*"
     r"|fdr|fwe|bonf\w*|holm|tukey|perm\w*)\b)"
-    r"|(?<![\w/.-])[pP][abc]?(?![\w/]|-[a-zA-Z]| ?[=<>≤] ?0?[.,]\d"
+    r"|(?<![\w/.-])[pP][abc1-4]?(?![\w/]|-[a-zA-Z]| ?[=<>≤] ?0?[.,]\d"
     r"|[ (,]{1,3}(?:[mµμnk]?(?:g|mol)\b|%|\w{1,4}/))"
     r"|(?<=[tFzZr2²]/)[pP]\b"
 )
@@ -67,10 +68,12 @@ _MEASURES = {
 }
 _KINDS = {
     "p": _P,
+    # The grammar, too, takes no z from a Bayesian interval. Such cells are listed as unread.
+    "credible": r"\b(?:CrI|HDI|HPDI?)s?\b|(?i:credib\w+ int\w*)",
     "interval": (
         r"(?:(?P<level>[89]\d(?:[.,]\d+)?) ?%? ?-?)?"
-        r"(?:(?<![a-zA-Z])(?:C\.? ?r?I|CL|IC|HDI|HPDI?)[a-z]{0,2}\b"
-        r"|(?i:\b(?:conf\w*\.?|credib\w+) (?:int|lim)\w*))"
+        r"(?:(?<![a-zA-Z])(?:C\.? ?I|CL|IC)[a-z]{0,2}\b"
+        r"|(?i:\bconf\w*\.? (?:int|lim)\w*))"
     ),
     "limit": (
         r"(?i:\b(?:lower|upper)\b|conf\.(?:low|high))|\b[LU](?:L|B|CL|CI|LCI)\b|\b(?:2|97)\.5 ?%"
@@ -91,6 +94,16 @@ _GROUP = re.compile(
     r"\b(?i:group|arm|diet|type|vitamin|panel|hepatitis) [A-Za-z]\b|\(?\b[nN] ?= ?[\d,]+\)?"
 )
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{words})" for kind, words in _KINDS.items()))
+# Tables that were pasted from a program keep its names, such as `DenDF` and `Chisq`.
+_OF_SOFTWARE = {
+    "p": "p",
+    "se": "se",
+    "ci_low": "limit",
+    "ci_high": "limit",
+    "df1": "df",
+    "df2": "df",
+    "chi2": "statistic",
+}
 _DF_IN_HEADER = re.compile(r" ?[(\[]?(?:df ?= ?)?(\d+(?:\.\d+)?)(?:, ?(\d+(?:\.\d+)?))?(?:[)\]]|$)")
 _SIZE = re.compile(
     r"(?:n|(?:(?:number|no\.?) of )?obs(?:ervations|\.)?|sample size)", re.IGNORECASE
@@ -151,9 +164,13 @@ def heading_of(text: str) -> Heading:
         kinds[{"measure": "estimate", "test": "statistic", "limit": "interval"}.get(kind, kind)] = (
             None
         )
+    if not kinds and (role := meaning(text).role) in _OF_SOFTWARE:
+        return Heading((_OF_SOFTWARE[role],), test="chi2" * (role == "chi2"))
     measure = min(measures, key=list(_MEASURES).index, default="")
     describes = bool(kinds.keys() & {"spread", "count"}) or ("level" in kinds and not measure)
     widths = {
+        # The grammar, too, takes no z from a Bayesian interval. Such cells are listed as unread.
+        "credible": r"\b(?:CrI|HDI|HPDI?)s?\b|(?i:credib\w+ int\w*)",
         "interval": ("limit",) * (1 if limits == 1 else 2),
         "spread": ("spread",) * bool(measure),
         "count": (),

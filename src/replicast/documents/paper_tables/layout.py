@@ -42,7 +42,8 @@ class Block:
 
     @property
     def numbers_models(self) -> bool:
-        return any(_MODEL_NUMBER.fullmatch(cell.text) for row in self.header for cell in row)
+        cells = (cell.text for row in self.header for cell in row)
+        return any(_MODEL_NUMBER.fullmatch(text) or text.startswith("Model ") for text in cells)
 
     def columns(self) -> list[Series]:
         above = [[row[at] for row in self.header[-_DEEPEST:]] for at in range(len(self.body[0]))]
@@ -50,7 +51,7 @@ class Block:
             list(dict.fromkeys(c.text for c in cells if c.text.strip("-–—"))) for cells in above
         ]
         repeats = Counter(text for path in paths for text in path)
-        return [
+        columns = [
             Series(
                 path,
                 # A cell that spans columns belongs to the first of them.
@@ -61,6 +62,12 @@ class Block:
             )
             for at, path in enumerate(paths)
         ]
+        for left, right in pairwise(columns[1:]):
+            filled = [cell.text for cell in right.cells if cell.text]
+            if right.continues and filled and all(map(_BRACKETED.fullmatch, filled)):
+                left.cells = list(map(joined, left.cells, right.cells))
+                right.cells = [EMPTY] * len(right.cells)
+        return columns
 
     def rows(self) -> list[Series]:
         labels = [_labels(row) for row in self.body]
@@ -105,7 +112,11 @@ def blocks_of(table: PaperTable) -> Iterator[Block]:
         if data and (number < table.header_rows or _is_header(data, block)):
             if block.has_values:
                 yield block
-                block = Block()
+                # A column that the new header leaves blank keeps the old one.
+                kept = (zip(old, row, strict=True) for old in block.header[-_DEEPEST:])
+                block = Block(
+                    [[EMPTY if new.text else old for old, new in pairs] for pairs in kept]
+                )
             block.header.append(row)
         elif data and block.body and all(_BRACKETED.fullmatch(cell.text) for cell in data):
             _stack(block, row)
@@ -124,7 +135,7 @@ def _is_header(data: Sequence[Cell], block: Block) -> bool:
     values = [c.text for c in data if is_value(c) and not _MODEL_NUMBER.fullmatch(c.text)]
     if not values and not block.has_values:
         return True
-    if any(re.search(r"[.·]\d|0,\d", text) for text in values):
+    if 2 * len(values) > len(data) or any(re.search(r"[.·]\d|0,\d", text) for text in values):
         return False
     shapes = (heading_of(cell.text).shape for cell in data if len(cell.text) < 40)
     return any("p" in shape or "limit" in shape or "se" in shape for shape in shapes)

@@ -46,10 +46,25 @@ def scan_with_tables(document: Document) -> tuple[list[Found], list[Place], list
         else:
             in_text.append(found)
     merged = sorted(
-        _once(in_text, in_tables, _end_of_abstract(document)), key=lambda pair: pair[0].start
+        _once(in_text, _with_p_beside(in_tables), _end_of_abstract(document)),
+        key=lambda pair: pair[0].start,
     )
     unread += [item for s in scans for item in s.unread]
     return [found for found, _ in merged], [place for _, place in merged], sorted(unread)
+
+
+def _with_p_beside(in_tables: list[tuple[Found, Place]]) -> list[tuple[Found, Place]]:
+    """A cell `t(28) = 2.20` and the next one, under the header P, are one finding."""
+    joined: list[tuple[Found, Place]] = []
+    for found, place in sorted(in_tables, key=lambda pair: pair[0].start):
+        last, where = joined[-1] if joined else (found, place)
+        is_bare = not (found.statistic or found.estimate or found.labels)
+        is_next = 0 < found.start - last.end < 6 and where[:2] == place[:2]
+        if is_bare and is_next and last.statistic and not last.p:
+            joined[-1] = last._replace(p=found.p, text=f"{last.text}, {found.text}"), where
+        else:
+            joined.append((found, place))
+    return joined
 
 
 def _end_of_abstract(document: Document) -> int:

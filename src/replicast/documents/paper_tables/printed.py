@@ -17,7 +17,7 @@ _ASIDES = re.compile(
     re.IGNORECASE,
 )
 _WORDS = re.compile(
-    r"[^\W\d_]{4}|[^\W\d_]{2}[^\d=:]* ?[^\W\d_]{2}|\b[nN] ?=|^[^\W\d_]{2}|[a-df-zA-DF-Z]\d"
+    r"[^\W\d_]{4}|[^\W\d_]{2}[^\d=:]* ?[^\W\d_]{2}|\b[nN] ?=|^[^\W\d_]{2}|[a-df-zA-DF-Zχ]\d"
 )
 _NUMBER = (
     r"(?P<relation>[<>≤≥]=?|=)? ?(?P<minus>- ?)?(?P<digits>{})"

@@ -139,15 +139,18 @@ class _BlockReader:
         if not has_models and any("estimate" in r.heading.shape[:-1] for r in filled):
             return roles
         taken = {role.place for role in filled}
-        for place, series in enumerate(self._columns):
-            describes = (
-                _DESCRIBES.search(t) if has_models else heading_of(t).describes for t in series.path
+        is_other = [_NO_COEFFICIENT.search(row.name) for row in self._rows]
+        others = {
+            place: replace(
+                s, cells=[EMPTY if no else c for c, no in zip(s.cells, is_other, strict=True)]
             )
-            if place and place not in taken and not any(describes):
-                cells = zip(series.cells, self._rows, strict=True)
-                kept = [EMPTY if _NO_COEFFICIENT.search(row.name) else c for c, row in cells]
-                role = self._finder.unnamed(replace(series, cells=kept), place, is_regression)
-                roles += [role] if role else []
+            for place, s in enumerate(self._columns)
+            if place and place not in taken
+            if not any(
+                _DESCRIBES.search(t) if has_models else heading_of(t).describes for t in s.path
+            )
+        }
+        roles += self._finder.unnamed(others, is_regression)
         return sorted(roles, key=lambda role: role.place)
 
     def _checked(self, drafts: Sequence[_Draft]) -> Iterator[_Draft]:

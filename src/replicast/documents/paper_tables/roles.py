@@ -1,7 +1,8 @@
 """What the cells of a series hold: the shape that its headers allow, and that its cells fit."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import isnan, log
 
@@ -15,7 +16,6 @@ Parts = dict[str, list[Number]]
 
 INTERVAL: Shape = ("estimate", "limit", "limit")
 _STARS = re.compile(r"[*∗⁎]")
-_STAR_Z = 1.64
 _SURELY_P = re.compile(r"(?i)\bp\W{0,2}(?:val|for\b|trend)|\bsig")
 _DESCRIBED = re.compile(r"SD|\([^-–,]*%\)")
 _REMARK = re.compile(r"(?<=\d)[^\d%]*$")
@@ -53,21 +53,20 @@ class RoleFinder:
                 roles.append(Role(series, place, promised[0], [None] * len(series.cells)))
         return roles
 
-    def unnamed(self, series: Series, place: int, is_regression: bool) -> Role | None:
-        """Estimates under the name of a model or a group, as the legend explains them."""
+    def unnamed(self, columns: Mapping[int, Series], is_regression: bool) -> Iterator[Role]:
+        """Estimates under the names of models or groups, as the legend explains them."""
         measure = self.legend.measure or "coefficient" * is_regression
         shapes = [INTERVAL] * self.legend.has_intervals
         if is_regression:
-            shapes += [*self._bracketed(series, presumes_errors=True), INTERVAL]
-        headings = [
-            Heading(shape, measure, "t", self.legend.level, in_brackets=True) for shape in shapes
-        ]
-        role = self._best(series, place, headings) if measure else None
-        if role is None:
-            return None
-        scale = role.heading.scale
-        parts = [p if p and _is_centred(p, scale) else None for p in role.parts]
-        return replace(role, parts=parts, is_named=False)
+            cells = [cell for series in columns.values() for cell in series.cells]
+            shapes += [*self._bracketed(cells, presumes_errors=True), INTERVAL]
+        headings = [Heading(s, measure, "t", self.legend.level, in_brackets=True) for s in shapes]
+        for place, series in columns.items() if measure else ():
+            if role := self._best(series, place, headings):
+                parts = [
+                    p if p and _is_centred(p, role.heading.scale) else None for p in role.parts
+                ]
+                yield replace(role, parts=parts, is_named=False)
 
     def _headings(self, series: Series, uses_legend: bool) -> Iterator[Heading]:
         """The nearest header's shape comes first, then those that outer headers add to it."""
@@ -98,14 +97,14 @@ class RoleFinder:
                 yield heading._replace(shape=INTERVAL)
                 is_coefficient = heading.measure in ("beta", "coefficient", "logged")
                 is_plain = uses_legend and not any(h.describes for h in own)
-                for more in self._bracketed(series, is_coefficient) if is_plain else ():
+                for more in self._bracketed(series.cells, is_coefficient) if is_plain else ():
                     yield heading._replace(shape=more, test="t", in_brackets=True)
             if "p" in shape:
                 yield Heading(("p",))
 
-    def _bracketed(self, series: Series, presumes_errors: bool) -> Iterator[Shape]:
+    def _bracketed(self, printed: Sequence[Cell], presumes_errors: bool) -> Iterator[Shape]:
         """An estimate and what follows it in brackets: by the legend, or else by its stars."""
-        cells = [(numbers_in(c.text, self.decimal_comma), c.text) for c in series.cells]
+        cells = [(numbers_in(c.text, self.decimal_comma), c.text) for c in printed]
         for brackets in dict.fromkeys(
             tuple(dict.fromkeys(n.bracket for n in numbers[1:])) for numbers, _ in cells
         ):
@@ -162,8 +161,8 @@ class RoleFinder:
         if "df" in shape and len(numbers) == len(shape) + 1:
             shape = (*shape[: shape.index("df")], "df", *shape[shape.index("df") :])
         elif shape == ("p",) and all(n.decimals and not n.bracket for n in numbers):
-            shape *= len(numbers) or 1
-        if len(numbers) != len(shape):
+            shape *= 1 if re.search(r"\d\W+[pP]\b", text) else len(numbers) or 1
+        if len(numbers) != len(shape) or "credible" in shape:
             return None
         if heading.in_brackets and (
             _DESCRIBED.search(cell.text) or not all(n.bracket for n in numbers[1:])
@@ -205,11 +204,13 @@ def _is_centred(parts: Parts, scale: str) -> bool:
 
 def _kind_by_stars(pairs: Sequence[tuple[float, float, str]]) -> list[str]:
     """Of a standard error, a t and a p, the one under which the starred are the significant."""
-    agreeing = dict.fromkeys(("se", "statistic", "p"), 0)
+    agreeing = Counter(se=0, statistic=0, p=0)
     for value, second, text in pairs:
-        is_starred = bool(_STARS.search(text))
-        agreeing["se"] += second >= 0 and is_starred == (abs(value) > _STAR_Z * second)
-        agreeing["statistic"] += is_starred == (abs(second) > _STAR_Z)
-        agreeing["p"] += 0 <= second <= 1 and is_starred == (second < 0.1)
+        # A first star may stand for 10% or for 5%.
+        if _STARS.search(text):
+            fits = abs(value) > 1.5 * second >= 0, abs(second) > 1.6, 0 <= second <= 0.1
+        else:
+            fits = abs(value) <= 2.1 * second, abs(second) < 2.1, 0.05 <= second <= 1
+        agreeing.update(dict(zip(agreeing, fits, strict=True)))
     kind = max(agreeing, key=agreeing.__getitem__)
     return [kind] * (agreeing[kind] >= 0.7 * len(pairs))
