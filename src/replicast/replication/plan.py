@@ -191,7 +191,10 @@ class Ranking(CalibratedResult):
         return {**totals, "plans": Records(self._columns()), **self._grounds()}
 
     def _table(self) -> Columns:
-        return self._flat(self._columns())
+        import pandas as pd
+
+        needed: Any = pd.Series(self._sizes.needed).astype("Int64").array
+        return {**self._flat(self._columns()), "replication_n": needed}
 
     def _summary(self) -> Summary:
         from replicast.replication.words.plan import describe_ranking

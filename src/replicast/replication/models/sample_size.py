@@ -20,7 +20,7 @@ from replicast.replication.models.predict import Predictions, predict, repeat_ef
 
 ENDLESS_N = 1e12
 _CUTS, _ROUNDS = 8, 8
-_ATTEMPTS, _ROUGHNESS = 6, 0.02
+_ATTEMPTS, _ROUGHNESS, _SETTLED = 6, 0.02, 1e-3
 # Doubt is left only by a repeat whose z is not far from zero, so the nodes crowd there.
 _STEP = 0.125
 _STRETCHED = np.arange(-48, 49) * _STEP
@@ -48,8 +48,12 @@ class Sizes:
             if attempt:
                 wanted[rows] -= self.forecast(rows, sizes[rows]).replicates.value - self.power
             before = np.ceil(sizes[rows])
-            sizes[rows] = self._each(lambda part: _smallest(part.success, wanted[part.rows]))[rows]
-            if (before == np.ceil(sizes[rows])).all():
+            is_open = np.isin(np.arange(len(sizes)), rows)
+            for part in (part.only(is_open[part.rows]) for part in self._parts):
+                sizes[part.rows] = _smallest(part.success, wanted[part.rows])
+            # Near the ceiling sizes are vast, and their last digits mean nothing.
+            rows = rows[~(np.abs(np.ceil(sizes[rows]) - before) <= before * _SETTLED)]
+            if not len(rows):
                 break
         return np.ceil(sizes)
 
@@ -69,8 +73,10 @@ class Sizes:
 
     @cached_property
     def ceiling(self) -> Estimates:
-        count = len(self.inputs.n)
-        return self.forecast(np.arange(count), np.full(count, ENDLESS_N)).replicates
+        # One ratio of precisions for all lets a large table be interpolated.
+        same = self.inputs.predictors
+        endless = same._replace(se_r=same.se / np.sqrt(ENDLESS_N))
+        return predict(self.calibration, endless, Outcome(), self.level).replicates
 
     def forecast(self, rows: Ints, sizes: Floats) -> Predictions:
         return predict(self.calibration, self.inputs.repeated(rows, sizes), Outcome(), self.level)
@@ -123,6 +129,10 @@ class _Repeats:
                 unit = inputs.design[rows, None]
                 parts = (found.weights, found.means / unit, found.sds / unit)
                 yield cls(rows, NormalMixture(*(part[:, None] for part in parts)), is_real)
+
+    def only(self, kept: Bools) -> Self:
+        parts = (self.effects.weights, self.effects.means, self.effects.sds)
+        return type(self)(self.rows[kept], NormalMixture(*(p[kept] for p in parts)), self.is_real)
 
     @property
     def _real(self) -> NormalMixture:

@@ -11,6 +11,7 @@ from replicast.replication.calibrated import CalibratedResult
 from replicast.replication.models.model import UNKNOWN
 
 _LONGEST_SENTENCE = 400
+_NEAR = 1000
 
 
 class Terms(NamedTuple):
@@ -82,8 +83,14 @@ def name_of(findings: Findings, row: int) -> str:
         sentence = "…" * (start > 0) + sentence[max(start, 0) : end] + " …" * (end < len(sentence))
     if sentence and len(findings) > 1:
         return f"{row + 1}. {sentence}"
-    place = np.nan_to_num(findings.numbers("row")[row], nan=row + 1)
-    return sentence or label or text[:_LONGEST_SENTENCE] or paper or f"row {place:.0f}"
+    place = f"row {np.nan_to_num(findings.numbers('row')[row], nan=row + 1):.0f}"
+    if sentence or (text and not label):
+        return sentence or text[:_LONGEST_SENTENCE]
+    # A paper's rows share its name, and mostly lie together.
+    near = findings.labels("label" if label else "paper")[max(row - _NEAR, 0) : row + _NEAR]
+    is_unique = (near == near[min(row, _NEAR)]).sum() == 1
+    name = label or paper
+    return name if name and is_unique else ", ".join(filter(None, [name, place]))
 
 
 def is_from_text(findings: Findings) -> bool:
