@@ -32,8 +32,9 @@ def run(world, tests, seed=0, **options):
         World("normal", successes=6, rate=0.01, spread=0.1),
         World("zeros", variants=3, kept=0.4),
         World("zeros", variants=3, best_only=True, spread=0.2),
+        World("one size", variants=4, best_only=True, spread=0),
     ],
-    ids=["losers", "sized", "one size", "tiny counts", "variants", "best"],
+    ids=["losers", "sized", "one size", "tiny counts", "variants", "best", "best of one size"],
 )
 def test_the_winners_mean_is_covered(world):
     lift, result = run(world, 3000, level=0.99)
@@ -104,6 +105,20 @@ def test_a_tiny_test_cannot_move_the_headline(cases, tiny):
         (without.winners.claimed, *without.forecast)
     )
     assert "Too small to judge" in words(whole)
+
+
+def test_nor_can_one_that_is_given_as_an_estimate(cases):
+    counted = replicast.ab(cases / "ab_zero_cells.csv")
+    result = replicast.ab({"estimate": counted.claimed, "se": counted.se})
+    assert result.winners.claimed == pytest.approx(counted.winners.claimed)
+    assert result.forecast.value == pytest.approx(counted.forecast.value, abs=0.005)
+
+
+def test_gains_of_about_one_are_not_taken_for_ratios():
+    z = np.random.default_rng(0).normal(0, 1.5, 1000)
+    result = replicast.ab({"estimate": z[z > 0], "se": np.ones(np.sum(z > 0))})
+    assert result.winners.count == np.sum(z > 1.96)
+    assert "Nearly all of the tests with z below 0.00" in words(result)
 
 
 def test_lower_is_better(cases, tmp_path):

@@ -112,7 +112,7 @@ def read_ab_export(
                 scale,
             )
     if not tables:
-        raise InputError(f"{table.source} has no test with all of its numbers: {_NEEDED}.")
+        raise InputError(f"{table.source} has no variant with a control and all of its numbers.")
     return AbExport(tables, by, pairs.account)
 
 
@@ -168,7 +168,11 @@ def _read(table: Table, arms: list[str], prefix: str, groups: Ints) -> tuple[Flo
     if arms:
         numbers = np.array([_read_arm(table, prefix + arm, groups) for arm in arms])
         return _with_true_sds(table, prefix + arms[0], numbers), ""
-    rows = read_rows(table, prefix, presumed="ratio-own-se")
+    # Lifts about 1 are ratios only if, as differences, the typical one would be beyond all doubt.
+    glance = table.sample(1 + len(table) // 1000)
+    with np.errstate(all="ignore"):
+        is_modest = typical(glance.numbers("estimate") / glance.numbers("se")) < 4
+    rows = read_rows(table, prefix, presumed="difference" if is_modest else "ratio-own-se")
     if np.isnan(rows.se).all() and not prefix:
         raise table.lacks(_NEEDED)
     extreme = (np.abs(rows.estimate) > _LARGEST) | (rows.se > _LARGEST) | (rows.se < 1 / _LARGEST)
@@ -192,10 +196,11 @@ def _read_holdouts(table: Table, arms: list[str], groups: Ints) -> Floats | None
 def _read_arm(table: Table, arm: str, groups: Ints) -> Floats:
     """Its n, successes, mean and sd."""
     n = table.numbers(arm + "n", counts=True)
-    if not table.has("time"):
+    # In an export, a snapshot may precede the first visitor, and a variant may have had none.
+    may_be_empty = table.has("time") or table.has("variant")
+    if not may_be_empty:
         n = sample_sizes(table, arm + "n")
     table.refuse(n < 0, arm + "n", "is not a sample size. Correct it, or empty the cell.")
-    # A snapshot may precede the first visitor.
     n = np.where(n > 0, n, np.nan)
     successes = mean = sd = np.full(len(n), np.nan)
     if table.has(arm + "successes"):
@@ -205,7 +210,7 @@ def _read_arm(table: Table, arm: str, groups: Ints) -> Floats:
     spread = next((name for name in ("sd", "variance", "se") if table.has(arm + name)), None)
     if spread and table.has(arm + "mean") and np.isnan(successes).any():
         mean, sd = table.numbers(arm + "mean"), table.numbers(arm + spread)
-        impossible = (sd < 0) if table.has("time") else (sd <= 0)
+        impossible = (sd < 0) if may_be_empty else (sd <= 0)
         table.refuse(impossible, arm + spread, "must be above zero. Correct it, or empty the cell.")
         for role, values in ((arm + "mean", mean), (arm + spread, sd)):
             table.refuse(np.abs(values) > _LARGEST, role, "is too extreme. Change the units.")

@@ -155,14 +155,15 @@ def _one_test(result: AbResult) -> Iterator[str]:
         f"lift of {lift_form(result)(result.claimed[0])}. Expect {_expect(result, result.lift[0])}."
     )
     yield (
-        f"The chance that it is truly a gain is {_cautious(result, result.prob_positive[0])}, and "
+        f"The chance that it is truly a gain {_cautious(result, result.prob_positive[0])}, and "
         f"that it would win {_holdout_size(result)} {percent(result.prob_confirmed[0])}."
     )
 
 
 def _cautious(result: AbResult, chance: float) -> str:
-    is_bound = result.prior.cautious is not None and 0.005 <= chance < 0.995
-    return f"{percent(chance)} or more" if is_bound else percent(chance)
+    if result.prior.cautious is None or chance >= 0.995:
+        return f"is {percent(chance)}"
+    return f"is {percent(chance)} or more" if chance >= 0.005 else "may be nil"
 
 
 def _archive(result: AbResult) -> Iterator[str]:
@@ -228,7 +229,8 @@ def _each_test(result: AbResult, title: str = "Each test, the surest gains first
         return cells
 
     header = ["Test", "Won", "Claimed", f"Expect ({interval_name(result.level)})"]
-    header += ["A gain", "Wins again", *([] if holdout is None else ["Holdout"])]
+    gain = "A gain" if result.prior.cautious is None else "A gain, at least"
+    header += [gain, "Wins again", *([] if holdout is None else ["Holdout"])]
     order = surest_first(result)
     return TextTable(title, header, map(row, order), len(order), detail=len(order) == 1)
 
@@ -245,7 +247,7 @@ def _holdout_size(result: AbResult) -> str:
 def _learned_from(result: AbResult) -> str:
     prior = result.prior
     if prior.threshold is None:
-        return f"an archive of {prior.tests:,} {units(result)}"
+        return f"an archive of {prior.tests:,} tests"
     return f"{prior.tests:,} winners, each conditioned on a z above {fixed(prior.threshold)}"
 
 
@@ -262,15 +264,19 @@ def _notes(result: AbResult) -> Iterator[str]:
         yield "This archive has hardly any losers, so it was read as one of winners alone."
     if losers and _lacks_losers(result):
         missing = Estimate(*(1 - losers.kept[at] for at in (0, 2, 1)))
+        share = "Nearly all" if missing.low > 0.95 else f"About {with_interval(missing, percent)}"
         which = "losers"
         if losers.bar.two_sided or abs(losers.bar.z - archive.critical) > 0.1:
             which = (
                 f"tests with {'|z|' if losers.bar.two_sided else 'z'} below {fixed(losers.bar.z)}"
             )
         yield (
-            f"About {with_interval(missing, percent)} of the {which} seem to be missing, which the "
+            f"{share} of the {which} seem to be missing, which the "
             f"answer allows for. If every test was kept, give {spelled('complete', True)}."
         )
+    cautious = result.prior.cautious
+    if cautious is not None and cautious[0] > 0.95 and result.winner.any():
+        yield "The archive cannot rule out that nearly all changes did nothing at all."
     if archive.variants > 1:
         yield f"Each test counts as the best of {archive.variants} unrelated variants."
     elif not result.best:

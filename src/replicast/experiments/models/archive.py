@@ -132,7 +132,7 @@ class Archive:
 
     def learn(self, *, winners_only: bool, complete: bool, level: float, seed: int) -> Learned:
         z, critical = self.trials.z, self.critical
-        used = ~self._too_small(np.median(self.trials.observed[1]))
+        used = ~self._too_small()
         if self.kind == "counts":
             # One or two successes can show nothing.
             used &= self._cells.reshape(2, 2, -1).sum(axis=1).min(axis=0) > 2
@@ -141,9 +141,9 @@ class Archive:
         lacks_losers = won.sum() >= max(_NEARLY_ALL * used.sum(), FEWEST_TESTS) and not complete
         if winners_only or lacks_losers:
             used, basis = won, "winners" if winners_only else "detected-winners"
-        if used.sum() < FEWEST_TESTS:
+        if (count := len(np.unique(self.tests[used]))) < FEWEST_TESTS:
             raise TooFewTests(
-                f"Too few {'winners' if winners_only else 'tests'} in {self.source}: {used.sum()}. "
+                f"Too few {'winners' if winners_only else 'tests'} in {self.source}: {count}. "
                 f"It takes {FEWEST_TESTS} to learn a prior. Add more, or give a saved one with "
                 f"{spelled('prior')}."
             )
@@ -169,8 +169,7 @@ class Archive:
     def corrected(self, prior: LiftPrior, sizes: Sizes, level: float) -> CorrectedTests:
         trials, critical, sign = self.trials, self.critical, 1 - 2 * self.lower_is_better
         claimed, se = trials.observed
-        typical = np.median(se) if len(se) >= FEWEST_TESTS else prior.se_range.typical
-        too_small = self._too_small(np.inf if prior.cautious is None else typical)
+        too_small = self._too_small(prior)
         won = (trials.z > critical) & ~too_small
         order = np.lexsort((-claimed, too_small, self.tests))
         is_best = np.zeros(len(won), dtype=bool)
@@ -266,13 +265,16 @@ class Archive:
         n, successes = _arms(self.columns, 0), _arms(self.columns, 1)
         return np.vstack([successes, n - successes])
 
-    def _too_small(self, typical_se: float) -> Bools:
-        """A test with a nearly empty cell, and far vaguer than the rest, can claim anything."""
-        is_vague = self.trials.observed[1] > 6 * typical_se
-        if self.kind == "estimates":
-            return np.zeros(len(is_vague), dtype=bool)
-        fewest = self._cells if self.kind == "counts" else _arms(self.columns, 0) / 6
-        small: Bools = is_vague & (fewest.min(axis=0) < 5)
+    def _too_small(self, prior: LiftPrior | None = None) -> Bools:
+        """A test can claim anything if it is far vaguer than the rest, or has a near-empty cell."""
+        se = self.trials.observed[1]
+        typical, vague = np.quantile(se, [0.5, 0.9])
+        if prior and prior.cautious is None:
+            return np.zeros(len(se), dtype=bool)
+        if prior and len(se) < FEWEST_TESTS:
+            _, typical, vague = prior.se_range
+        is_sparse = self._cells.min(axis=0) < 5 if self.kind == "counts" else False
+        small: Bools = (se > 10 * vague) | (is_sparse & (se > 6 * typical))
         return small
 
 

@@ -15,12 +15,14 @@ from replicast.numerics.normal_mixture import NormalMixture
 from replicast.numerics.tails import critical_z
 from replicast.numerics.weighted import normalise
 
+_SURE = 1 - 1e-12
 _ROWS_AT_ONCE = 400
 _TESTS_FOR_CORRELATION = 10 * _ROWS_AT_ONCE
 # What simulated archives show the bootstrap to lack: factors on an average's two margins, and
 # errors as shares of its correction. The last is for lifts of nearly one size, which free weights
 # always spread out too much.
-_DOWN, _UP, _ERROR, _ERROR_IF_ALIKE = 1.25, 1.15, 0.01, 0.06
+_DOWN, _UP, _ERROR, _ERROR_IF_ALIKE = 1.3, 1.12, 0.01, 0.06
+_WITH_UNSEEN_VARIANTS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,10 +91,10 @@ def correct(
     ]
     if prior.cautious is not None:
         averages = [
-            _widened(average, trials.observed[0][chosen], prior, level)
+            _widened(average, trials.observed[0][chosen], prior, variants, level)
             for average, chosen in zip(averages, sets, strict=True)
         ]
-    return Correction(lift, np.minimum(positive, 1), np.minimum(confirmed, 1), averages)
+    return Correction(lift, np.minimum(positive, _SURE), np.minimum(confirmed, _SURE), averages)
 
 
 def learn_correlation(trials: Trials, tests: Ints, prior: LiftPrior) -> float:
@@ -182,13 +184,15 @@ def _variance_of_sum(variances: Floats, tests: Ints) -> Floats:
     return variance
 
 
-def _widened(average: Estimate, claimed: Floats, prior: LiftPrior, level: float) -> Estimate:
+def _widened(
+    average: Estimate, claimed: Floats, prior: LiftPrior, variants: int, level: float
+) -> Estimate:
     if len(claimed) < 2:
         return average
     value, low, high = average
     removed, excess = abs(claimed.mean() - value), abs(claimed.mean() - prior.weights @ prior.means)
     alike = (removed / excess) ** 4 if removed < excess else 1
-    error = critical_z(1 - level) * removed
+    error = critical_z(1 - level) * removed * (_WITH_UNSEEN_VARIANTS if variants > 1 else 1)
     down = np.hypot(_DOWN * (value - low), max(_ERROR, _ERROR_IF_ALIKE * alike) * error)
     up = np.hypot(_UP * (high - value), _ERROR * error)
     # An interval that has reached "no gain" has said what there is to say.

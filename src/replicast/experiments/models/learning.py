@@ -58,15 +58,8 @@ def learn_prior(
     losers, worth = None, np.ones(len(trials))
     if is_whole and not complete:
         fit = replace(fit, trend=Trend(*_draw_trends(fit, _POWERS[1::2]).mean(axis=0))).settled()
-        for _ in range(3):
-            filters, missing, null_odds = _draw_filters(fit, np.array(list(bars.values())))
-            fit = replace(fit, filter=filters.typical)
-            bar = fit.cells.bars[fit.filter.bars[0]]
-            before, worth = worth, _thinned(trials.z, tests, bar, fit.filter.kept[0], worth)
-            if missing < 0.95 or np.abs(worth - before).max() < 0.02:
-                worth = before
-                break
-            fit = replace(fit, counts=np.bincount(fit.cells.of_test, worth).astype(float))
+        fit, (filters, missing, null_odds), worth = _find_filter(fit, bars, trials.z, tests)
+        bar = fit.cells.bars[fit.filter.bars[0]]
         losers = Losers(missing, bar, Estimate.from_draws(filters.kept, level))
         fit, filters = fit.settled(2), filters.take(rng.permutation(_REPLICATES))
     trends = _draw_trends(fit, _POWERS)
@@ -95,7 +88,7 @@ def learn_prior(
         sds=fit.sds,
         replicates=fit.of_variants(weights),
         scale=scale,
-        tests=len(trials),
+        tests=len(np.unique(tests)),
         threshold=threshold,
         se_range=fit.se_range,
         trends=trends,
@@ -109,6 +102,23 @@ def _usual_bars(critical: float) -> dict[Bar, float]:
     others = (0.0, critical_z(0.2), critical_z(0.1), critical_z(0.05), critical_z(0.01))
     bars = {Bar(critical): 0.65, Bar(critical, two_sided=True): 0.15}
     return bars | {Bar(z): 0.05 for z in others if abs(z - critical) > 0.1}
+
+
+def _find_filter(
+    fit: Mixture, bars: dict[Bar, float], z: Floats, tests: Ints
+) -> tuple[Mixture, tuple[Filters, float, float], Floats]:
+    """The fit through the typical filter, `_draw_filters`, and what each variant counts for."""
+    worth = np.ones(len(z))
+    for _round in range(3):
+        drawn = filters, missing, _ = _draw_filters(fit, np.array(list(bars.values())))
+        fit = replace(fit, filter=filters.typical)
+        thinned = _thinned(z, tests, fit.cells.bars[fit.filter.bars[0]], fit.filter.kept[0], worth)
+        # Thinning makes a step of its own, so it waits until a real one is beyond doubt.
+        if missing < 0.95 or np.abs(thinned - worth).max() < 0.02:
+            break
+        worth = thinned
+        fit = replace(fit, counts=np.bincount(fit.cells.of_test, worth).astype(float))
+    return fit, drawn, worth
 
 
 def _draw_filters(fit: Mixture, shares: Floats) -> tuple[Filters, float, float]:

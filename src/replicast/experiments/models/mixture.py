@@ -78,13 +78,14 @@ class Mixture:
         """Tests from every component alike, which keep a replicate from ruling one out."""
         shares = np.full(len(self.means), 1 / len(self.means))
         if self.best:
-            shares = self.best.raised(shares, self.best.count)
+            shares = self.best.sorts(shares)
         return _IMAGINED_TESTS * normalise(np.log(shares @ self._ties))
 
     def of_variants(self, free: Floats) -> Floats:
         """The components' weights for one variant, from the free weights."""
         weights = free @ self._ties.T
-        return self.best.raised(weights, 1 / self.best.count) if self.best else weights
+        stray = 0.3 / np.sqrt(self.counts.sum())
+        return self.best.variants(weights, stray) if self.best else weights
 
     @property
     def height(self) -> float:

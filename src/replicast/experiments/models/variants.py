@@ -48,10 +48,20 @@ class BestOf:
         unsorted: Floats = sorts[:, np.argsort(self.order)]
         return np.maximum(unsorted, _TINY)
 
-    def raised(self, weights: Floats, power: float) -> Floats:
-        """With the power `count`, the sorts' weights from the variants'; with its inverse, back."""
-        up_to = np.cumsum(weights[..., self.order], axis=-1) ** power
-        return np.maximum(np.diff(up_to, prepend=0)[..., np.argsort(self.order)], 1e-12)
+    def sorts(self, weights: Floats) -> Floats:
+        """The sorts' weights, from those of single variants."""
+        return self._steps(np.cumsum(weights[..., self.order], axis=-1) ** self.count)
+
+    def variants(self, sorts: Floats, stray: float) -> Floats:
+        """The reverse, without the worst share `stray`, which the root would make large."""
+        up_to = np.maximum(np.cumsum(sorts[..., self.order], axis=-1) - stray, 0) / (1 - stray)
+        # Large losses never show among the best, which is no reason to rule them out.
+        losses = np.minimum(3 * np.arange(1, len(self.order) + 1) / len(self.order), 1)
+        return self._steps(0.98 * up_to ** (1 / self.count) + 0.02 * losses)
+
+    def _steps(self, up_to: Floats) -> Floats:
+        steps: Floats = np.diff(up_to, prepend=0)[..., np.argsort(self.order)]
+        return np.maximum(steps, 1e-9)
 
 
 @dataclass(frozen=True, eq=False)
