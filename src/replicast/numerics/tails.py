@@ -49,6 +49,8 @@ def log_p_from_f(f: ArrayLike, df1: ArrayLike, df2: ArrayLike) -> Floats:
     f, df1, df2 = _floats(f), _floats(df1), _floats(df2)
     with np.errstate(all="ignore"):
         p = special.fdtrc(df1, df2, f)
+        if not (p < _SMALLEST_TAIL).any():
+            return _floats(np.log(p))
         a, b, odds = df2 / 2, df1 / 2, df1 * f / df2
         far = (
             -a * np.log1p(odds)

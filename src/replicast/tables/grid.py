@@ -178,7 +178,8 @@ def _from_rows(rows: Rows, score: Score, account: Account, separator: str = "") 
     width = len(header.names)
     if len(body) * width > MOST_CELLS:
         raise too_many_cells(account.source)
-    for index in (index for index in body if len(rows[index]) != width):
+    is_ragged = set(map(len, rows)) - {0, width}
+    for index in (index for index in body if len(rows[index]) != width) if is_ragged else ():
         if any(map(is_filled, rows[index][width:])):
             raise InputError(
                 f"{account.source}, row {index + 1} has {len(rows[index])} cells under "

@@ -83,7 +83,8 @@ def is_markdown(row: Sequence[Any]) -> bool:
 def rows_without_data(rows: Rows, header: Header, body: list[int]) -> dict[str, set[int]]:
     """The rows of `body` to exclude, by reason."""
     printed = rows[header.first : header.last + 1]
-    repeats = {index for index in body if rows[index] in printed}
+    is_repeated = any(rows.count(row) > 1 for row in printed)
+    repeats = {index for index in body if rows[index] in printed} if is_repeated else set()
     notes, totals = set(), set()
     is_wide = _width(header.names) > 1
     for index in reversed(body):

@@ -114,16 +114,18 @@ class Estimates:
         """For the whole table: its numbers, the estimates as printed, and where there are none."""
         columns, spreads = self.columns, effect.spreads
         printed = columns.numbers(effect.estimate, "estimate")
-        se, empty = columns.numbers(None), np.zeros(len(printed), dtype=bool)
+        se = nothing = columns.numbers(None)
+        empty = np.zeros(len(printed), dtype=bool)
         for role, power in (("se", 1), ("variance", 0.5)):
             if role in spreads and np.isnan(se).any():
                 self._check_percent(effect.estimate, spreads[role])
-                spread = np.where(np.isnan(se), columns.numbers(spreads[role], role), np.nan)
+                spread = columns.numbers(spreads[role], role)
+                spread = spread if se is nothing else np.where(np.isnan(se), spread, np.nan)
                 if (bad := spread <= 0).any():
                     empty |= (spread == 0) & _is_placeholder(printed, effect)
                     problem = "must be above zero. Correct it, or empty the cell."
                     columns.refuse(bad & ~empty, spreads[role], problem)
-                se = np.where(np.isnan(se), spread if power == 1 else spread**power, se)
+                se = spread**power if se is nothing else np.fmax(se, spread**power)
         if effect.form in ("ratio-own-se", "r"):
             se = se * effect.slope(printed)
         if effect.has_interval and (effect.form != "difference" or np.isnan(se).any()):

@@ -97,7 +97,7 @@ class Reader:
 
     @property
     def _open(self) -> Bools:
-        is_open = np.isnan(self.z)
+        is_open = np.ones(len(self.z), bool) if self.z is self.nothing else np.isnan(self.z)
         return is_open & ~self.from_p[0] if self.from_p else is_open
 
     def _read_sizes(self) -> None:
@@ -216,8 +216,10 @@ class Reader:
                 self._compare(column, Span(*ends), seen.lacks_df)
             if kind in "zt":
                 # Some programs print a t without its sign.
-                is_signed = is_open & ~np.isnan(found.value) & ~(self.sign < 0)
-                self.sign = np.where(is_signed, np.sign(found.value), self.sign)
+                sign = np.sign(found.value)
+                if self.sign is not self.nothing:
+                    sign = np.where(is_open & ~np.isnan(sign) & ~(self.sign < 0), sign, self.sign)
+                self.sign = sign
             self._take(found, or_as_z=bool(self.seen or (self.name and not statistics.p)))
 
     def _take(self, found: Statistic, *, or_as_z: bool) -> None:
