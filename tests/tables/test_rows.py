@@ -169,6 +169,13 @@ def test_levenes_test_is_not_the_finding():
     assert found.account.notes == ("'Sig. (2-tailed)' was read as p, not 'Sig.'.",)
 
 
+def test_columns_that_were_not_meant():
+    found = read({"p": [0.03], "N": [400], "n": [40], "d": [30]})
+    assert found.account.columns == {"p": "p", "n": "n"}
+    with pytest.raises(InputError, match="2 cells"):
+        read({"z": [2, 3, 4], "n": ["forty", "fifty", "60"]})
+
+
 def test_df_that_are_not_those_of_the_t():
     for extra in ({"DF": [1] * 4, "t Value": Y / SE}, {"df": [3] * 4, "Q": [1] * 4}):
         assert read({"Estimate": Y, "SE": SE, **extra}).z == pytest.approx(Z)

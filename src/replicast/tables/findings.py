@@ -21,7 +21,6 @@ from replicast.tables.identifiers import row_labels
 from replicast.tables.rows import read_rows
 from replicast.tables.table import Table
 from replicast.tables.vocabulary import (
-    ESTIMATE_ROLES as ESTIMATE_ROLES,
     STATISTIC_ROLES as STATISTIC_ROLES,
     Roles,
     simplify,
@@ -128,11 +127,6 @@ def sample_sizes(table: Table, role: str) -> Floats:
     n = table.numbers(role, counts=True)
     table.refuse(n <= 0, role, "is not a sample size. Correct it, or empty the cell.")
     return n
-
-
-def read_statistics(table: Table, suffix: str = "") -> tuple[Reading, dict[str, Column]]:
-    rows = read_rows(table, suffix)
-    return rows.reading, rows.columns
 
 
 def _context(table: Table, keep: Sequence[str]) -> dict[str, Column]:

@@ -72,7 +72,7 @@ class Candidates:
 
     def of(self, role: str) -> list[Candidate]:
         """The most telling first. A column of words is none of them."""
-        found = sorted(self._by_role.get(role, ()), key=lambda c: c.says.rank)
+        found = sorted(self._by_role.get(role, ()), key=lambda c: (c.says.rank, c.header != role))
         if role in _WORDS or self.is_chosen(role):
             return found
         numeric = [c for c in found if self.holds_numbers(c)]
@@ -102,7 +102,7 @@ class Candidates:
         if misfit:
             misfits = np.nan_to_num([misfit(c) for c in found], nan=np.inf)
             found = [c for c, m in zip(found, misfits, strict=True) if m <= min(misfits) + 0.02]
-        if found[1:] and found[0].says.rank == found[1].says.rank:
+        if found[1:] and found[0].says.rank == found[1].says.rank and not _is_exact(role, found):
             raise self.two_for_one(role, found)
         passed = next(c for c in (first, *rivals) if c != found[0])
         self.table.note(f"{self.name(found[0])!r} was read as {role}, not {self.name(passed)!r}.")
@@ -154,7 +154,7 @@ class Candidates:
         if self.sample.grid.column(candidate.at).dtype != object:
             return bool(self.sample.grid.column(candidate.at).dtype != bool)
         cells = self._cells(candidate.at)
-        return 2 * sum(map(values.opens_with_number, cells)) >= len(cells)
+        return 4 * sum(map(values.opens_with_number, cells)) >= len(cells)
 
     def is_in_percent(self, candidate: Candidate) -> bool:
         return any("%" in cell for cell in self._cells(candidate.at))
@@ -264,3 +264,8 @@ class Candidates:
         elif roles[0] in ("estimate", "r"):
             says = says._replace(of=f"column {whole.at}", rank=min(says.rank, 1))
         return Candidate(len(self._headers) - 1, whole.header, says)
+
+
+def _is_exact(role: str, found: Sequence[Candidate]) -> bool:
+    """Of `n` and `N`, the first is the role's own name."""
+    return found[0].header == role != found[1].header

@@ -24,6 +24,7 @@ from replicast.tables.rows.printed import (
 from replicast.tables.vocabulary import ESTIMATE_ROLES, meaning, simplify, stems
 
 _IMPLAUSIBLE_Z = 10
+_LARGEST_D = 5
 _MOST_SUSPECTS = 200
 _FITS, _FITS_CLOSELY, _FITS_EXACTLY = 0.5, 0.1, 0.01
 _MEASURE_HEADERS = re.compile(r"(effect(size)?|es|estimate)?(measure|type|kind|metric|scale)")
@@ -39,7 +40,7 @@ class Scales:
     def choose(self, *, for_pooling: bool, presumed: Scale | None) -> Effect | None:
         if found := [effect for effect in self._effects if effect.spreads]:
             return self._settled(self._best(list(map(self._forms, found)), for_pooling), presumed)
-        bare = [effect for effect in self._effects if effect.estimate.says.role != "r"]
+        bare = [e for e in self._effects if e.estimate.says.role != "r" and not self._is_no_d(e)]
         if bare[1:] and arm_columns(self.columns.table.grid.headers):
             return None  # The cells a, b, c and d.
         if for_pooling and bare[1:] and bare[0].estimate.says.rank:
@@ -326,6 +327,16 @@ class Scales:
         seen = self.estimates.seen(effect)
         is_clear = not (seen.value < 2 * seen.se).any() and 0.7 < typical(seen.value) < 3
         return is_clear and not self.columns.table.holds_options
+
+    def _is_no_d(self, effect: Effect) -> bool:
+        """`d` may be days, and `g` grams."""
+        size = typical(np.abs(self.columns.seen(effect.estimate)))
+        return (
+            len(effect.estimate.header) == 1
+            and effect.estimate.says.scale == "d"
+            and size > _LARGEST_D
+            and not self.columns.is_chosen("estimate")
+        )
 
     def _bare(self, effect: Effect, for_pooling: bool) -> Effect:
         """An estimate without its precision still gives a sign, and with a test, an se."""
