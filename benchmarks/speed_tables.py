@@ -1,4 +1,4 @@
-"""Reading large tables and writing a workbook, against pandas on the same work."""
+"""Reading large tables, and writing a workbook against pandas."""
 
 import resource
 import tempfile

@@ -325,7 +325,7 @@ class Scales:
     def _may_be_ratios(self, effect: Effect) -> bool:
         """Too unlikely for a question, but nothing in the rows rules it out."""
         seen = self.estimates.seen(effect)
-        is_clear = not (seen.value < 2 * seen.se).any() and 0.7 < typical(seen.value) < 3
+        is_clear = not (seen.value < 2 * seen.se).any() and 0.5 < typical(seen.value) < 3
         return is_clear and not self.columns.table.holds_options
 
     def _is_no_d(self, effect: Effect) -> bool:
