@@ -51,7 +51,12 @@ _NAMES = {
         rf"ted(?:(?<=\badjusted)|(?<=\bcorrected))\s+p{_GAP}values",
     ),
     SPHERICITY: ("geisser", "huynh"),
-    IMPUTED: (r"multipl[ey]\s+imput", r"imputed\s+data", r"rubin.s\s+rules"),
+    IMPUTED: (
+        r"multipl[ey]\s+imput",
+        r"imputed\s+(?:data|\d)",
+        r"data\s+were\s+imputed",
+        r"rubin.s\s+rules",
+    ),
     RESAMPLED: ("permutation", "bootstrap", "monte.carlo", r"randomi[sz]ation\s+(?:test|infer)"),
     ANOTHER_TEST: (
         *(rf"log{_GAP}rank", "fisher", "wilcoxon", "whitney", "kruskal", "mcnemar", "mantel"),

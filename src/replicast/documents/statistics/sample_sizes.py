@@ -103,7 +103,7 @@ _WORTH |= {word: 20 + 10 * at for at, word in enumerate(_TENS.split())}
 _WORD = _either(f"{_TENS} {_TEENS} {_UNITS} hundred thousand")
 _IN_WORDS = (
     rf"(?i:(?:{_WORD}|a(?= hundred))(?:(?:[ -]|(?<=ty)|(?<=[en]d),? (?:and )?){_WORD}){{0,6}})"
-    rf"(?P<symbol>(?!))?(?P<end>){_NOUN}"
+    rf"(?P<end>){_NOUN}"
 )
 # With one sign for all digits, and one for the initials of numbers, `re` skips to them quickly.
 _SHAPES = bytes.maketrans(b"123456789OFSENA", b"000000000TTTTTT")
@@ -111,6 +111,9 @@ _DIGITS_BEGIN = re.compile(
     rb"0(?<![\w/<>-].)(?<! 0[.,].)(?:(?<==.)|(?<== .)|[0,]*+ (?!to |and |year|month|mg|week|day))"
 )
 _WORDS_BEGIN = re.compile(rb"T(?:ne |wo |hre|our|i[vfx]|ev|igh|ine|en |le|we|hir|ort| hun)")
+# After these, a number needs no noun.
+_ANNOUNCED = re.compile(rb"a(?:mple (?:size )?(?:was|of)|ndomi[sz]ed|ndomly assigned) (?=0)")
+_ALONE = r"[\d,]{1,9}\d(?P<end>)(?=[.,;)](?!\d)| to [a-z]| after )"
 _SMALL_NUMBER = r" (?=five|six|seven|eight|nine|ten|eleven|twe|thirt|fourt|fort|fift)"
 _WHOLE = r"[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{1,8}"
 _OF_THINGS = (
@@ -218,6 +221,7 @@ def sample_size(text: str) -> SampleSize | None:
     shape = text.encode("ascii", "replace").translate(_SHAPES)
     matches = [*matches_at(_IN_DIGITS, text, places(shape, _DIGITS_BEGIN))]
     matches += matches_at(_IN_WORDS, text, places(shape, _WORDS_BEGIN))
+    matches += matches_at(_ALONE, text, [words.end() for words in _ANNOUNCED.finditer(shape)])
     if best := _best(text, matches):
         return best
     small = [word.end() for word in compiled(_SMALL_NUMBER).finditer(text)]
@@ -247,11 +251,12 @@ def _best(text: str, matches: list[re.Match[str]]) -> SampleSize | None:
     last = 0
     for match in sorted(matches, key=re.Match.start):
         start, end = match.span()
-        noun = match["noun"] or ""
-        if match["symbol"] is not None:
+        parts = match.groupdict()
+        noun = parts.get("noun") or ""
+        if parts.get("symbol") is not None:
             noun = "N" if "N" in text[max(start - 4, 0) : start] else "n"
         count = _Count(
-            start, end, value_of(text[start : match.end("end")]), noun, bool(match["share"])
+            start, end, value_of(text[start : match.end("end")]), noun, bool(parts.get("share"))
         )
         if start >= last:
             first, last = sentence_start(text, start, last), sentence_end(text, end)

@@ -35,7 +35,8 @@ _CUES = {
     ),
     "quantity": (
         r"[Pp]revalence|[Ss]ensitivity|[Ss]pecificity|AUC|area under|kappa|κ|ICC|NN[TH]|needed to"
-        r"|predictive value|[cC][ -](?:statistic|index)|M(?= ?=)|η\w?\w?|ω|[Rr] ?[2²]|I ?[2²]"
+        r"|predictive value|[cC][ -](?:statistic|index)|(?:M|[Mm]ean)(?= ?=)"
+        r"|η\w?\w?|ω|[Rr] ?[2²]|I ?[2²]"
         r"|(?:probability|absolute risk|proportion|incidence)(?=[,=:]? \d)"
         r"|(?<=intraclass )correlation|(?<=cost-)effectiveness|(?<=cost-effectiveness )ratios?"
     ),
@@ -219,7 +220,7 @@ def subject_of(text: str, reach: int, place: int, limits: Limits, context: Conte
     is_sure = is_named or between.count("(") <= between.count(")")
     words = text[reach:start], text[end:place]
     scale = _scale_of(kind, is_sure, words, value, decimals, limits, has_unit, context)
-    is_group_mean = is_named and text[cue_start:cue_end] == "M"
+    is_group_mean = is_named and text[cue_start:cue_end] in ("M", "mean", "Mean")
     is_group_mean = is_group_mean and "differen" not in text[max(cue_start - 25, 0) : cue_start]
     if is_named and cue_start < start:
         start = _start_of_name(text, reach, cue_start, cue_end)

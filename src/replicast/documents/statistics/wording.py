@@ -98,16 +98,32 @@ _SENTENCE_OF_RULE = (
     r"|(?:was|were) (?:then )?(?:entered in|retained in|included in (?:the|a) (?:final|multi))"
     r"|threshold of|backward (?:step|elim|sel)|forward (?:step|sel)|desired power)"
 )
+_WORD_OF_RULE = (
+    r" (?:(?:was|were) (?:judged|tested|inferred|formed|defined|declared|chosen|selected|screened)"
+    r"|criteri(?:on|a)\b|candidates?\b"
+    r"|(?:stars?|asterisks?|\*+) (?:denote|mean|indicate|represent))"
+)
 _FOOTNOTE = r"(?:[a-f] ?|[*†‡§¶#]{1,3} ?)(?:[sS]tatistically s|[sS])ignificant(?:ly)? "
 _USUAL_LEVELS = (0.2, 0.1, 0.05, 0.025, 0.01, 0.005, 0.001)
-_HINTS_OF_PLAN = ("power", "Power", "to detect", " size", "SESOI", "ssum", "margin")
+_HINTS_OF_PLAN = (
+    "power",
+    "Power",
+    "to detect",
+    " size",
+    "SESOI",
+    "ssum",
+    "margin",
+    "e expected a",
+    "e anticipated a",
+)
 _PLAN = (
     r"(?:% (?:statistical )?power|[pP]ower (?:analys|calculation|of \d\d ?%|of 0?\.[89])"
     r"|(?:powered|sized|designed|needed|required|sufficient|necessary) to detect"
     r"|[sS]ample size (?:calc|estim|was (?:calc|determ|estim|based|chosen)))"
     r"|(?:SESOI|size of interest|margin)(?: \(\w+\)){0,2}"
     r" (?:of|was|at|as|to)(?= (?:\w+ = )?-?[\d.])"
-    r"|[aA]ssum(?:ed|ing) (?:an?|that)\b(?=[^.(]{0,40} of -?[\d.])"
+    r"|(?:[aA]ssum(?:ed|ing)|[wW]e (?:expected|anticipated)) (?:an?|that)\b"
+    r"(?=[^.(]{0,40} of (?:\w+ = )?-?[\d.])"
 )
 
 
@@ -177,8 +193,10 @@ def _is_genomic_filter(around: str, p: PValue) -> bool:
     return ("old" in around or "FC" in around) and bool(compiled(_FOLD_CHANGE).search(around))
 
 
-def _in_a_rule(text: str, start: int, end: int) -> bool:
+def _in_a_rule(text: str, start: int, end: int, is_woven_in: bool) -> bool:
     sentence = text[sentence_start(text, start) : sentence_end(text, end)].lstrip()
+    if is_woven_in and has(_WORD_OF_RULE, sentence):
+        return True
     return has(_SENTENCE_OF_RULE, sentence) or bool(compiled(_FOOTNOTE).match(sentence))
 
 
@@ -193,7 +211,10 @@ def is_threshold(text: str, start: int, end: int, p: PValue) -> bool:
     is_bound = p.relation != "="
     if p.p == 0.05 and _explains_marks(before, text[end : end + 40]):
         return True
-    if p.p in _LEVELS_OF_RULES and _in_a_rule(text, start, end):
+    # A result stands in brackets or after a comma. A rule is a part of its sentence.
+    is_woven_in = before[-2:-1] not in (",", ";") and before[-1:] not in ("(", "[")
+    is_level = p.p in _LEVELS_OF_RULES or (is_woven_in and p.p in _USUAL_LEVELS)
+    if is_level and _in_a_rule(text, start, end, is_woven_in and is_bound):
         return True
     if is_bound and _is_genomic_filter(before + text[end : end + 40], p):
         return True
