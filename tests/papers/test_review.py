@@ -212,3 +212,18 @@ def test_a_p_of_05_that_agrees_with_its_statistic_is_a_claim():
 def test_tests_from_several_papers_are_sent_to_audit():
     with pytest.raises(replicast.InputError, match="audit"):
         review(text="Lee (2010) S1: t(83)=2.24\nPark (2012) S2: t(40)=2.5")
+
+
+def test_a_pronoun_carries_the_primary_outcome_into_the_next_sentence():
+    text = "Sleep improved (p = .04). The primary outcome was readmission. It was rarer (p = .01)."
+    assert [claim.text for claim in review(text=text).papers[0].main_claims] == ["p = .01"]
+
+
+def test_a_list_of_one_paper_s_studies_is_reviewed():
+    (reviewed,) = review(text="Study 1: t(83)=2.24\nStudy 2: t(40)=2.5").papers
+    assert reviewed.successes[:2] == (2, 2)
+
+
+def test_a_primary_outcome_without_a_statistic_is_said_to_be_missing():
+    text = "The primary outcome was survival, which did not differ. Sleep improved (p = .04)."
+    assert "whose result was not found" in review(text=text).papers[0].claims[0].why

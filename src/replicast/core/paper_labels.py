@@ -28,7 +28,9 @@ def paper_and_study(label: str) -> tuple[str, str]:
         return label, ""
     paper = label[: study.start()].rstrip(" ,;:_-–")
     name = study[0].strip("()[]")
-    if not (paper and (name[1].isalpha() or _CITATION.search(paper))):
+    if not paper:
+        return label, name
+    if not (name[1].isalpha() or _CITATION.search(paper)):
         return label, ""
     # The study may stand inside the brackets of the year: Lee (2015, Study 1).
     return paper + ")" * (paper.count("(") > paper.count(")")), name

@@ -118,6 +118,8 @@ def abstract_part(label: str) -> str:
 
 def sections_of_text(text: str) -> Sections:
     """Standard headings that stand on lines of their own."""
+    if "\n" not in text:
+        return []
     headings = _HEADING_LINE.finditer("\n" + text)
     return with_abstract_parts([(found.start(), section_name(found[1])) for found in headings])
 

@@ -24,6 +24,7 @@ from replicast.numerics.arrays import Bools
 
 PRIMARY = "the stated primary outcome"
 FIRST = "the abstract's leading result"
+INSTEAD = "taken in place of the primary outcome, whose result was not found"
 ASSERTED = "asserted in the abstract"
 HYPOTHESIS = "reported as a test of a hypothesis"
 CLOSEST = "closest to the abstract and hypotheses"
@@ -77,7 +78,7 @@ _ASIDE = (
 )
 _MEASURE = r"ratio\b|relative risk|difference"
 _OF_ONE_GROUP = r"^(?:[%)\]]*) (?:vs|versus)\.? -?\d"
-_REFERS_BACK = r"^(?:this|these|the (?:[\w-]+ ){0,2}(?:differences?|ratio|risk)\b)"
+_REFERS_BACK = r"^(?:it |they |this|these|the (?:[\w-]+ ){0,2}(?:differences?|ratio|risk)\b)"
 _AGAINST = r"not (?:confirmed|supported)|opposite direction|contrary to (?:our )?(?:pred|hyp|exp)"
 _LIKENESS = r"non.?inferior|equivalence (?:trial|margin|study)"
 _TRIAL = r"randomi[sz]ed|randomly (?:assigned|allocated)"
@@ -94,6 +95,7 @@ _COMMON = {
     """.split()  # noqa: SIM905
 }
 _STEM = 5
+_OPENING = 2500
 _MOST = 3
 _REACH_OF_CHECK = 700
 _REACH_OF_OUTCOME = 220
@@ -126,6 +128,7 @@ def shows_effect(findings: Findings) -> Bools:
 
 
 def main_claims(text: str, sections: Sections, title: str, findings: Findings) -> Choice:
+    """`findings` are in the order of the text."""
     sections = with_abstract_parts(sections)
     first, last = abstract_span(text, sections)
     abstract = _tidy(text[first:last])
@@ -133,12 +136,13 @@ def main_claims(text: str, sections: Sections, title: str, findings: Findings) -
     in_abstract = [one for one in candidates if one.part is Part.ABSTRACT]
     in_body = [one for one in candidates if one.part is not Part.ABSTRACT]
     studies = _by_study([one for one in in_body or in_abstract if one.row not in barred])
-    summary = f"{title} {abstract}".lower()
+    summary = f"{title} {abstract or _tidy(text[:_OPENING])}".lower()
     usable = [one for one in in_abstract if one.row not in barred]
     if len(studies) < 2 and (primary := _primary_of_paper(text, abstract, candidates, barred)):
         main = dict.fromkeys(primary, PRIMARY)
     elif len(studies) < 2 and usable:
         main = _of_abstract(usable, title, abstract, has(_TRIAL, summary))
+        main = dict.fromkeys(main, INSTEAD) if _outcomes(abstract) else main
     else:
         stated = _stems(" ".join([summary, *_hypotheses(text)]))
         best = (one for s in studies for one in _best(s, stated, 1 if studies[1:] else _MOST))
@@ -168,7 +172,7 @@ def _candidates(
     has_methods = any(part_of(name) is Part.METHODS for name in names)
     significant = shows_effect(findings)
     candidates, barred, done = [], {}, 0
-    for row in np.argsort(findings.numbers("start"), kind="stable").tolist():
+    for row in range(len(findings)):
         start, end = (int(findings.numbers(name)[row]) for name in ("start", "end"))
         part = part_of(names[bisect_right(starts, start) - 1])
         is_apart = part is Part.DISPLAY or (part is Part.INTRODUCTION and has_methods)

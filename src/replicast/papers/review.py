@@ -196,7 +196,8 @@ def review(
 def _left_out(paper: Paper) -> str:
     if paper.is_repeat:
         return "another copy of an article"
-    if len(set(paper.findings.labels("paper").tolist())) > 1:
+    labels = paper.findings.labels("paper")
+    if len({*labels[labels != paper.findings.labels("study")]}) > 1:
         return "a list of tests from several papers, which audit reads"
     return paper.problem.rstrip(".") or ("" if paper.text.strip() else "no text")
 

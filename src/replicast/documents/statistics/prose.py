@@ -31,7 +31,6 @@ from replicast.documents.statistics.wording import (
     is_planned,
     is_threshold,
     labels_of,
-    mentions_plans,
     shared_labels,
     split_gap,
 )
@@ -110,7 +109,6 @@ def _is_rule(tidy: str, group: _Joined) -> bool:
 
 def _findings(text: str, flat: Unwrapped, tidy: str, groups: list[_Joined]) -> list[Found]:
     found = []
-    has_plans = bool(groups) and mentions_plans(tidy)
     sentence = before = ""
     shared: tuple[str, ...] = ()
     first = last = end = 0
@@ -130,7 +128,7 @@ def _findings(text: str, flat: Unwrapped, tidy: str, groups: list[_Joined]) -> l
         else:
             after, before_next = tidy[end:last], ""
         labels, before = labels_of(before, own, after, shared), before_next
-        if has_plans and not group.statistic and is_planned(tidy, first, end, group.p):
+        if not group.statistic and is_planned(tidy, first, end, group.p):
             continue
         at, to = flat.span(start, end) if flat.cuts else (start, end)
         if text[at] != tidy[start]:  # As where \textit{t} was read as t.

@@ -80,7 +80,7 @@ _PER_GROUP = (
 )
 _NOUN = (
     r"(?P<share> [(\[]\d[\d.]{0,4}(?: ?%| percent)[)\]])?+"
-    rf"(?:(?: {_MODIFIER}){{0,7}}? (?P<noun>control {_PEOPLE}|{_PEOPLE}|{_AGE}s)(?![\w-])"
+    rf"(?:(?: {_MODIFIER}){{0,7}}? (?P<noun>(?:control )?{_PEOPLE}|{_AGE}s)(?![\w-])"
     r"|(?<!(?:and|ugh) (?:19|20)\d\d)"
     r"(?= were (?:random|assigned|allocated|enrol|recruit|includ|analy|studied|follow"
     r"|eligible)| (?:completed (?!week|year)|participated|responded|agreed|consented"
@@ -108,11 +108,13 @@ _IN_WORDS = (
 # With one sign for all digits, and one for the initials of numbers, `re` skips to them quickly.
 _SHAPES = bytes.maketrans(b"123456789OFSENA", b"000000000TTTTTT")
 _DIGITS_BEGIN = re.compile(
-    rb"0(?<![\w/<>-].)(?<! 0[.,].)(?:(?<==.)|(?<== .)|[0,]*+ (?!to |and |year|month|mg|week|day))"
+    rb"0(?<![\w/<>-].)(?<![ =(]0[.,].)(?<![ =]\..)"
+    rb"(?:(?<=[nT]=.)|(?<=[nT] = .)|(?<=[nT] =.)|(?<=[nT]= .)"
+    rb"|[0,]*+ (?!to |and |year|month|mg|week|day))"
 )
 _WORDS_BEGIN = re.compile(rb"T(?:ne |wo |hre|our|i[vfx]|ev|igh|ine|en |le|we|hir|ort| hun)")
 # After these, a number needs no noun.
-_ANNOUNCED = re.compile(rb"a(?:mple (?:size )?(?:was|of)|ndomi[sz]ed|ndomly assigned) (?=0)")
+_ANNOUNCED = re.compile(rb"m(?:ple (?:size )?(?:was|of)|i[sz]ed|ly assigned) (?=0)")
 _ALONE = r"[\d,]{1,9}\d(?P<end>)(?=[.,;)](?!\d)| to [a-z]| after )"
 _SMALL_NUMBER = r" (?=five|six|seven|eight|nine|ten|eleven|twe|thirt|fourt|fort|fift)"
 _WHOLE = r"[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{1,8}"
@@ -184,7 +186,9 @@ _NEXT_ARM = (
     r"(?:\band(?: in)? |, (?![\d,]+\))|\bor [^()=]{3,60} \()([1-9][\d,]{0,9}\d)"
     r"(?=\)| (?:to|on|were|who|received?|assigned|allocated)\b(?! \d))"
 )
-_DENOMINATOR = r"(?<=[\d)\]])(?: of (?:the )?|/)([1-9][\d,]{0,9}\d)(?![\d.]*%| ?\d| per| mm)"
+_DENOMINATOR = (
+    r"(?: of(?<=[\d)\]] of) (?:the )?|/(?<=\d/))([1-9][\d,]{0,9}\d)(?![\d.]*%| ?\d| per| mm)"
+)
 _ONE_MORE = (
     r"(?:[A-Za-z ']|-\w|\([^()]{0,60}\)){0,120}? and(?: in)? (?!(?:19|20)\d\d in)"
     r"([1-9][\d,]{0,9}\d)"
@@ -230,7 +234,7 @@ def sample_size(text: str) -> SampleSize | None:
     if things := compiled(_OF_THINGS).search(text):
         best = SampleSize(Rank.ROUGH, value_of(things[1].partition(" ")[0]), things[1])
     elif has("randomi[sz]ed (?:con|tri)|randomly a", text):
-        best = _sum(Rank.ROUGH, _denominators(text, 0, len(text)))
+        best = _sum(Rank.ROUGH, _denominators(text))
     return best if best and best.n >= FEWEST else None
 
 
@@ -303,30 +307,34 @@ def _in_sentence(text: str, first: int, last: int, counts: list[_Count]) -> list
             sizes.append(SampleSize(max(rank, other.rank), other.n + n, words))
         elif is_arm := noun == "n" or (is_arm and gap.endswith(_JOINS)) or _is_arm(text, end, last):
             arms.append(size._replace(rank=min(rank, Rank.PLAIN)))
-            others = compiled(_NEXT_ARM).findall(text, end, last)
+            after_arm = end
         elif rank and noun and (more := compiled(_ONE_MORE).match(text, end, until)):
             sizes.append(SampleSize(rank, n + value_of(more[1]), f"{size.words} + {more[1]}"))
         else:
             sizes.append(size)
         previous = count
     # Only the first of the arms need say what it counts.
-    parts = [arm.n for arm in arms] + ([*map(value_of, others)] if len(arms) == 1 else [])
-    if (
-        len(parts) > 2
-        and parts[0] == sum(parts[1:])
-        and "random" not in text[first : counts[0].end]
-    ):
-        del parts[0]
-    is_assigned = parts and not sizes and has("random|assigned|allocated", text[first:last])
-    total = _sum(Rank.RANDOMISED if is_assigned else Rank.PLAIN, parts)
-    if not total and " of " in text[first:last] and "/" not in text[first:last]:
-        total = _sum(Rank.PLAIN, _denominators(text, first, last))
+    parts = [arm.n for arm in arms]
+    if len(arms) == 1:
+        parts += map(value_of, compiled(_NEXT_ARM).findall(text, after_arm, last))
+    total = _total(text[first:last], counts[0].end - first, parts, is_alone=not sizes)
     return [*sizes, *arms, total] if total else sizes + arms
 
 
-def _denominators(text: str, start: int, end: int) -> list[int]:
+def _total(sentence: str, first_end: int, arms: list[int], is_alone: bool) -> SampleSize | None:
+    if len(arms) < 2:
+        has_shares = " of " in sentence and "/" not in sentence
+        return _sum(Rank.PLAIN, _denominators(sentence)) if has_shares else None
+    # In "men (n = 300) were randomised to A (n = 160) or B (n = 140)", the first is the whole.
+    if len(arms) > 2 and arms[0] == sum(arms[1:]) and "random" not in sentence[:first_end]:
+        arms = arms[1:]
+    is_assigned = is_alone and has("random|assigned|allocated", sentence)
+    return _sum(Rank.RANDOMISED if is_assigned else Rank.PLAIN, arms)
+
+
+def _denominators(text: str) -> list[int]:
     """The arms in "21 of 134 given it and 30 of 133 not"."""
-    return [*dict.fromkeys(map(value_of, compiled(_DENOMINATOR).findall(text, start, end)[:2]))]
+    return [*dict.fromkeys(map(value_of, compiled(_DENOMINATOR).findall(text)[:2]))]
 
 
 def _sum(rank: Rank, parts: list[int]) -> SampleSize | None:

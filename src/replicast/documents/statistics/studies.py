@@ -1,6 +1,5 @@
 """The studies of a document, and the sample size of each."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
@@ -30,10 +29,8 @@ _MENTION = (
     r"\b(?:((?:[Ss]tudy|[Ee]xperiment) \d\d?[a-z]?)\b(?![,.]?\d|%| (?:year|month|week|day|patient))"
     rf"|({'|'.join(_ORDINALS)}) (study|experiment))"
 )
-_SECOND_STUDY = [
-    re.compile(r"2(?:(?<=tudy 2)|(?<=iment 2))[ab]?\b"),
-    re.compile("d(?<=second) (?:study|experiment)"),
-]
+_SECOND_NAMED = r"(?:tudy|iment) 2[ab]?\b|second (?:study|experiment)"
+_SECOND_STUDY = ("tudy 2", "iment 2", "second study", "second experiment")
 
 
 def in_context(found: Sequence[Found], text: str, sections: Sections) -> list[Found]:
@@ -64,7 +61,7 @@ def studies_of(text: str, sections: Sections, found: Sequence[Found]) -> list[St
             _study(text, start, name, _in_paper(text, parts, start, end) if name else None)
             for (start, name), (end, _) in pairwise([(0, ""), *headed, (len(text), "")])
         ]
-    has_several = any(study.search(text) for study in _SECOND_STUDY)
+    has_several = any(map(text.__contains__, _SECOND_STUDY)) and has(_SECOND_NAMED, text)
     if len(text) <= LONGEST_ABSTRACT:
         return _mentioned(text) if has_several else [_study(text, 0, "", _in_abstract(text, found))]
     methods = next((start for start, part in parts if part is Part.METHODS), None)

@@ -172,16 +172,12 @@ def labels_of(before: str, own: str, after: str, shared: tuple[str, ...]) -> tup
     return tuple(name for name, is_set in flags.items() if is_set)
 
 
-def mentions_plans(text: str) -> bool:
-    return any(hint in text for hint in _HINTS_OF_PLAN)
-
-
 def is_planned(text: str, first: int, end: int, p: PValue | None) -> bool:
     """Whether a sentence, up to an estimate or a p, tells what its study was sized for."""
     if p and p.p not in _USUAL_LEVELS:
         return False
     lead = text[first:end]
-    return mentions_plans(lead) and has(_PLAN, lead)
+    return any(map(lead.__contains__, _HINTS_OF_PLAN)) and has(_PLAN, lead)
 
 
 def _is_genomic_filter(around: str, p: PValue) -> bool:
