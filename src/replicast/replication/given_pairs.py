@@ -190,7 +190,8 @@ def _only_result(text: str) -> Findings:
     with suppress(InputError):
         if len(found := forecastable(read_sentence(text), None)) == 1:
             return found
-    return Findings(*np.full((3, 1), np.nan), {}, Account("", 1))
+    nothing = np.full(1, np.nan)
+    return Findings(nothing, nothing, nothing, {}, Account("", 1))
 
 
 def _as_given(pairs: Pairs) -> GivenPairs:

@@ -55,7 +55,7 @@ class Sizes:
             rows = rows[~(np.abs(np.ceil(sizes[rows]) - before) <= before * _SETTLED)]
             if not len(rows):
                 break
-        return np.ceil(sizes)
+        return np.ceil(sizes, out=sizes)
 
     @cached_property
     def suggested(self) -> Floats:
@@ -156,7 +156,8 @@ class _Repeats:
         density = self.effects.plus_noise(se[..., None]).pdf(estimates) + 1e-300
         after = real.plus_noise(se[..., None]).pdf(estimates) / density
         left = (_doubt(after) * density * widths).sum(axis=1)
-        return np.maximum(_doubt(real.weights.sum(axis=(1, 2))) - left, 0)
+        bits: Floats = np.maximum(_doubt(real.weights.sum(axis=(1, 2))) - left, 0)
+        return bits
 
 
 def _success(effects: NormalMixture, sizes: Floats) -> Floats:
@@ -179,4 +180,5 @@ def _smallest(chance: Callable[[Floats], Floats], wanted: Floats) -> Floats:
         width /= _CUTS
         cuts = low[:, None] + width * np.arange(1, _CUTS)
         low += width * (chance(np.exp(cuts)) < wanted[:, None]).sum(axis=1)
-    return np.exp(low + width)
+    sizes: Floats = np.exp(low + width)
+    return sizes
