@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Findings
+from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Findings, without_unusable
 from replicast.core.options import Numbers, Options, Source, refuse_given
 from replicast.errors import InputError
 from replicast.numerics.arrays import Bools, Floats
@@ -121,7 +121,7 @@ def _read(source: Source | None, sentence: str | None, options: Options) -> Find
 def _read_numbers(
     statistics: Mapping[str, Any], sizes: Mapping[str, Any], options: Options
 ) -> Findings:
-    from replicast.tables.findings import findings_of_options, without_unusable
+    from replicast.tables.findings import findings_of_options
 
     given = {name: value for name, value in statistics.items() if value is not None}
     if not given:

@@ -55,7 +55,8 @@ class Sizes:
             rows = rows[~(np.abs(np.ceil(sizes[rows]) - before) <= before * _SETTLED)]
             if not len(rows):
                 break
-        return np.ceil(sizes, out=sizes)
+        whole: Floats = np.ceil(sizes)
+        return whole
 
     @cached_property
     def suggested(self) -> Floats:
