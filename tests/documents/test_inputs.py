@@ -113,8 +113,8 @@ def test_a_sentence():
 
 def test_a_sentence_loads_no_reader_of_files():
     script = (
-        "import sys; from replicast.documents.inputs import read_sentence;"
+        "import sys; from replicast.documents.accounting import read_sentence;"
         "read_sentence('z = 2.5');"
-        "print({'pandas', 'pyarrow', 'lxml', 'pypdfium2', 'cloudpickle'} & set(sys.modules))"
+        "print({'pandas', 'pyarrow', 'lxml', 'pypdfium2', 'replicast.tables'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -87,6 +87,20 @@ def test_each_finding_has_its_page(found, make):
     assert [finding["page"] for finding in found("a.pdf", make.pdf(*pages))] == [2, 3]
 
 
+@pytest.mark.parametrize("turn", ["0 1 -1 0 700 0", "0 -1 1 0 -100 700"])
+def test_a_table_on_its_side(found, make, turn):
+    rows = [
+        ("Table 2. Risks",),
+        ("Factor", "OR (95% CI)", "P"),
+        ("Age", "2.10 (1.20-3.68)", "0.009"),
+    ]
+    words = [
+        (40 + 130 * x, 500 - 14 * y, t) for y, row in enumerate(rows) for x, t in enumerate(row)
+    ]
+    (finding,) = found("a.pdf", make.placed_pdf(*words).replace(b"BT", f"{turn} cm BT".encode()))
+    assert (finding["row_label"], finding["ci"], finding["p"]) == ("Age", [1.2, 3.68], 0.009)
+
+
 def test_a_table_goes_on_over_the_page(found, make):
     row = "{:<14}{:<22}{}".format
     first = [

@@ -19,6 +19,7 @@ from replicast.core.findings import Findings
 from replicast.core.reading import unreadable
 from replicast.documents.document import (
     LABELS,
+    NOT_OPENED,
     Deleted,
     Document,
     Failure,
@@ -27,7 +28,6 @@ from replicast.documents.document import (
     Piece,
     Unreadable,
 )
-from replicast.documents.files import NOT_OPENED
 from replicast.documents.sections import REFERENCES, sections_of_abstract, sections_of_text
 from replicast.documents.statistics import Found, Unread, in_context, scan, scan_lines, tabulate
 from replicast.errors import InputError

@@ -11,6 +11,7 @@ from replicast.errors import InputError
 
 LABELS = ("paper", "journal", "year", "publication_type", "publication_types", "doi", "pmid")
 MOST_COLUMNS = 200
+NOT_OPENED = "could not be opened"
 CAPTION = re.compile(
     r"((?:Supplement\w+ |Appendix |e)?(?:Table|TABLE|Tab\.|T A B L E)\s?"
     r"(?:[A-Z]{0,2}\.?\d{1,3}(?:\.\d{1,2})?[a-z]?|[IVX]{1,5}))(?:\s*[.:|—–]|\s*$|\s+(?![a-z\s]))"

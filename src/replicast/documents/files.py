@@ -15,11 +15,10 @@ from typing import BinaryIO
 from replicast.core.datasets import resolve
 from replicast.core.options import Source
 from replicast.core.reading import unreadable
-from replicast.documents.document import Failure, File
+from replicast.documents.document import NOT_OPENED, Failure, File
 from replicast.documents.formats import SUFFIXES
 from replicast.errors import InputError
 
-NOT_OPENED = "could not be opened"
 PART_NAMES = "part-[0-9]*[0-9].parquet"
 _FEWEST_WORDS = 4
 # What systems and editors leave in folders, and nobody put there.

@@ -22,9 +22,9 @@ from replicast.core.atomic import replacing
 from replicast.core.findings import Findings, concatenate
 from replicast.core.reading import unreadable
 from replicast.documents.batch import Batch, FileStatus, are_deleted, by_path, discount, no_findings
-from replicast.documents.document import Failure, File
+from replicast.documents.document import NOT_OPENED, Failure, File
 from replicast.documents.extracted import frame_of, read_extracted
-from replicast.documents.files import NOT_OPENED, PART_NAMES
+from replicast.documents.files import PART_NAMES
 from replicast.errors import InputError
 from replicast.tables.findings import finding_roles
 from replicast.tables.table import read_table

@@ -51,15 +51,6 @@ def tables_of(pages: Iterable[Sequence[Word]]) -> list[PaperTable]:
     carried: list[Line] = []
     for words in pages:
         before, count, lines = is_open, 0, carried + _lines(words)
-        # A caption may be left behind at the foot of the page before.
-        foot = [at for at in range(len(lines))[-3:] if CAPTION.match(_text(lines[at]))]
-        left = lines[foot[-1] :] if foot and words else []
-        has_rows = any(len(_cells(line)) > 1 for line in left[1:])
-        carried = (
-            []
-            if has_rows
-            else [[w._replace(baseline=w.baseline - _PAGE) for w in line] for line in left]
-        )
         for count, (table, opens_page) in enumerate(_tables_on(lines), start=1):
             last = tables[-1] if tables and (before or count > 1) else None
             if last and last.label and (table.label == last.label or (opens_page and count == 1)):
@@ -70,7 +61,17 @@ def tables_of(pages: Iterable[Sequence[Word]]) -> list[PaperTable]:
                     table = table._replace(rows=[*last.rows, *table.rows], notes=notes)
             tables.append(table)
         is_open = count > 0
+        carried = _left_behind(lines, tables[-1].label if tables else "") if words else []
     return tables
+
+
+def _left_behind(lines: Sequence[Line], last_label: str) -> list[Line]:
+    """A caption at the foot of a page, moved to above the next, where its table is."""
+    for line in reversed(lines[-_LINES_OF_CAPTION:]):
+        if CAPTION.match(text := _text(line)):
+            is_used = table_of(text, "", []).label == last_label
+            return [] if is_used else [[w._replace(baseline=w.baseline - _PAGE) for w in line]]
+    return []
 
 
 def _tables_on(lines: Sequence[Line]) -> Iterator[tuple[PaperTable, bool]]:
