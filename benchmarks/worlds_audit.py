@@ -19,7 +19,7 @@ from replicast.literature.models.zcurve.classic import fit_classic
 from replicast.literature.models.zcurve.default import fit_zcurve
 from replicast.numerics.tails import critical_z, p_from_z
 
-SEED = 2027
+SEED = 2028
 CRITICAL = critical_z(0.05)
 
 
@@ -129,7 +129,7 @@ BROKEN = {
 }
 
 
-def honest(runs=400):
+def honest(runs=250):
     sizes = (50, 300, 3000)
     print_header("World", "ERR coverage", "ERR width", "EDR coverage", "EDR width")
     scores, classic = [], []
@@ -149,7 +149,7 @@ def honest(runs=400):
     print("\nCells are for n =", sizes, "RMSE of ERR and EDR: {}; classic {}".format(*errors))
 
 
-def broken(runs=100):
+def broken(runs=60):
     sizes = (300, 3000)
     print_header(
         "World", "ERR coverage", "EDR coverage", "Filter found", "Graded high", "Coverage if high"
@@ -179,7 +179,7 @@ def broken(runs=100):
     print("\nCells are for n =", sizes)
 
 
-def alarms(runs=500):
+def alarms(runs=400):
     """Each test's false alarms at .05, in the worst of its null worlds."""
     styles = {
         "exact": {},

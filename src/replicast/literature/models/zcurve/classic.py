@@ -78,6 +78,7 @@ def fit_classic(
         components=components,
         weights=best.weights,
         plausible=draws[central],
+        at_risk_limits=draws[central],
         err=err,
         edr=edr,
         odr=odr,

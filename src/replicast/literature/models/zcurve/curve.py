@@ -74,6 +74,8 @@ class ZCurve:
     weights: Floats
     plausible: Floats
     """(sets, components): weights that span the intervals."""
+    at_risk_limits: Floats
+    """Those of them that span the risk's."""
     err: Estimate
     edr: Estimate
     odr: Estimate
@@ -123,7 +125,8 @@ class ZCurve:
 
     def _risks(self, z: Floats, mean: float = 0.0) -> Estimates:
         nulls, results = self.components.null_results(z, mean), self.components.results_beyond(z)
-        return _spanned(np.clip((self._sets @ nulls.T) / (self._sets @ results.T), 0, 1))
+        sets = np.vstack([self.weights, self.at_risk_limits])
+        return _spanned(np.clip((sets @ nulls.T) / (sets @ results.T), 0, 1))
 
     @cached_property
     def _sets(self) -> Floats:

@@ -74,14 +74,20 @@ class _Curve:
         }
 
     @cached_property
-    def plausible(self) -> Floats:
-        limits = (self._placed(region, region.spanning(self.level)) for region in self.regions)
-        return np.vstack([self.estimates["habits"], *limits])
+    def limits(self) -> dict[str, Floats]:
+        """For each rate, the weights at its limits."""
+        found: dict[str, list[Floats]] = {}
+        for region in self.regions:
+            for name, weights in region.at_level(self.level).items():
+                found.setdefault(name, []).append(self._placed(region, weights))
+        return {name: np.vstack(parts) for name, parts in found.items()}
 
     def rate(self, name: str) -> Estimate:
+        sets = np.vstack([self.estimates["habits"], self.limits[name]])
         # Rounding lets a limit reach α or 1 exactly.
-        digits = 10 - int(np.log10(self.components.alpha))
-        values = np.round(self.components.rate(name, self.plausible), digits)
+        values = np.round(
+            self.components.rate(name, sets), 10 - int(np.log10(self.components.alpha))
+        )
         return Estimate(float(values[0]), float(values.min()), float(values.max()))
 
     @property
@@ -127,7 +133,7 @@ def fit_zcurve(
             # Without the user's word, the intervals allow for any filter that could go unseen.
             unseen = [] if complete else [Region(whole.behind(1, alpha))]
             narrower = _Curve([Region(whole), *unseen], level)
-            if narrower.rate("edr").low >= _LEAST_OF_ODR * odr.value:
+            if complete or narrower.rate("edr").low >= _LEAST_OF_ODR * odr.value:
                 curve, edr_from_significant = narrower, curve.rate("edr")
 
     main, weights = curve.regions[0].problem, curve.estimates["habits"]
@@ -135,7 +141,8 @@ def fit_zcurve(
         method="zcurve",
         components=curve.components,
         weights=weights,
-        plausible=curve.plausible,
+        plausible=np.vstack(list(curve.limits.values())),
+        at_risk_limits=np.vstack([sets for name, sets in curve.limits.items() if name != "err"]),
         err=curve.rate("err"),
         edr=curve.rate("edr"),
         odr=odr,

@@ -35,7 +35,7 @@ class Counts:
 
     def best_of(self, components: Bools | slice) -> MixtureWeights:
         """Solved to a thousandth in log-likelihood."""
-        tolerance = max(1e-3 / self.counts.sum(), 1e-10)
+        tolerance = max(1e-3 / self.counts.sum(), 1e-8)
         return fit_weights(self.likelihood[:, components], self.counts, tolerance=tolerance)
 
     def estimate(self, prior: Floats, variance_ratio: float = 1.0) -> Floats:

@@ -16,10 +16,12 @@ _HIGHEST_PRICE = 1000
 _STEPS_BETWEEN_PRICES = 5
 _ROUNDS = 3
 _TYPICAL_ROOT = np.array(2.0)
-_SINGLE_POWER_DF = 2.6
-_ERR_REACH, _STRICT_REACH, _MOST_UPWARD_REACH = 0.95, 1.2, 0.95
-_REACH = {50: 0.78, 300: 0.9, 3000: 1.15, 30_000: 1.25}
+_SINGLE_POWER_DF = 2.5
+_ERR_REACH, _STRICT_REACH, _OTHER_READINGS = 0.98, 1.2, 0.6
+_REACH = {50: 0.8, 300: 0.9, 3000: 1.15, 30_000: 1.25}
 """For EDR, by the number of results."""
+_UPWARD = {0.7: 0.82, 0.85: 1.25}
+"""A further factor for EDR's upper limit, by ERR. Strong literatures lie closest to the edge."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,7 @@ def trace(
     prices = np.geomspace(0.3 / total, _HIGHEST_PRICE, _RUNGS)
     cost = (1 + prices[:, None] * slopes[:, None, :]).reshape(-1, len(best))
     batch = np.broadcast_to(counts, (len(cost), len(counts)))
-    solved = fit_weights(likelihood, batch, cost=cost, tolerance=max(1e-3 / total, 1e-10)).weights
+    solved = fit_weights(likelihood, batch, cost=cost, tolerance=max(1e-3 / total, 1e-8)).weights
     paths = []
     for slope, found in zip(slopes, solved.reshape(len(slopes), _RUNGS, -1), strict=True):
         corners = np.vstack([best, found, np.eye(len(best))[slope.argmin()]])
@@ -111,7 +113,8 @@ class Region:
         freedom is too few. It is tested with more.
         """
         scale = self.variance_ratios[way]
-        found = [ways[way].at(roots * self._reach(way) * scale**0.5) for ways in self._paths]
+        reach, (main, *others) = roots * self._reach(way) * scale**0.5, self._paths
+        found = [main[way].at(reach), *(ways[way].at(reach * _OTHER_READINGS) for ways in others)]
         if way in (1, 3):
             places, deviances = self._singles
             accepted = (
@@ -128,18 +131,28 @@ class Region:
         A true mixture lies on the edge of the possible ones, where the deviance is not χ². It runs
         lower in small sets, which cannot tell components apart, and higher in large ones.
         """
+        if self.problem.components.window == 0:
+            return 1.0
         if self._rates[way // 2] == "err":
             return _ERR_REACH
         if self.problem.components.is_strict:
             return _STRICT_REACH
         results = self.problem.readings["habits"].counts.sum() / self.variance_ratios[way]
         reach = float(np.interp(np.log(results), np.log(list(_REACH)), list(_REACH.values())))
-        return min(reach, _MOST_UPWARD_REACH) if way == 3 else reach
+        err = self.problem.components.rate("err", self._paths[0][way].weights[0])
+        return (
+            reach * float(np.interp(err, *zip(*_UPWARD.items(), strict=True)))
+            if way == 3
+            else reach
+        )
 
-    def spanning(self, level: float) -> Floats:
-        """(sets, components): the weights at every limit."""
+    def at_level(self, level: float) -> dict[str, Floats]:
+        """For each rate, (sets, components): the weights at its two limits."""
         root = np.array([critical_z(1 - level)])
-        return np.vstack([self.limits(way, root)[:, 0] for way in range(2 * len(self._rates))])
+        return {
+            name: np.vstack([self.limits(2 * place + up, root)[:, 0] for up in (0, 1)])
+            for place, name in enumerate(self._rates)
+        }
 
     @cached_property
     def _singles(self) -> tuple[Floats, Floats]:
