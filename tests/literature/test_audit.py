@@ -158,7 +158,7 @@ def test_mismatches_are_counted_and_marked():
         "t(78) = 5.21, p = .03. t(98) = 2.10, p = .38. t(40) = 2.50, p = .017."
     )
     assert result.mismatches == (3, 2, 1)
-    assert "In 2 of 3 results that could be checked" in " ".join(repr(result).split())
+    assert "in 2 results, of 3 that could be checked" in " ".join(repr(result).split())
     assert result.to_frame()["consistent"].tolist() == [0, 0, 1]
     rows = list(result._summary().tables[-1].rows)
     assert ["does not match" in row[1] for row in rows] == [True, True, False]

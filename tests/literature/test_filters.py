@@ -98,7 +98,7 @@ def test_non_significant_results_narrow_edr_where_they_are_all_there():
     assert holds(fit.edr, edr)
     assert holds(fit.err, err)
     assert fit.edr.high - fit.edr.low < (before.high - before.low) / 2
-    assert "narrows the interval of EDR" in words(result)
+    assert "narrows the interval of the discovery rate" in words(result)
     assert result.confidence.grade == "medium"
 
 

@@ -54,7 +54,7 @@ def describe(result: Audit) -> Summary:
     notes, background = list(_cautions(result)), list(_background(result))
     tables = [shape_tests.table(result.tests)]
     if first is None:
-        answer = [_count(result), together, "They are too few to say how many would replicate."]
+        answer = [_count(result), together, "That is too few to say how many would replicate."]
     elif isinstance(first, ZCurve):
         answer = [zcurve.replication(first, level), _real_repeats(result), zcurve.risk(first)]
         notes = [*zcurve.notes(first), together, *notes]
@@ -146,10 +146,10 @@ def _cautions(result: Audit) -> Iterator[str]:
     findings, curve = result._findings, result.zcurve
     checked, found, decisive = result.mismatches
     if found:
-        change = f"; for {decisive:,} that changes significance" if decisive else ""
+        change = f"; in {decisive:,} that changes significance" if decisive else ""
         yield (
-            f"In {found:,} of {counted(checked, 'result')} that could be checked, p does not match "
-            f"its statistic{change}. They are marked among the findings."
+            f"p does not match its statistic in {counted(found, 'result')}, of {checked:,} that "
+            f"could be checked{change}. The list of findings marks each."
         )
     if result._is_said_complete and curve and not curve.is_complete:
         yield f"{spelled('complete', True)} was set aside: the results show that some are missing."

@@ -28,7 +28,6 @@ LABELS = {
     "edr": "Expected discovery rate (EDR)",
     "odr": "Observed discovery rate (ODR)",
     "false_discovery_risk": "False discovery risk",
-    "negligible_effect_risk": "Risk of negligible effects",
     "file_drawer_ratio": "File-drawer ratio",
 }
 _MEANINGS = {
@@ -36,7 +35,6 @@ _MEANINGS = {
     "edr": "tests run that were significant",
     "odr": "results here that are significant",
     "false_discovery_risk": "ceiling on the share of false positives",
-    "negligible_effect_risk": "the same, if tiny effects count as false",
     "file_drawer_ratio": "non-significant tests per significant one",
 }
 WHY_IT_DIFFERS = {
@@ -90,8 +88,9 @@ def table(fit: ZCurve, level: float) -> TextTable:
     rows = [
         (LABELS[key], with_interval(found, form(key)), _MEANINGS[key])
         for key, found in fit.estimates.items()
+        if key != "negligible_effect_risk" and (key != "odr" or found.value < 1)
     ]
-    return TextTable(fit.method, ("", f"Estimate ({interval_name(level)})", "Meaning"), rows)
+    return TextTable("", ("", f"Estimate ({interval_name(level)})", "Meaning"), rows)
 
 
 def bounds_table(fit: ZCurve) -> list[TextTable]:
@@ -116,7 +115,8 @@ def notes(fit: ZCurve) -> Iterator[str]:
     if before := fit.edr_from_significant:
         yield (
             "The non-significant results appear to be all there, and were used. That narrows the "
-            f"interval of EDR from {_points(before)} points to {_points(fit.edr)}."
+            f"interval of the discovery rate (EDR) from {_points(before)} points to "
+            f"{_points(fit.edr)}."
         )
 
 
@@ -127,6 +127,10 @@ def _points(estimate: Estimate) -> str:
 def background(fit: ZCurve) -> Iterator[str]:
     yield _selection(fit)
     yield _safe_alpha(fit)
+    yield (
+        "If effects too small for these studies to detect counted as false too, the ceiling on "
+        f"false positives would be {percent(fit.negligible_effect_risk.value)}."
+    )
     if possible := [f"p < {p_number(each)}" for each in fit.filters.possible]:
         yield f"The intervals allow for a possible filter at {listed(possible, last='or')}."
     if fit.excess.p_value < _CLEAR_EXCESS:
@@ -180,8 +184,8 @@ def confidence(fit: ZCurve) -> Confidence:
     aside, moves = fit.without_just_significant, ""
     if aside:
         moves = (
-            f" Without the just-significant results, ERR goes from {percent(fit.err.value)} to "
-            f"{percent(aside.err)}."
+            f" Without the just-significant results, the replication rate goes from "
+            f"{percent(fit.err.value)} to {percent(aside.err)}."
         )
     if units < _ENOUGH:
         count = counted(units, "significant result" if units == fit.fitted else "paper")

@@ -35,6 +35,7 @@ _RATES = ("err", "edr")
 _JUST_SIGNIFICANT = 0.11
 """Results are just significant down to this share of their filter's level."""
 _CERTAIN_HEAP = 0.001
+_FAR_FILTER = 0.001
 _FEWEST_NON_SIGNIFICANT = 30
 _SIGN_OF_MISSING, _PROOF_OF_MISSING = 7.0, 12.0
 _LEAST_OF_ODR = 0.4
@@ -136,6 +137,10 @@ def fit_zcurve(
             if complete or narrower.rate("edr").low >= _LEAST_OF_ODR * odr.value:
                 curve, edr_from_significant = narrower, curve.rate("edr")
 
+    err, edr = curve.rate("err"), curve.rate("edr")
+    if any(each < _FAR_FILTER for each in filters.clear):
+        # One weak result then stands for countless tests, and only ERR bounds EDR from above.
+        edr = edr._replace(high=max(edr.high, err.high))
     main, weights = curve.regions[0].problem, curve.estimates["habits"]
     return ZCurve(
         method="zcurve",
@@ -143,8 +148,8 @@ def fit_zcurve(
         weights=weights,
         plausible=np.vstack(list(curve.limits.values())),
         at_risk_limits=np.vstack([sets for name, sets in curve.limits.items() if name != "err"]),
-        err=curve.rate("err"),
-        edr=curve.rate("edr"),
+        err=err,
+        edr=edr,
         odr=odr,
         edr_ceilings=curve.edr_ceilings,
         odr_floors=odr_floors,
