@@ -19,6 +19,8 @@ _PILOT, _FEWEST = 128, 48
 _MOST_ROUNDS = 6
 _ENOUGH_TO_ADAPT = 25
 _NEGLIGIBLE = 1e-9
+# The models' weights lie on plateaus of their own, which Pareto k can take for a heavy tail.
+_AMPLE_ESS = 4000
 # Models lie this far apart on a coordinate of their own, so that no two climbs are merged.
 _SPACING = 10
 
@@ -71,7 +73,7 @@ def sample_models(
         if attempt:
             (mixed,), (k,) = psis.smooth(log_weights[None] + np.log(shares + 1e-300)[model])
             diagnostics = Diagnostics(float(effective_size(mixed)), float(k), "importance")
-            if diagnostics.is_reliable:
+            if diagnostics.is_reliable or diagnostics.ess > _AMPLE_ESS:
                 return ModelDraws(log_evidence, model, points, np.exp(log_weights), diagnostics)
             draws *= 2
         for at in np.flatnonzero(shares > _NEGLIGIBLE):
