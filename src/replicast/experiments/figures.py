@@ -51,7 +51,7 @@ def _of_groups(result: AbResult) -> dict[str, Callable[[], Canvas]]:
     for name, group in list(result.groups.items())[:_MOST_ROWS]:
         kind, draw = next(iter(figures(group).items()))
         found[f"{kind}-{name}"] = (
-            partial(_claimed, group, f"{name}: ") if kind == "claimed" else draw
+            partial(_claimed, group, f"{result._by} {name}: ") if kind == "claimed" else draw
         )
     return found
 

@@ -25,7 +25,7 @@ from replicast.spelling import spelled
 _TITLE = "Corrected lifts of A/B tests"
 _FEW_TESTS, _MANY_TESTS = 100, 1000
 _GRADES = ("low", "medium", "high")
-_LUCK_ONLY = "tests ran to their planned size, and lifts last"
+_LUCK_ONLY = "tests ran to their planned size, no results were dropped unseen, and lifts last"
 _LIKELIHOODS = {
     "counts": (
         "Lifts were log risk ratios, and each test entered through the binomial likelihood of its "
@@ -135,7 +135,7 @@ def lift_form(result: AbResult) -> Callable[[float], str]:
 def _change(share: float) -> str:
     if not abs(share) > 0:
         return percent(share)
-    size = number(100 * share, 2) if abs(share) >= 1e-5 else fixed(100 * share, 3)
+    size = number(round(100 * share, 1 if abs(share) > 0.01 else 9), 2)
     return f"{'+' if share > 0 else ''}{size}%"
 
 
@@ -341,11 +341,10 @@ def confidence(result: AbResult) -> Confidence:
         return Confidence("low", f"The correction rests on only {counted(prior.tests, 'test')}.")
     if not score or score.winners < 0.9 * result.winners.count:
         return Confidence("medium", f"Only holdouts of the winners could show that {_LUCK_ONLY}.")
-    reach = 1.5 * score.se
-    if (
-        prior.tests < _MANY_TESTS
-        or not forecast.low + reach < score.holdout < forecast.high - reach
-    ):
+    # Unseen faults flatter the winners, so the holdouts must be furthest from the lesser gain.
+    room = (score.holdout - forecast.low, forecast.high - score.holdout)
+    to_less, to_more = room[::-1] if prior.lower_is_better else room
+    if prior.tests < _MANY_TESTS or to_less < 2.5 * score.se or to_more < score.se:
         return Confidence("medium", f"The holdouts do not settle whether {_LUCK_ONLY}.")
     return Confidence(
         "high", "The archive is large, and its holdouts lie well inside the interval."
