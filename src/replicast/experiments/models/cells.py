@@ -9,7 +9,7 @@ from replicast.experiments.models.trials import Chance, CountTrials, NormalTrial
 from replicast.numerics.arrays import Bools, Floats, Ints
 
 _LOG_SE_STEP = 0.35
-_FEW_CELLS = 500
+_FEW_CELLS, _TESTS_FOR_CHANCES = 500, 600
 
 
 class Bar(NamedTuple):
@@ -52,19 +52,30 @@ class Cells:
         steps, stratum = np.unique(np.floor(max(3, fineness) * down[central]), return_inverse=True)
         self.strata = np.eye(len(steps))[stratum]
         """Narrow ranges of precision, as (cells, strata)."""
-        members = self.strata.T * self.counts
-        self.average = members / members.sum(axis=1, keepdims=True)
-        """Turns a value for each cell into one for each stratum."""
-        normal = self.trials.normal
-        self.typical = NormalTrials(*(self.average @ part for part in vars(normal).values()))
+        # A count's chance of winning jumps about with its total, so it is averaged over many tests.
+        of_stratum = stratum[self.of_test]
+        members = np.bincount(of_stratum)
+        wanted = np.minimum(members, 1 + members * _TESTS_FOR_CHANCES // len(z))
+        places = [
+            start + (2 * np.arange(some) + 1) * size // (2 * some)
+            for start, size, some in zip(members.cumsum() - members, members, wanted, strict=True)
+        ]
+        self.sample = trials.take(np.lexsort((log_se, of_stratum))[np.concatenate(places)])
+        self._average = np.repeat(np.diag(1 / wanted), wanted, axis=1)
+        normal = self.sample.normal
+        self.typical = NormalTrials(*(self._average @ part for part in vars(normal).values()))
+        """A test for each stratum."""
         self._chances: dict[tuple[float, int], Chance] = {}
 
     def chance(self, z: float, side: int, means: Floats, sds: Floats) -> Floats:
-        """Of a z beyond this one, above (`side` 1) or below its negative, for each stratum."""
+        """Of a z beyond this one, above (`side` 1) or below its negative, for each stratum.
+
+        The components are those of `sample`.
+        """
         if (z, side) not in self._chances:
-            trials = self.trials if side > 0 else self.trials.mirrored
+            trials = self.sample if side > 0 else self.sample.mirrored
             self._chances[z, side] = trials.chance_above(z)
-        chance: Floats = self.average @ self._chances[z, side](side * means, sds)
+        chance: Floats = self._average @ self._chances[z, side](side * means, sds)
         return chance
 
 

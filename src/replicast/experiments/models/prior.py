@@ -36,7 +36,8 @@ class Trend(NamedTuple):
     def log_tilt(self, trials: Trials, means: Floats, se_range: SeRange) -> Floats:
         """What is added to the log weights, as (tests, components).
 
-        A total is negative binomial, about the usual one times what the lift adds to it.
+        A total lies about the usual one times what the lift adds to it. It is negative binomial
+        where luck is most of its spread, and lognormal where the tests' sizes are.
         """
         if not self.tilt:
             return np.zeros((len(trials), 1))
@@ -44,7 +45,10 @@ class Trend(NamedTuple):
         usual = 1 / (treated * (1 - treated) * se_range.typical**2)
         total, shape = usual / se_range.relative(trials) ** 2, usual * self.tilt / (1 - self.tilt)
         added = treated * np.expm1(np.minimum(means, LARGEST_LIFT))
-        tilt = total * np.log1p(added) - (total + shape) * np.log1p((1 - self.tilt) * added)
+        caused = np.log1p(added)
+        by_luck = total * caused - (total + shape) * np.log1p((1 - self.tilt) * added)
+        by_size = self.tilt * usual * caused * (np.log(total / usual) - caused / 2)
+        tilt = self.tilt * by_luck + (1 - self.tilt) * by_size
         relative: Floats = tilt - tilt.max(axis=1, keepdims=True)
         return np.maximum(relative, -60)
 

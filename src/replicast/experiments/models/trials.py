@@ -218,16 +218,18 @@ class CountTrials(Trials):
         top = np.where(self.z > threshold, self.treatment_successes, top)
         can_pass = self._with_treatment_successes(top).z > threshold
         fewest = np.floor(self._crossing(threshold, least, top)) + 1
-        # Half a count for continuity, and up to a sixth for skew (Peizer and Pratt 1968).
+        # Half a count for continuity, and sixths for skew and spread (Peizer and Pratt 1968).
         skew = (1 - 2 * self.treatment_n / n) * (1 - 2 * total / n)
         edge = self._with_treatment_successes(np.minimum(fewest, most) - 0.5 + skew / 6)
         curve, best = _Likelihood(edge), edge._raw_lift[:, None]
         peak = curve.height(best)
+        rarer = np.minimum(total, n - total)[:, None]
+        evening = 2 * rarer / (rarer + 1 / 6)
 
         def chance(means: Floats, sds: Floats) -> Floats:
             found = edge.update_narrow(means, sds)
             reached = found.log_evidence - np.log(found.variance / np.square(sds)) / 2
-            root = np.sign(means - best) * np.sqrt(np.maximum(2 * (peak - reached), 0))
+            root = np.sign(means - best) * np.sqrt(np.maximum(evening * (peak - reached), 0))
             return np.where(can_pass[:, None], special.ndtr(root), 0)
 
         return chance
