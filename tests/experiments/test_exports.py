@@ -7,6 +7,7 @@ import pytest
 import replicast
 from replicast import InputError
 from replicast.core.datasets import locate
+from replicast.numerics.tails import p_from_z
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +52,7 @@ def snapshots(table, times, column="date"):
         ("experiment_id,users,converted,variant_id", 0, 1),
         ("name,units,conversions,experiment_group", "A", "B"),
         ("flag_key,exposures,events,variation_key", "off", "on"),
+        ("Activity,Delivered,Clicks,Experience", "Experience A", "Experience B"),
         ("test,n,successes,arm", "C", "T"),
     ],
 )
@@ -165,6 +167,13 @@ def test_lifts_in_percent_beside_empty_controls(long, clean):
     assert result.account.excluded == {"a control": len(clean.se)}
     assert result.se == pytest.approx(clean.se, abs=1e-5)
     assert f"lift of +{clean.winners.claimed:.0%}" in repr(result)
+
+
+def test_lifts_in_points_or_with_only_a_p_value(clean):
+    points = replicast.ab({"Lift (%)": 100 * clean.claimed, "se": 100 * clean.se})
+    assert f"lift of +{clean.winners.claimed:.0%}" in repr(points)
+    tested = replicast.ab({"lift": clean.claimed, "p": p_from_z(clean.claimed / clean.se)})
+    assert tested.se == pytest.approx(clean.se, rel=1e-4)
 
 
 @pytest.mark.parametrize(

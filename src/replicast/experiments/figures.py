@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from replicast.core.estimates import Estimate
 from replicast.experiments.result import AbResult
 from replicast.experiments.words import (
+    as_shown,
     confidence,
     in_percent,
     is_clear,
@@ -26,7 +27,6 @@ from replicast.render.figures.style import BLUE, GHOST, ORANGE, SKY
 from replicast.render.phrases import counted, interval_name, with_interval
 
 _MOST_ROWS = 15
-_LARGEST_LOG_RATIO = 20
 
 
 def figures(result: AbResult) -> dict[str, Callable[[], Canvas]]:
@@ -85,20 +85,13 @@ def _draw_both_lifts(
     draw_rows(canvas, scale, rows, height=19, reference=0)
 
 
-def _shown(result: AbResult, lifts: ArrayLike) -> Floats:
-    """Log ratios are drawn as gains, and other lifts as they are."""
-    lifts = np.asarray(lifts, dtype=float)
-    is_ratio = result.prior.scale == "log-ratio"
-    return np.expm1(np.minimum(lifts, _LARGEST_LOG_RATIO)) if is_ratio else lifts
-
-
 def _scale(result: AbResult, label: str, *lifts: ArrayLike) -> Scale:
     form = as_percent if in_percent(result) else plain
-    return linear(label, 0, *(_shown(result, some) for some in lifts), form=form)
+    return linear(label, 0, *(as_shown(result, some) for some in lifts), form=form)
 
 
 def _mark(result: AbResult, lift: Estimate, colour: str, marker: str) -> Mark:
-    return Mark(Estimate(*_shown(result, lift)), colour, marker)
+    return Mark(Estimate(*as_shown(result, lift)), colour, marker)
 
 
 def _claimed(result: AbResult, group: str = "") -> Canvas:
@@ -153,7 +146,7 @@ def _tests(result: AbResult) -> Canvas:
     y = _scale(result, "Corrected lift", lift[inside], ends / 3)
     panel = Panel(canvas, x, y, height=250)
     panel.diagonal()
-    across, up = _shown(result, [claimed, lift])
+    across, up = as_shown(result, [claimed, lift])
     for key, rows in zip(keys, (~won, won), strict=True):
         panel.cloud(across[rows], up[rows], key.colour, int(rows.sum()), key.mark)
     corner = 0.92 * min(x.high, y.high)

@@ -8,7 +8,7 @@ from replicast.tables.vocabulary import ESTIMATE_ROLES, Roles, statistic_roles
 HOLDOUT = "holdout_"
 
 _ARMS = {
-    "control": ("control", "baseline", "a", "c", "ctrl", "original"),
+    "control": ("control", "baseline", "a", "c", "ctrl", "original", "champion"),
     "treatment": ("treatment", "variant", "b", "t", "test", "variation", "treated", "challenger"),
 }
 _MEASURES = {
@@ -16,6 +16,7 @@ _MEASURES = {
         *("n", "visitors", "unique visitors", "users", "units", "impressions", "sample size"),
         *("count", "size", "trials", "samples", "exposures", "participants", "subjects"),
         *("assignments", "sessions", "visits", "recipients", "views", "denominator value"),
+        *("delivered", "sent"),
     ),
     "successes": (
         *("successes", "unique conversions", "conversions", "clicks", "events", "converted"),
@@ -44,13 +45,14 @@ _ARM_ROLES: Roles = {
 AB_ROLES: Roles = {
     "test": (
         *("test", "test id", "experiment id", "experiment key", "experiment", "test name"),
-        *("experiment name", "campaign id", "campaign", "campaign name", "flag key", "name", "id"),
+        *("experiment name", "campaign id", "campaign", "campaign name", "flag key", "activity"),
+        *("name", "id"),
     ),
     "name": ("test name", "experiment name", "campaign name"),
     "variant": (
         *("variant", "variation", "variant name", "variation name", "arm", "experiment group"),
         *("test group", "group", "group name", "treatment", "condition", "bucket", "branch"),
-        *("version", "variant id", "variation id", "variant key", "variation key"),
+        *("version", "variant id", "variation id", "variant key", "variation key", "experience"),
     ),
     "is_control": ("is baseline", "is baseline variation", "baseline", "control"),
     "metric": ("metric name", "metric id", "metric key", "goal", "goal name", "kpi"),
@@ -71,7 +73,7 @@ _CONTROL_LABELS = (
     rf"({_CONTROL})( (group|arm|variant|variation))?",
     rf".*\b({_CONTROL})\b.*",
     "default|off|false|existing|current|champion|reference|status quo",
-    "((variant|variation|version|group|arm|v) ?)?[a0]",
+    "((variant|variation|version|group|arm|experience|v) ?)?[a0]",
 )
 GUESSED, NO_CONTROL = len(_CONTROL_LABELS) - 2, len(_CONTROL_LABELS)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from replicast.core.account import Account
-from replicast.core.options import Layout, Source, refuse_given
+from replicast.core.options import Layout, Scale, Source, refuse_given
 from replicast.errors import InputError
 from replicast.experiments.comparisons import Comparisons
 from replicast.experiments.headers import AB_ROLES as AB_ROLES, HOLDOUT
@@ -21,6 +21,7 @@ from replicast.tables.table import Table, read_table
 
 MOST_ROWS, MOST_GROUPS = 1_000_000, 200
 _LARGEST = 1e30
+_PERCENT = re.compile("%|percent|pct", re.IGNORECASE)
 _N, _SUCCESSES, _MEAN, _SD = range(4)
 _MEASURES: dict[Kind, list[int]] = {
     "counts": [_N, _SUCCESSES],
@@ -50,7 +51,7 @@ class AbTable:
     """Those of test, name and variant that the table has."""
     metric: str
     estimates: str
-    """Their scale, or "percent" for relative lifts that were printed so."""
+    """Their scale, or "percent" or "percent points" for lifts such as 8.9% or 8.9."""
 
     def name(self, at: int) -> str:
         test = self.labels.get("name", self.labels.get("test"))
@@ -172,15 +173,22 @@ def _read(table: Table, arms: list[str], prefix: str, groups: Ints) -> tuple[Flo
     glance = table.sample(1 + len(table) // 1000)
     with np.errstate(all="ignore"):
         is_modest = typical(glance.numbers("estimate") / glance.numbers("se")) < 4
-    rows = read_rows(table, prefix, presumed="difference" if is_modest else "ratio-own-se")
+    presumed: Scale = "difference" if is_modest else "ratio-own-se"
+    rows = read_rows(table, prefix, presumed=presumed)
+    if np.isnan(rows.se).all() and table.has(prefix + "estimate", prefix + "p"):
+        rows = read_rows(table, prefix, presumed=presumed, for_pooling=True)
     if np.isnan(rows.se).all() and not prefix:
         raise table.lacks(_NEEDED)
     extreme = (np.abs(rows.estimate) > _LARGEST) | (rows.se > _LARGEST) | (rows.se < 1 / _LARGEST)
     if extreme.any():
         place = f"{table.source}, row {table.rows[extreme.argmax()]}"
         raise InputError(f"{place}: the estimate or its se is too extreme. Change the units.")
-    in_percent = not rows.scale and table.has("estimate") and table.is_in_percent("estimate")
-    return np.array([[rows.estimate, rows.se]]), "percent" if in_percent else rows.scale
+    numbers = np.array([[rows.estimate, rows.se]])
+    if rows.scale or not table.has("estimate"):
+        return numbers, rows.scale
+    if table.is_in_percent("estimate"):
+        return numbers, "percent"
+    return numbers, "percent points" if _PERCENT.search(table.header("estimate")) else ""
 
 
 def _read_holdouts(table: Table, arms: list[str], groups: Ints) -> Floats | None:
@@ -236,7 +244,7 @@ def _successes(table: Table, arm: str, n: Floats, groups: Ints) -> Floats:
 
 def _successes_from_rates(table: Table, role: str, n: Floats) -> Floats:
     rates = table.numbers(role)
-    says_percent = re.search("%|percent|pct", table.header(role), re.IGNORECASE)
+    says_percent = _PERCENT.search(table.header(role))
     if not table.is_in_percent(role) and (says_percent or np.sum(rates > 1) > len(rates) / 10):
         table.note("The rates were read as percentages.")
         rates = rates / 100

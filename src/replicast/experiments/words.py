@@ -4,11 +4,13 @@ import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from replicast.core.estimates import Estimate
 from replicast.experiments.models.archive import Average
+from replicast.experiments.models.trials import LARGEST_LIFT
 from replicast.experiments.result import AbResult
-from replicast.numerics.arrays import Ints
+from replicast.numerics.arrays import Floats, Ints
 from replicast.render.phrases import (
     counted,
     fixed,
@@ -122,14 +124,19 @@ def surest_first(result: AbResult) -> Ints:
 
 
 def in_percent(result: AbResult) -> bool:
-    return result.prior.scale == "log-ratio" or result._setting.table.estimates == "percent"
+    return result.prior.scale == "log-ratio" or "percent" in result._setting.table.estimates
+
+
+def as_shown(result: AbResult, lifts: ArrayLike) -> Floats:
+    """Relative lifts as shares of the control, and others in their own units."""
+    lifts = np.asarray(lifts, dtype=float)
+    if result.prior.scale == "log-ratio":
+        return np.expm1(np.minimum(lifts, LARGEST_LIFT))
+    return lifts / 100 if result._setting.table.estimates == "percent points" else lifts
 
 
 def lift_form(result: AbResult) -> Callable[[float], str]:
-    """Log ratios are shown as percentage changes, and other lifts in their own units."""
-    if result.prior.scale == "log-ratio":
-        return lambda log_ratio: _change(math.expm1(min(log_ratio, 700)))
-    return _change if in_percent(result) else number
+    return (lambda lift: _change(float(as_shown(result, lift)))) if in_percent(result) else number
 
 
 def _change(share: float) -> str:
