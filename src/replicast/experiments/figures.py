@@ -17,7 +17,6 @@ from replicast.experiments.words import (
     surest_first,
     units,
 )
-from replicast.numerics.arrays import Floats
 from replicast.numerics.tails import with_limits
 from replicast.render.figures.canvas import Canvas, Key
 from replicast.render.figures.panel import Panel

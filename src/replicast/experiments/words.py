@@ -129,10 +129,10 @@ def in_percent(result: AbResult) -> bool:
 
 def as_shown(result: AbResult, lifts: ArrayLike) -> Floats:
     """Relative lifts as shares of the control, and others in their own units."""
-    lifts = np.asarray(lifts, dtype=float)
+    given: Floats = np.asarray(lifts, dtype=float)
     if result.prior.scale == "log-ratio":
-        return np.expm1(np.minimum(lifts, LARGEST_LIFT))
-    return lifts / 100 if result._setting.table.estimates == "percent points" else lifts
+        return np.expm1(np.minimum(given, LARGEST_LIFT))
+    return given / 100 if result._setting.table.estimates == "percent points" else given
 
 
 def lift_form(result: AbResult) -> Callable[[float], str]:
