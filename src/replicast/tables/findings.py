@@ -10,7 +10,6 @@ from replicast.core.findings import (
     NOT_A_DISCOVERY_CLAIM,
     Findings,
     Reading,
-    without_unusable as without_unusable,
 )
 from replicast.core.options import Layout, Scale
 from replicast.core.paper_labels import paper_of

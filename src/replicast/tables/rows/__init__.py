@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from replicast.core.findings import Reading
 from replicast.core.options import Scale
 from replicast.errors import InputError
-from replicast.numerics.arrays import Bools, Column
+from replicast.numerics.arrays import Bools
 from replicast.tables.effects import Measure
+from replicast.tables.rows.mixed import merged, ratios_among_differences
 from replicast.tables.rows.pooled import PoolingReader
 from replicast.tables.rows.reader import Reader, Rows as Rows
 from replicast.tables.table import Table
@@ -35,7 +35,7 @@ def read_rows(
 
     with table.checking():
         reader = new_reader(table, arm)
-        is_ratio = None if measure else reader.scales.ratios_among_differences()
+        is_ratio = None if measure else ratios_among_differences(reader.effect_columns)
         if is_ratio is None:
             return reader.read(presumed, measure)
         ratios = read(is_ratio, "ratio")
@@ -52,27 +52,4 @@ def read_rows(
                 f"{other}. They cannot be pooled together: put each kind in a table of its own."
             )
         table.note(f"{is_ratio.sum():,} of the estimates were read as ratios, and the others not.")
-        return _merged(is_ratio, ratios, others, for_pooling)
-
-
-def _merged(is_ratio: Bools, ratios: Rows, others: Rows, are_alike: bool) -> Rows:
-    def both(first: Column | None, second: Column | None) -> Column:
-        kind = next(part.dtype for part in (first, second) if part is not None)
-        missing = {"O": "", "b": False}.get(kind.kind, np.nan)
-        whole = np.full(len(is_ratio), missing, dtype=kind)
-        for rows, part in ((is_ratio, first), (~is_ratio, second)):
-            whole[rows] = missing if part is None else part
-        return whole
-
-    def by_name(first: dict[str, Column], second: dict[str, Column]) -> dict[str, Column]:
-        return {name: both(first.get(name), second.get(name)) for name in first | second}
-
-    return replace(
-        ratios if are_alike else replace(ratios, scale="", measure=""),
-        estimate=both(ratios.estimate, others.estimate),
-        se=both(ratios.se, others.se),
-        n=both(ratios.n, others.n),
-        reading=Reading(*map(both, ratios.reading, others.reading)),
-        columns=by_name(ratios.columns, others.columns),
-        unusable=by_name(ratios.unusable, others.unusable),
-    )
+        return merged(is_ratio, ratios, others, for_pooling)

@@ -3,27 +3,24 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
 
 from replicast.core.findings import Reading
 from replicast.core.options import Scale, refuse_given
-from replicast.errors import InputError
 from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Column, Floats
 from replicast.tables import summaries, values
 from replicast.tables.effects import Measure, read_effects
 from replicast.tables.identifiers import row_labels
 from replicast.tables.rows import printed
-from replicast.tables.rows.candidates import SAMPLE_ROWS, Candidate, Candidates
+from replicast.tables.rows.agreement import Agreement
+from replicast.tables.rows.candidates import SAMPLE_ROWS, Candidates
+from replicast.tables.rows.effect_columns import EffectColumns
 from replicast.tables.rows.estimates import Effect, Estimates, Seen
 from replicast.tables.rows.printed import Span, typical
-from replicast.tables.rows.scales import Scales
 from replicast.tables.rows.statistics import Statistic, Statistics, z_of_t
 from replicast.tables.table import Table
 
 NOT_ESTIMABLE = "not estimable"
-_MISMATCH = 0.15
-_NEGLIGIBLE = 0.05
 _ANALYSED_AS = {"ratio": "log-ratio", "correlation": "fisher-z"}
 _MEASURE_OF = {"log-ratio": "ratio", "fisher-z": "correlation", "d": "standardised mean difference"}
 
@@ -63,22 +60,23 @@ class Reader:
         self.candidates = Candidates(table, arm)
         self.statistics = Statistics(self.candidates)
         self.estimates = Estimates(self.candidates, self.statistics)
-        self.scales = Scales(self.estimates)
+        self.effect_columns = EffectColumns(self.estimates)
+        self.agreement = Agreement(self.statistics, self.for_pooling)
         self.nothing = self.candidates.numbers(None)
         self.value = self.se = self.z = self.sign = self.nothing
         self.scale = self.measure = self.name = ""
         self.from_p: tuple[Bools, Reading] | None = None
         self.columns: dict[str, Column] = {}
         self.unusable: dict[str, Bools] = {}
-        self.mismatches = np.full(len(self.candidates.sample), np.nan)
         self.seen: Seen | None = None
-        self.hidden_df = np.nan
 
     def read(self, presumed: Scale | None, measure: Measure | None) -> Rows:
         self._read_sizes()
         if not (measure and self._read_arms(measure)):
             refuse_given("without the counts or means of two arms", measure=measure)
-            self._read_all(self.scales.choose(for_pooling=self.for_pooling, presumed=presumed))
+            self._read_all(
+                self.effect_columns.choose(for_pooling=self.for_pooling, presumed=presumed)
+            )
         if not self.candidates.arm and 2 < len(self.table) <= SAMPLE_ROWS and self.name:
             self._find_summaries()
         self._explain_silence()
@@ -137,14 +135,15 @@ class Reader:
             return
         self.seen = self.estimates.seen(effect) if self._is_worth_seeing(effect) else None
         size = as_printed / own_se if effect.form == "r" and effect.has_se else self.value / self.se
-        if self.seen and not self._stands(effect, self.seen):
+        if self.seen and not self.agreement.stands(effect, self.seen):
+            self.sign = self.nothing if self.agreement.is_overruled else self.sign
             return
         df = self.estimates.df(effect, columns.numbers)
         if self.seen and not (df > 0).any():
-            df = self._df_of_interval(effect, self.seen)
+            df = self.agreement.df_of_interval(effect, self.seen)
         self.statistics.check_t_df(df, ~np.isnan(size))
         if self.seen:
-            self._compare(effect.estimate, self.seen.z(loosely=True), self.seen.lacks_df)
+            self.agreement.compare(effect.estimate, self.seen.z(loosely=True), self.seen.lacks_df)
         self._take(Statistic("t", size, df, self.nothing), or_as_z=True)
 
     def _is_worth_seeing(self, effect: Effect) -> bool:
@@ -153,47 +152,6 @@ class Reader:
             or (effect.has_interval and effect.has_se)
             or len(self.table) > 2
         )
-
-    def _stands(self, effect: Effect, seen: Seen) -> bool:
-        """Whether estimate over se gives z, and not a printed statistic that says it better."""
-        z = seen.z(loosely=not effect.has_se)
-        for (kind, column), found in zip(self.statistics.named, self.statistics.seen, strict=True):
-            theirs = found.z_span()
-            if kind == "r" or np.isnan(theirs.low).all():
-                continue
-            apart = printed.gap(z, theirs)
-            if not printed.is_mostly(apart > 0.5 + 0.2 * np.minimum(theirs.low, 3), apart >= 0):
-                is_coarse = typical(z.high - z.low) > 2 * typical(theirs.high - theirs.low) + 0.02
-                shifts = np.abs(seen.value / seen.se) - found.size
-                is_coarse &= bool((np.abs(shifts) > _NEGLIGIBLE).any())
-                is_whole = not (np.isnan(theirs.low) & ~np.isnan(z.low)).any()
-                # The se of a d or an r is not that of its test.
-                is_better = is_coarse or (self.scale in ("d", "fisher-z") and kind == "t")
-                return not (is_better and is_whole and typical(apart) < 0.3)
-            misfit = printed.misfit_to_p(theirs, self.statistics.seen_p, found.lacks_df)
-            mine = printed.misfit_to_p(z, self.statistics.seen_p, True)
-            if typical(mine) < _MISMATCH or self.candidates.is_chosen("estimate"):
-                continue
-            if self.for_pooling or not typical(misfit) < _MISMATCH:
-                raise self._contradiction(effect.estimate, column, int(np.argmax(apart > 0.5)))
-            name = self.candidates.name(column)
-            self.table.note(
-                f"{self.name!r} over its se is not the row's test, so {name!r} was read."
-            )
-            self.sign = self.nothing
-            return False
-        return True
-
-    def _df_of_interval(self, effect: Effect, seen: Seen) -> Floats:
-        """An interval that is wider than its se implies belongs to a t."""
-        width = typical(seen.width)
-        is_alike = typical(np.abs(seen.width - width)) < 0.01
-        if self.statistics.p or effect.is_ratio or not (1.005 < width < 2.2 and is_alike):
-            return self.nothing
-        tail = (1 + np.nan_to_num(effect.spreads["ci_low"].says.level, nan=0.95)) / 2
-        df = float(special.stdtridf(tail, width * special.ndtri(tail)))
-        self.table.note(f"The intervals are those of a t with about {df:.0f} df, and were read so.")
-        return np.full(len(self.table), df)
 
     def _read_tests(self) -> None:
         statistics = self.statistics
@@ -213,7 +171,7 @@ class Reader:
                 has_se = self.seen is not None
                 is_used = is_open[:: self.candidates.step] & (has_se | ~seen.lacks_df)
                 ends = (np.where(is_used, end, np.nan) for end in seen.z_span())
-                self._compare(column, Span(*ends), seen.lacks_df)
+                self.agreement.compare(column, Span(*ends), seen.lacks_df)
             if kind in "zt":
                 # Some programs print a t without its sign.
                 sign = np.sign(found.value)
@@ -240,70 +198,29 @@ class Reader:
             kind = np.array(found.kind, dtype=object)
             self.columns["test"] = np.where(taken, kind, self.columns.get("test", ""))
 
-    def _compare(self, column: Candidate, z: Span, lacks_df: Bools) -> None:
-        """A `t` may be a time and a `z` a coordinate. The p beside them gives that away."""
-        statistics, columns = self.statistics, self.candidates
-        if statistics.p is None:
-            return
-        misfit = printed.misfit_to_p(z, statistics.seen_p, lacks_df)
-        as_t = lacks_df & printed.could_be_t(z, statistics.seen_p)
-        if (misfit >= 0).any():
-            columns.bound("p", statistics.p).count_as_used(columns.role("p"))
-        is_known = np.isnan(self.mismatches) & ~np.isnan(misfit)
-        self.mismatches[is_known] = ((misfit > _MISMATCH) & ~as_t)[is_known]
-        conflicts = printed.plainly_contradict(z, statistics.seen_p)
-        is_mostly = printed.is_mostly(conflicts & ~as_t, misfit >= 0)
-        if is_mostly and not columns.is_chosen(column.says.role):
-            raise self._contradiction(column, statistics.p, int(conflicts.argmax()))
-        if (conflicts & ~as_t).any():
-            name, first = columns.name(column), columns.sample.rows[(conflicts & ~as_t).argmax()]
-            if not self.table.holds_options:
-                self.table.note(
-                    f"Where {name!r} contradicts {columns.name(statistics.p)!r}, first in row "
-                    f"{first}, {name!r} was read."
-                )
-        if as_t.sum() > np.sum(z.high < statistics.seen_p.low - 0.02):
-            self.hidden_df = printed.likeliest_df(z, statistics.seen_p)
-
-    def _contradiction(self, first: Candidate, second: Candidate, at: int) -> InputError:
-        columns = self.candidates
-        one, other = columns.name(first), columns.name(second)
-        keep = columns.naming(second.says.role, None)
-        if first.says.role == "estimate" and self.statistics.p and self.statistics.named:
-            keep = columns.naming("estimate", first)
-        drop = f"{columns.naming(first.says.role, None)} to read {other!r}"
-        if self.for_pooling and first.says.role == "estimate":
-            role = next(r for r in ("se", "variance", "ci_low") if columns.of(r) or r == "ci_low")
-            drop = f"{columns.naming(role, None)} to take the se from {other!r}"
-        return InputError(
-            f"{self.table.source}, row {columns.sample.rows[at]}: the columns {one!r} and "
-            f"{other!r} contradict each other, here and in most rows. Give {drop}, or {keep} to "
-            f"read {one!r}."
-        )
-
     def _read_p(self) -> None:
         if self.statistics.p is None:
             return
         wanted = self._open
-        is_mismatched = len(self.table) <= SAMPLE_ROWS and (self.mismatches == 1).any()
+        is_mismatched = len(self.table) <= SAMPLE_ROWS and (self.agreement.mismatches == 1).any()
         coarse = self._coarse_sizes()
-        if not (wanted.any() or self.hidden_df > 0 or is_mismatched or coarse):
+        if not (wanted.any() or self.agreement.hidden_df > 0 or is_mismatched or coarse):
             return
         reading, columns = self.statistics.read_p(wanted)
         p = printed.span_of_p(reading, columns["p"])
         if is_mismatched:
-            self.columns["consistent"] = 1 - self.mismatches
+            self.columns["consistent"] = 1 - self.agreement.mismatches
         if coarse:
             agrees = (printed.gap(coarse, p) == 0) & (p.high - p.low < coarse.high - coarse.low)
             self.z = np.where(agrees, np.clip(self.z, p.low, p.high), self.z)
-        if self.hidden_df > 0:
+        if self.agreement.hidden_df > 0:
             lacks_df = np.isnan(self.columns.get("df1", np.nan))
             as_t = lacks_df & printed.could_be_t(Span(self.z, self.z), p)
             # A p such as .000 is only a bound, and the other rows tell the df.
             beyond = lacks_df & np.isinf(p.high) & (self.z > p.low)
             self.z = self.z.copy()
             self.z[beyond] = np.maximum(
-                z_of_t(self.z[beyond], np.array(self.hidden_df)), p.low[beyond]
+                z_of_t(self.z[beyond], np.array(self.agreement.hidden_df)), p.low[beyond]
             )
             name = self.candidates.name(self.statistics.p)
             self.table.note(f"{name!r} allows for df that the table lacks, so it gave the test.")
