@@ -41,12 +41,11 @@ def _separator(lines: list[str], score: Score) -> str:
     head = "\n".join(lines)
     dialect = clevercsv.Detector().detect(head, delimiters=list(",;\t|")) if head.strip() else None
     found: str = (dialect and dialect.delimiter) or _NO_SEPARATOR
-    spaced = max((score(_cells(line, " ")) for line in lines), default=0)
-    if best := max((score(_cells(line, found)) for line in lines), default=0):
-        # R's write.table quotes its headers, of which `Pr(>|t|)` has bars.
-        return " " if found == "|" and spaced > best else found
-    unsplit = (line for line in lines if len(_cells(line, found)) == 1)
-    return " " if any(score(_cells(line, " ")) > 1 for line in unsplit) else found
+    best = max((score(_cells(line, found)) for line in lines), default=0)
+    # R's write.table quotes its headers, of which `Pr(>|t|)` has bars.
+    unsplit = (line for line in lines if found == "|" or len(_cells(line, found)) == 1)
+    spaced = max((score(_cells(line, " ")) for line in unsplit), default=0)
+    return " " if spaced > max(best, 1) else found
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -1,8 +1,10 @@
-"""Effects from the raw results of two arms (counts, or means and sds), and from correlations."""
+"""Effects from the raw results of two arms (counts, or means and sds)."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,8 +12,8 @@ from scipy import special
 
 from replicast.errors import InputError
 from replicast.numerics.arrays import Bools, Column, Floats
-from replicast.numerics.tails import fisher_se
 from replicast.spelling import spelled
+from replicast.tables import values
 from replicast.tables.table import Table
 
 Measure = Literal["rr", "or", "rd", "g", "difference", "smd", "md"]
@@ -38,7 +40,7 @@ _TERSE = {f"{cell}i": name for cell, name in _CELLS.items()} | {
     for letter, name in (("e", "events"), ("s", "sd"))
     for arm in "etc12"
 }
-_FRACTION = re.compile(r"(\d[\d,. ]*?) ?/ ?(\d[\d,. ]*?)(?: \([^()]*\))?")
+_MEAN_AND_SD = re.compile(r"\b(mean|m)\b(.*?) ?(\(s\.?d\.?\)|(±|\+/-) ?s\.?d\.?)", re.IGNORECASE)
 _SHORT = re.compile(r"(?P<before>[tce])?(?P<word>pos|neg|events?|mean|sd|m|n)(?P<after>[tce12])?i?")
 _FILLERS = {"of", "in", "the", "group", "arm", "number", "num"}
 # From the surest sign of a control to the weakest: 0 is one beside 1, and 2 is one beside 1.
@@ -58,7 +60,7 @@ class Effects(NamedTuple):
     estimate: Floats
     se: Floats
     n: Floats
-    scale: Literal["linear", "log", "fisher-z"]
+    scale: Literal["linear", "log"]
     measure: str
     """In words for a reader."""
 
@@ -89,10 +91,6 @@ def from_means(mean: Floats, sd: Floats, n: Floats, measure: str = "g") -> Effec
     return Effects(estimate, np.sqrt(variance), total, "linear", _OF_MEANS[measure])
 
 
-def from_correlations(r: Floats, n: Floats) -> Effects:
-    return Effects(np.arctanh(r), fisher_se(n), n, "fisher-z", "correlation")
-
-
 def arm_columns(headers: Sequence[str]) -> dict[str, int]:
     """The place of each of `ARM_ROLES` that the headers hold for two arms; empty if they do not.
 
@@ -101,13 +99,14 @@ def arm_columns(headers: Sequence[str]) -> dict[str, int]:
     arms: dict[str, dict[str, int]] = {}
     is_lettered = _CELLS.keys() <= {header.casefold() for header in headers}
     for place, header in enumerate(headers):
-        if found := _quantity_and_arm(
-            _CELLS.get(header.casefold(), header) if is_lettered else header
-        ):
+        name = _CELLS.get(header.casefold(), header) if is_lettered else header
+        name, has_sd = _MEAN_AND_SD.subn(r"\1\2", name[:200])
+        if found := _quantity_and_arm(name):
             quantity, arm = found
             # A forest plot repeats its headers: Events, Total, Events, Total.
             is_second = arm == "" and quantity in arms.get("", {})
-            arms.setdefault("2" if is_second else arm, {}).setdefault(quantity, place)
+            for held in (quantity, *["sd"] * has_sd):
+                arms.setdefault("2" if is_second else arm, {}).setdefault(held, place)
     whole = [a for a, has in arms.items() if any(has.keys() >= set(need) for need in _LAYOUTS)]
     if len(whole) == 3 and "" in whole:
         whole.remove("")
@@ -119,7 +118,7 @@ def arm_columns(headers: Sequence[str]) -> dict[str, int]:
 
 
 def _quantity_and_arm(header: str) -> tuple[str, str] | None:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200]).casefold()
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold()
     spaced = re.sub(r"^no(\.| of)", "number ", spaced)
     if short := _SHORT.fullmatch(spaced):
         return _QUANTITY_OF[short["word"]], short["before"] or short["after"] or ""
@@ -146,9 +145,8 @@ def read_effects(table: Table, measure: Measure | None = None) -> Effects | None
     headers, chosen = table.grid.headers, table.layout.column
     found = {role: [at] for role, at in arm_columns(headers).items() if role not in chosen}
     places = found | {role: at for role, at in table.places.items() if role in chosen}
-    arms = (
-        replace(table, places=places) if found or places.keys() & ARM_ROLES else _fractions(table)
-    )
+    is_named = found or places.keys() & ARM_ROLES
+    arms = _in_parts(replace(table, places=places)) if is_named else _fractions(table)
     layouts = [need for need in _LAYOUTS if arms.has(*(f"{a}_{q}" for a in _ARMS for q in need))]
     # RevMan writes the columns of both kinds, and fills those of the other kind with zeros.
     layouts = [need for need in layouts if np.nan_to_num(_both(arms, need[0])).any()]
@@ -180,21 +178,49 @@ def _fractions(table: Table) -> Table:
         at
         for at, name in enumerate(names)
         if not re.search(r"sex|gender|male|men\b|m/f|f/m|date", name)
-        and any(_FRACTION.fullmatch(str(cell)[:80]) for cell in grid.column(at)[:5])
+        and any(values.split(cell, values.FRACTION) for cell in grid.column(at)[:5])
     ]
     if len(found) != 2:
         return table
     found.sort(key=lambda at: _likeness_to_a_control(names[at].replace("n/n", "")))
+    places = {
+        f"{arm}_{quantity}": [at]
+        for arm, at in zip(_ARMS, found, strict=True)
+        for quantity in _LAYOUTS[0]
+    }
+    return _in_parts(replace(table, places=places), values.FRACTION)
 
-    def column(place: int) -> Column:
-        cells = grid.column(found[place // 2]).tolist()
-        # A cell that is no fraction stays as it is, to be refused by name or counted as missing.
-        parts = (_FRACTION.fullmatch(str(cell)[:80]) or [cell] * 3 for cell in cells)
-        return np.array([part[1 + place % 2] for part in parts], dtype=object)
 
-    roles = [f"{arm}_{quantity}" for arm in _ARMS for quantity in _LAYOUTS[0]]
-    halves = replace(grid, headers=[grid.headers[at] for at in np.repeat(found, 2)], column=column)
-    return replace(table, grid=halves, places={role: [at] for at, role in enumerate(roles)})
+def _in_parts(arms: Table, pattern: str = values.WITH_SE) -> Table:
+    """Adds a column for each part of cells such as `4/123`, `20.1 (4.2)` and `58 (15%)`."""
+    grid, uses = arms.grid, Counter(at[0] for role, at in arms.places.items() if role in ARM_ROLES)
+    roles = [
+        role
+        for role in ARM_ROLES
+        if arms.has(role)
+        and (role.endswith("_events") or uses[arms.places[role][0]] > 1)
+        and role not in arms.layout.column
+    ]
+    width = len(grid.headers)
+
+    @cache
+    def column(at: int) -> Column:
+        if at < width:
+            return grid.column(at)
+        role = roles[at - width]
+        cells = grid.column(arms.places[role][0])
+        is_second = role.endswith(("_n", "_sd"))
+        return (
+            values.part_of(cells, pattern, is_second)
+            if cells.dtype == object or is_second
+            else cells
+        )
+
+    headers = [*grid.headers, *map(arms.header, roles)]
+    places = {role: [width + nth] for nth, role in enumerate(roles)}
+    return replace(
+        arms, grid=replace(grid, headers=headers, column=column), places={**arms.places, **places}
+    )
 
 
 def _both(arms: Table, quantity: str) -> Floats:

@@ -1,6 +1,7 @@
 """Which rows of a sheet or a text file are its header, and which hold no data."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from replicast.tables.vocabulary import meaning
 HEADER_ROWS = 100
 _SUMMARY_ROW = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|average|mean", re.IGNORECASE)
 _PROSE = re.compile(r"[#*†]|[a-z]\. |(?!not significant$)[^\W\d]{3}", re.IGNORECASE)
-_MARKDOWN = re.compile(r"[-:]*---[-:]*|```\w*")
+_MARKDOWN = re.compile(r":?---+:?|:-+:?|-+:|```\w*")
 
 Rows = list[Sequence[Any]]
 Score = Callable[[Sequence[str]], int]
@@ -36,7 +37,11 @@ def find_header(rows: Rows, score: Score) -> Header:
     for at, (upper, lower) in enumerate(pairwise(cells)):
         if _width(lower) > 1 and _has_groups(upper, lower) and not any(map(is_number, lower)):
             names = _joined(upper, lower, score)
-            options.append(Header(names, at, at + 1, score(names)))
+            found = score(names)
+            if _repeats(lower) > 1 and not _repeats(names):
+                # Groups that tell repeated names apart belong to the header, known or not.
+                found = max(found, score(upper) + 1, score(lower) + 1)
+            options.append(Header(names, at, at + 1, found))
     best = max(options, key=lambda header: (header.score, _names_a_level(header)))
     return best if best.score else max(options[: len(cells)], key=lambda h: _width(h.names))
 
@@ -50,6 +55,10 @@ def _width(row: Sequence[str]) -> int:
     return sum(map(bool, row))
 
 
+def _repeats(row: Sequence[str]) -> int:
+    return sum(count > 1 for name, count in Counter(row).items() if name)
+
+
 def _has_groups(upper: Sequence[str], lower: Sequence[str]) -> bool:
     """Whether a name stands over several columns: merged, typed once, or repeated."""
     spans = zip(pairwise([*upper, ""]), pairwise(lower), strict=False)
@@ -57,13 +66,13 @@ def _has_groups(upper: Sequence[str], lower: Sequence[str]) -> bool:
 
 
 def _joined(upper: Sequence[str], lower: Sequence[str], score: Score) -> list[str]:
-    """`Control` over `n` is `Control n`, unless only `n` means something."""
-    names, group = [], ""
+    """`Control` over `n` is `Control n`, unless only `n` means something, and is there once."""
+    names, group, counts = [], "", Counter(lower)
     for index in range(max(len(upper), len(lower))):
         above, below = (row[index] if index < len(row) else "" for row in (upper, lower))
         group = above or group
         both = f"{group} {below}".strip() if below else above
-        names.append(below if score([below]) > score([both]) else both)
+        names.append(below if counts[below] == 1 and score([below]) > score([both]) else both)
     return names
 
 

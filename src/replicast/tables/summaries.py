@@ -20,16 +20,16 @@ _STUDY_HEADERS = {
 }
 _CORE = (
     "overall|pooled|combined|summary|(sub|grand)?totals?|average|mean|all|fixed|random|common|"
-    "meta|metaanalysis|[rfec]e model|subgroup|gesamt|summe|insgesamt"
+    "meta|metaanalysis|[rfec]e model|subgroup|sum|diamond|posterior|ivhet|gesamt|summe|insgesamt"
 )
 _FILLER = (
     "effects?|estimates?|size|es|models?|studies|trials|sites|labs|tests|experiments|cohorts|data|"
     "for|of|the|across|weighted|grand|sub|results?|analysis|analytic|events|samples?|ci|equal|"
-    "dl|d l|iv|i v|mh|m h|reml|ml|peto|hksj|or|rr|hr|smd|md|95"
+    "dl|d l|iv|i v|mh|m h|reml|ml|peto|hksj|or|rr|hr|smd|md|rcts|bayesian|\\d{1,3}"
 )
 _SUMMARY = (
     rf"(({_FILLER}) )*({_CORE})( ({_CORE}|{_FILLER}))*|(subtotal|pooled|heterogeneity|test for|"
-    r"prediction interval|([rfec]e|(random|fixed|common) effects?) model)\b.*"
+    r"(\d\d )?predicti(on|ve) interval|([rfec]e|(random|fixed|common) effects?) model)\b.*"
 )
 _YEAR = re.compile(r"(?<![\d.])(19|20)\d\d(?![\d.])")
 _IDENTIFIER = re.compile(r"[^\s\d]*+\d\S*+$")
@@ -65,8 +65,12 @@ def without_labelled_summaries(grid: Grid, also: list[int]) -> Grid:
     for at, name in enumerate(names):
         if (at in also or name in _STUDY_HEADERS) and grid.column(at).dtype == object:
             found |= labelled_as_summaries(grid.column(at))
+        elif at < 2 and name == "model":
+            # CMA names the model in the rows of its pools, and in no others.
+            if (named := labelled_as_summaries(grid.column(at))).any():
+                found |= named & (_are_filled(grid.column(at)) == named).all()
         elif name in _OF_A_POOL and "effectestimate" in names:
-            found |= np.array([bool(values.label(cell)) for cell in grid.column(at).tolist()])
+            found |= _are_filled(grid.column(at))
         elif at < 3 and "t" in names and grid.column(at).dtype == object:
             repeats[1:] |= (grid.column(at)[:-1] == _SPSS[0]) & (grid.column(at)[1:] == _SPSS[1])
     if repeats.any():
@@ -75,31 +79,36 @@ def without_labelled_summaries(grid: Grid, also: list[int]) -> Grid:
     return grid.without(found, A_SUMMARY) if found.any() and not found.all() else grid
 
 
+def _are_filled(column: Column) -> Bools:
+    return np.array([bool(values.label(cell)) for cell in column.tolist()])
+
+
 class _Studies(NamedTuple):
     value: Floats
     se: Floats
     rounding: Floats
     weight: Floats
     is_study: Bools
-    """Its label has a number, or is built like its neighbour's."""
+    """Its label has a number, or is built like a study's."""
     is_suspect: Bools
-    """Its label is missing, or is a summary's."""
+    """Its label is a summary's or unlike the others, or its n is the sum of those above."""
 
     def __call__(self, rows: slice | Bools) -> "_Studies":
         return _Studies._make(column[rows] for column in self)
 
 
 def pools_of_neighbours(
-    value: Floats, se: Floats, rounding: Floats, weight: Floats, labels: Labels | None
+    value: Floats, se: Floats, rounding: Floats, weight: Floats, n: Floats, labels: Labels | None
 ) -> Bools:
     """Rows that are the pool of those above or, as RevMan writes it, of those below.
 
     `rounding` is the larger of the errors of the estimate and its se, as a share of the se.
     """
-    is_study = is_suspect = np.zeros(len(se), dtype=bool)
+    # Round sizes, as in 50, 50, 100 and 200, add up by chance.
+    is_suspect = (np.nancumsum(n) == 2 * n) & (np.cumsum(n % 5 > 0) > 1)
+    is_study = np.zeros(len(se), dtype=bool)
     if labels is not None:
-        is_blank = labels == ""
-        is_suspect = labelled_as_summaries(labels) | (is_blank & (2 * is_blank.sum() < len(se)))
+        is_suspect |= labelled_as_summaries(labels) | _are_unusual(labels)
         is_study = np.array([bool(_NUMBERED.search(label)) for label in labels]) & ~is_suspect
     # Where the weights make up one whole, no summary is among them.
     is_whole = np.isclose(np.nansum(weight), (1, 100), rtol=0.02).any()
@@ -115,6 +124,15 @@ def pools_of_neighbours(
         left &= ~found
         found[left] = _pools_of_those_above(studies(left)(slice(None, None, -1)), True)[::-1]
     return found
+
+
+def _are_unusual(labels: Labels) -> Bools:
+    """Blank among names, or at the end and without the year that all the others have."""
+    is_blank = labels == ""
+    is_dated = np.array([bool(_YEAR.search(label)) for label in labels])
+    dated = int(is_dated.sum())
+    ends_undated = is_dated[:dated].all() and dated > 2 * (len(labels) - dated)
+    return np.asarray((is_blank & (2 * is_blank.sum() < len(labels))) | (~is_dated & ends_undated))
 
 
 def _pools_of_those_above(studies: _Studies, must_add: bool = False) -> Bools:

@@ -48,6 +48,8 @@ _STARS = r"[*†‡ ]*"
 LIMITS = rf"[(\[]?{_RANGE}{_STARS}"
 WITH_LIMITS = rf"(?:[a-z]+ ?=? ?)?{_NUMBER}{_STARS}(?:[(\[] ?|[,;] ?(?=\d\d ?%)){_RANGE}{_STARS}"
 WITH_SE = rf"{_NUMBER}{_STARS}(?:[(\[]|±|\+/-) ?{_NUMBER}[)\]]?{_STARS}"
+IN_BRACKETS = rf"[(\[]{_NUMBER}[)\]]{_STARS}"
+FRACTION = r"(\d[\d,. ]*?) ?/ ?(\d[\d,. ]*?)(?: ?\([^()]*\))?"
 TWO_DF = r"[(\[]?(\d++(?:\.\d++)?) ?[,;/] ?(\d++(?:\.\d++)?)[)\]]?"
 _LONGEST_NUMBER = 400
 
@@ -64,7 +66,10 @@ class PCell(NamedTuple):
 
 def tidy(cell: object) -> str:
     """Lower-case text with plain signs, or "" for a missing value."""
-    text = str(cell).translate(_TYPOGRAPHY).strip().lstrip("'").lower()
+    text = str(cell).translate(_TYPOGRAPHY).strip().lstrip("'±").lower()
+    if text.startswith('="'):
+        # Stata's esttab writes its cells so, to keep them from Excel.
+        text = text[1:].strip('"')
     is_worded = not text[-1:].isdigit()
     return "" if is_worded and (text in _MISSING or _NOT_ESTIMABLE.fullmatch(text)) else text
 
@@ -96,6 +101,13 @@ def split(cell: object, pattern: str) -> tuple[str, ...] | None:
         return None
     found = re.fullmatch(pattern, text)
     return found.groups() if found else None
+
+
+def part_of(column: Column, pattern: str, position: int) -> Column:
+    """A cell that does not split stays whole in the first part, to be read or refused there."""
+    codes, cells = group(column)
+    parts = [split(cell, pattern) or (cell, "", "") for cell in cells]
+    return np.array([part[position] for part in parts], dtype=object)[codes]
 
 
 def level_in(cells: Iterable[str]) -> float:

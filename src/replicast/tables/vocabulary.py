@@ -58,7 +58,10 @@ STATISTIC_ROLES: Roles = {
         "correlation r",
         "correlation coefficient",
     ),
-    "p": ("p value", "p values", "pval", "reported p", "reported p value", "p", "sig"),
+    "p": (
+        *("p value", "p values", "pval", "reported p", "reported p value", "p", "sig"),
+        *("p wert", "valor p", "p valor", "valeur p", "p waarde"),
+    ),
     "truncated": ("pvalue truncated", "censored"),
     "p_relation": ("p comparison", "p operator", "p comp", "reported comparison"),
     "p_decimals": (),
@@ -77,8 +80,11 @@ STUDY_NAMES = (
     *("site id", "lab id", "study id", "studlab", "slab", "centre", "center", "author", "authors"),
     *("study or subgroup", "author year", "first author", "trial name", "school"),
     *("team", "label", "name", "trial", "cohort", "citation", "reference"),
+    *("studie", "étude", "estudio", "estudo"),
 )
 
+_LIFT = "(rel(ative)?)?((up)?lift|improvement)|(rel(ative)?|percent|pct)(change|delta)"
+_PERCENT = re.compile(r"%|(?<![a-z])(pct|percent)(?![a-z])", re.IGNORECASE)
 # Each measure: its scale, its name for a reader, and the headers that mean it.
 _MEASURES = (
     ("ratio", "odds ratio", "a?or|oddsratios?|petoor"),
@@ -104,28 +110,42 @@ _MEASURES = (
     (
         "coefficient",
         "",
-        "yi|te|b|β|beta|(beta|regression)?coeff?(icient)?s?|(un)?standardi[sz]ed(b|beta|coefficients?b?)",
+        "yi|te|b|β|beta|(beta|regressions?)?(coeff?(icient)?s?|koeffizientb?)|"
+        "(un)?standardi[sz]ed(b|beta|coefficients?b?)",
     ),
-    ("", "", "(point|effect|parameter)?estimates?|est|es|effect(size)?|treatmenteffect"),
+    ("", "", "(point|effect|parameter)?estimates?|est|es|effect(size)?|treatmenteffect|params"),
+    ("", "", "schätz(er|ung|wert)|effekt(stärke)?|estimation|estimación|estimativa"),
+    ("", "", _LIFT),
 )
 # Weak names are an estimate only where the row bears that out.
-_WEAK = ("y", "mean", "value")
+_WEAK = dict.fromkeys(("y", "mean", "value"), "") | dict.fromkeys(
+    ("pr", "apr", "smr", "sir", "foldchange"), "ratio"
+)
 _QUALIFIERS = re.compile(
     r"\b((un|fully |age |multivariable |multivariate )?adj(usted)?|crude|robust|pooled|"
-    r"multivaria(ble|te)|univaria(ble|te)|m h|iv|fixed|random|of|the|for|with|and)\b"
+    r"multivaria(ble|te)|univaria(ble|te)|pct|m h|iv|fixed|random|of|the|for|with|and)\b"
 )
 _LEVEL = re.compile(r"(?<![\d.])(?:([5-9]\d(?:[.,]\d+)?) ?%|0?\.?(80|90|95|99)(?![\d.]))")
 _PERCENTILE = re.compile(r"(?:ci|[xq])?\W*?(?:(0\.\d{2,3})\]?|(\d\d?(?:\.\d+)?) ?%|(\d\d?\.5)\.*)")
-_INTERVAL = "confidence|credible|conf|intervals?|limits?|bounds?|ci|cl|cri|ki|ic|asymp"
+_INTERVAL = (
+    "confidence|credible|conf|intervals?|l[ií]mite?s?|bounds?|borne|grenze|ci|cl|cri|ki|ic|asymp"
+)
 _SIDES = {
-    "ci_low": ("lower|low|lwr|lb|ll|lcl|lci|llci", "l|lo|start|min|from"),
-    "ci_high": ("upper|high|upr|ub|ul|ucl|uci|ulci", "u|h|hi|up|end|max|to"),
+    "ci_low": (
+        "lower|low|lwr|lb|ll|lcl|lci|llci|untere?|untergrenze|inf[eé]rie?[ou]re?",
+        "l|lo|start|min|from",
+    ),
+    "ci_high": (
+        "upper|high|upr|ub|ul|ucl|uci|ulci|obere?|obergrenze|sup[eé]rie?[ou]re?",
+        "u|h|hi|up|end|max|to",
+    ),
 }
 _SPREADS = {
-    "se": r"s ?e|sei|(?:standard|std|st) ?err(?:or)?s?",
+    "se": r"b?s ?e|sei|(?:standard|std|st) ?(?:err(?:or)?s?|fehler)|erreur (?:type|standard)|"
+    r"error (?:estándar|típico)|erro padrão|(?P<margin>margin error|moe)",
     "variance": "vi?|var|(?:sampling )?variance",
 }
-_TAIL_AREA = re.compile(r"(?:p|pr|prob) ?\(? ?[>≥] ?\|? ?[a-zχ]|p ?\([zt]\)")
+_TAIL_AREA = re.compile(r"(?:p|pr|prob) ?\(? ?[>≥] ?\|? ?[a-zχ]|p ?\([zt]\)|prob(?:[tzf]|chisq)$")
 _TAILS = re.compile(r"(one|1|two|2) ?(?:tail(?:ed|s)?|sided)")
 _WITH_DF = re.compile(r"(t|f|r|χ2|chi2) ?[(\[] ?(\d+(?:\.\d+)?)(?: ?[,;] ?(\d+(?:\.\d+)?))? ?[)\]]")
 _ARMS = {
@@ -146,6 +166,8 @@ class Meaning(NamedTuple):
     of: str = ""
     """Of an se or a limit: the estimate that it names, as in `SE of log OR`."""
     level: float = math.nan
+    is_margin: bool = False
+    """Of an se: that the column holds half the width of an interval."""
     df: tuple[float, ...] = ()
     one_tailed: bool = False
 
@@ -198,6 +220,9 @@ def meaning(header: str) -> Meaning:
     if printed := _WITH_DF.fullmatch(text):
         df = tuple(float(part) for part in printed.groups()[1:] if part)
         return Meaning(_ROLE_OF[printed[1]], df=df)
+    if header == "Prob.":
+        # EViews' p. Without its point, it is more often a probability that was estimated.
+        return Meaning("p", 3)
     if found := _p_value(text) or _percentile(text):
         return found
     level = _LEVEL.search(text)
@@ -263,10 +288,11 @@ def _spread(header: str) -> Meaning | None:
     if re.search(r"\w.*(\((se|s\.e\.)\)|±\s*se)\s*$", header, re.IGNORECASE) and _estimate(header):
         return None
     for role, names in _SPREADS.items():
-        of, count = re.subn(rf"\b(?:{names})\b", "", _words(header), count=1)
-        if count:
-            of = simplify(of)
-            return Meaning(role, 3 if of else 0 if simplify(header) == role else 1, of=of)
+        if found := re.search(rf"\b(?:{names})\b", words := _words(header)):
+            of = simplify(words[: found.start()] + words[found.end() :])
+            is_margin = found.lastgroup == "margin"
+            rank = 3 if of else 0 if simplify(header) == role else 1 + is_margin
+            return Meaning(role, rank, of=of, is_margin=is_margin)
     return None
 
 
@@ -276,9 +302,12 @@ def _estimate(header: str) -> Meaning | None:
         return Meaning("ci", 3, of=simplify(re.sub(rf"\b({_INTERVAL})\b", "", words)))
     name = simplify(re.sub(rf"\b({_INTERVAL}|s ?e)\b", "", words))
     if name in _WEAK:
-        return Meaning("estimate", 2)
-    if found := _measure(name):
-        return found._replace(rank=0 if name in ("estimate", "yi") else 1)
+        return Meaning("estimate", 2, _WEAK[name])
+    if found := _measure(name) or _measure(re.sub("(?<=ratio)est(imate)?$", "", name)):
+        # A lift of 1.02% is no ratio.
+        in_percent = not found.scale and _PERCENT.search(_LEVEL.sub("", header))
+        scale = "coefficient" if in_percent else found.scale
+        return found._replace(rank=0 if name in ("estimate", "yi") else 1, scale=scale)
     # A unit or a second name may follow: `Mean difference (kg)`, `Effect size (d)`.
     first, second, *_ = (simplify(_words(part)) for part in re.split(r"[(\[,]", f"{header},"))
     if len(first) > 1 and (found := _measure(first)):

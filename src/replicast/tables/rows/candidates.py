@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from replicast.errors import InputError
-from replicast.numerics.arrays import Column, Floats, group
+from replicast.numerics.arrays import Column, Floats
 from replicast.spelling import spelled
 from replicast.tables import values
 from replicast.tables.table import Table
@@ -27,6 +27,7 @@ SAMPLE_ROWS = 10_000
 """The rows, evenly spread, on which a table's columns are compared with each other."""
 _WORDS = ("test_type", "statistic_relation", "truncated", "p_relation", "one_tailed")
 _CELLS_SEEN = 200
+_LIMITS = ("ci_low", "ci_high")
 _COUNTS = ("n", "n1", "n2")
 
 
@@ -207,7 +208,7 @@ class Candidates:
     def _split(self, whole: Candidate) -> list[Candidate]:
         """`0.41 (0.13 to 1.26)` is three columns, and the `1, 78` of an F test two."""
         role, at = whole.says.role, whole.at
-        if role not in ("estimate", "r", "ci", "df"):
+        if role not in ("estimate", "r", "ci", "df", "se"):
             return [whole]
         spans_two = role == "ci" and [simplify(h) for h in self._headers[at + 1 : at + 2]] in (
             [""],
@@ -219,20 +220,22 @@ class Candidates:
             return [whole.under("ci_low"), whole._replace(at=at + 1).under("ci_high")]
         if self.sample.grid.column(at).dtype != object:
             return [whole]
-        has_se = re.search(r"\bs\.?e\b", whole.header, re.IGNORECASE)
+        if role == "df":
+            is_pair = self._holds_two_df(at)
+            return self._parts_of(whole, values.TWO_DF, ("df1", "df2")) if is_pair else [whole]
+        has_se = role != "se" and re.search(r"\bs\.?e\b", whole.header, re.IGNORECASE)
         for applies, pattern, parts in (
-            (role == "df" and self._holds_two_df(at), values.TWO_DF, ("df1", "df2")),
-            (
-                role != "df",
-                values.WITH_LIMITS,
-                (role.replace("ci", "estimate"), "ci_low", "ci_high"),
-            ),
-            (role != "df" and has_se, values.WITH_SE, (role, "se")),
-            (role == "ci", values.LIMITS, ("ci_low", "ci_high")),
+            (role == "se", values.IN_BRACKETS, ("se",)),
+            (role != "se", values.WITH_LIMITS, (role.replace("ci", "estimate"), *_LIMITS)),
+            (has_se, values.WITH_SE, (role, "se")),
+            (role == "ci", values.LIMITS, _LIMITS),
         ):
-            if applies and (role == "df" or self._mostly(at, pattern)):
-                return [self._part(whole, pattern, parts, name) for name in parts]
+            if applies and self._mostly(at, pattern):
+                return self._parts_of(whole, pattern, parts)
         return [whole]
+
+    def _parts_of(self, whole: Candidate, pattern: str, roles: Sequence[str]) -> list[Candidate]:
+        return [self._part(whole, pattern, roles, role) for role in roles]
 
     def _holds_two_df(self, at: int) -> bool:
         """Beside a t, `38,5` is one number."""
@@ -249,10 +252,7 @@ class Candidates:
         position = roles.index(role)
 
         def load() -> Column:
-            codes, cells = group(self.table.grid.column(whole.at))
-            # A cell that does not split stays whole in one part, to be read or refused there.
-            parts = [values.split(c, pattern) or (c, "", "") for c in cells]
-            return np.array([part[position] for part in parts], dtype=object)[codes]
+            return values.part_of(self.table.grid.column(whole.at), pattern, position)
 
         self._parts[len(self._headers)], self._origins[len(self._headers)] = load, whole.at
         self._headers.append(self._headers[whole.at])

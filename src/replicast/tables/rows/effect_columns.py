@@ -15,7 +15,7 @@ from replicast.tables.rows.printed import (
     typical,
 )
 from replicast.tables.rows.scales import FITS_CLOSELY, Scales, beats
-from replicast.tables.vocabulary import ESTIMATE_ROLES, simplify, stems
+from replicast.tables.vocabulary import ESTIMATE_ROLES, meaning, simplify, stems
 
 _LARGEST_D = 5
 _MOST_SUSPECTS = 200
@@ -74,11 +74,8 @@ class EffectColumns:
                 for both in (word + name, name + word)
             }
             found = columns.of(role)
-            own[role] = [
-                c
-                for c in found
-                if c.says.of in names
-                or (c.says.of[3:] and any(n.endswith(c.says.of) for n in names))
+            own[role] = [c for c in found if c.says.of in names] or [
+                c for c in found if _is_short_for(c.says.of, estimate, names)
             ]
             if not (columns.is_chosen(role) or columns.role(role) in columns.table.off):
                 unknown = (
@@ -167,6 +164,14 @@ class EffectColumns:
             and size > _LARGEST_D
             and not self.columns.is_chosen("estimate")
         )
+
+
+def _is_short_for(of: str, estimate: Candidate, names: set[str]) -> bool:
+    """As `Var(g)` is beside `Hedges' g`."""
+    is_same_measure = meaning(of).measure == estimate.says.measure != ""
+    return (is_same_measure and len(of) == 1) or (
+        len(of) > 3 and any(n.endswith(of) for n in names)
+    )
 
 
 def _distinct_levels(limits: list[Candidate]) -> list[Candidate]:

@@ -120,6 +120,7 @@ class Estimates:
             if role in spreads and np.isnan(se).any():
                 self._check_percent(effect.estimate, spreads[role])
                 spread = columns.numbers(spreads[role], role)
+                spread = spread / _reach(spreads[role]) if spreads[role].says.is_margin else spread
                 spread = spread if se is nothing else np.where(np.isnan(se), spread, np.nan)
                 if (bad := spread <= 0).any():
                     empty |= (spread == 0) & _is_placeholder(printed, effect)
@@ -160,7 +161,7 @@ class Estimates:
             if role in spreads:
                 spread = columns.seen(spreads[role])
                 scale = 1 if effect.form == "ratio-log-se" else effect.slope(printed)
-                own = np.where(spread > 0, spread, np.nan) ** power * scale
+                own = np.where(spread > 0, spread, np.nan) ** power * scale / _reach(spreads[role])
                 se = np.where(np.isnan(own), se, own)
                 se_error = np.where(
                     np.isnan(own), se_error, own * power * half_unit(spread) / spread
@@ -245,6 +246,12 @@ class Estimates:
                 f"{columns.table.source}: only one of the columns {columns.name(estimate)!r} and "
                 f"{columns.name(spread)!r} has percent signs. Write both in the same way."
             )
+
+
+def _reach(spread: Candidate) -> float:
+    """How many standard errors the column holds."""
+    level = np.nan_to_num(spread.says.level, nan=0.95)
+    return float(special.ndtri((1 + level) / 2)) if spread.says.is_margin else 1.0
 
 
 def _is_placeholder(printed: Floats, effect: Effect) -> Bools:

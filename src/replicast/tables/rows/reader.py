@@ -286,7 +286,8 @@ class Reader:
             named = summaries.labelled_as_summaries(labels)
             self._exclude(named & ~named.all(), summaries.A_SUMMARY)
         value = np.where(self.unusable.get(summaries.A_SUMMARY, False), np.nan, self.value)
-        found = summaries.pools_of_neighbours(value, self.se, rounding, weights, labels)
+        n = self.columns.get("n", self.nothing)
+        found = summaries.pools_of_neighbours(value, self.se, rounding, weights, n, labels)
         self._exclude(found, summaries.A_SUMMARY)
 
     def _exclude(self, rows: Bools, reason: str) -> None:

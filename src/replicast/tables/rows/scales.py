@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import special
 
 from replicast.core.options import Scale
 from replicast.errors import InputError
@@ -19,6 +20,7 @@ from replicast.tables.rows.printed import (
 from replicast.tables.vocabulary import simplify
 
 _IMPLAUSIBLE_Z = 10
+_SMALLEST_RATIO = 0.03
 _FITS, FITS_CLOSELY = 0.5, 0.1
 
 
@@ -136,8 +138,15 @@ class Scales:
             return 0.5 < middle < 2 or (_is_huge(seen) and 0.1 < middle < 10)
         if presumed:
             return _is_about_one(seen) or 0.8 < middle < 1.25
-        is_telling = len(seen.value) >= FEWEST_CONFLICTS or effect.has_interval
-        return is_telling and _is_about_one(seen) and _is_huge(seen)
+        if effect.has_interval or self.statistics.is_tested or "se" not in effect.spreads:
+            is_telling = len(seen.value) >= FEWEST_CONFLICTS or effect.has_interval
+            return is_telling and _is_about_one(seen) and _is_huge(seen)
+        # The se of a Fisher z is 1/√n, and that of a d about twice that.
+        per_n = seen.se * np.sqrt(self.statistics.sizes(self.columns.seen))
+        is_standardised = np.mean((np.abs(per_n - 1.05) < 0.1) | (np.abs(per_n - 2.15) < 0.2)) > 0.8
+        if is_standardised or self.columns.table.holds_options:
+            return False
+        return _are_unlike_differences(seen)
 
     def _may_be_ratios(self, effect: Effect) -> bool:
         """Too unlikely for a question, but nothing in the rows rules it out."""
@@ -208,6 +217,27 @@ class Scales:
 def _is_about_one(seen: Seen) -> bool:
     is_on_both_sides = (seen.value - 2 * seen.se < 1).any() and (seen.value + 2 * seen.se > 1).any()
     return bool(is_on_both_sides) and 0.5 < typical(seen.value) < 2
+
+
+def _are_unlike_differences(seen: Seen) -> bool:
+    """Of estimates that are all positive, and have nothing but an se to tell their scale.
+
+    Differences are rarely so, unless they were kept for being significant.
+    """
+    is_read = seen.value / seen.se >= 0
+    value, se = seen.value[is_read], seen.se[is_read]
+    if len(value) < FEWEST_CONFLICTS:
+        return _is_about_one(seen) and _is_huge(seen)
+    middle, z = typical(value), value / se
+    reaches_one = (value - 2 * se < 1).any() and (value + 2 * se > 1).any()
+    is_near_one = reaches_one or (middle < 2 and _is_huge(seen))
+    if not (is_near_one and 1 / 3 < middle < 3 and value.min() > _SMALLEST_RATIO):
+        return False
+    starts_at_significance = 1.64 < z.min() < 2.6 and typical(z) < 4
+    if starts_at_significance and (len(z) >= 10 or middle < 0.8):
+        return False
+    chance_of_no_negative = np.prod(special.ndtr(middle / se))
+    return bool(middle > 0.65 or (reaches_one and chance_of_no_negative < 0.02))
 
 
 def _is_huge(seen: Seen) -> bool:
