@@ -230,14 +230,15 @@ def _are_unlike_differences(seen: Seen) -> bool:
         return _is_about_one(seen) and _is_huge(seen)
     middle, z = typical(value), value / se
     reaches_one = (value - 2 * se < 1).any() and (value + 2 * se > 1).any()
-    is_near_one = reaches_one or (middle < 2 and _is_huge(seen))
+    is_near_one = reaches_one or (middle < 5 / 3 and _is_huge(seen))
     if not (is_near_one and 1 / 3 < middle < 3 and value.min() > _SMALLEST_RATIO):
         return False
     starts_at_significance = 1.64 < z.min() < 2.6 and typical(z) < 4
     if starts_at_significance and (len(z) >= 10 or middle < 0.8):
         return False
-    chance_of_no_negative = np.prod(special.ndtr(middle / se))
-    return bool(middle > 0.65 or (reaches_one and chance_of_no_negative < 0.02))
+    # Differences with such errors would reach lower.
+    chance_of_none_lower = np.prod(special.ndtr((middle - value.min()) / se))
+    return bool(middle > 0.65 or (reaches_one and chance_of_none_lower < 0.02))
 
 
 def _is_huge(seen: Seen) -> bool:
