@@ -118,8 +118,11 @@ def test_a_reviewer_chooses_another_claim(page):
     go_to(page, "review")
     page.find("[data-verb=review] .example").click()
     answer(page, "review", words_of(replicast.review(text=ABSTRACT, field="medicine")))
+    Select(page.find("#review-field")).select_by_value("biology")
+    report = download(page, "review", "report")
+    assert "--claim" not in html.parse(report).find(".//code").text
     page.find("[name=claim][value='3']").click()
-    both = replicast.review(text=ABSTRACT, field="medicine", claim=[1, 3])
+    both = replicast.review(text=ABSTRACT, field="biology", claim=[1, 3])
     answer(page, "review", words_of(both))
 
 

@@ -19,7 +19,7 @@ from replicast.render.report.view import TRACK_RECORD, View, picture_of
 from replicast.replication.calibrations import SHIPPED
 from replicast.replication.forecast import Forecast
 from replicast.web.forms import FORECAST
-from replicast.web.inputs import label_of, problem, typed_in
+from replicast.web.inputs import problem, typed_in
 from replicast.web.panels import ShownResult, results_panel
 
 routes = Blueprint("forecasts", __name__)
@@ -104,7 +104,7 @@ def _question(typed: Mapping[str, str]) -> tuple[dict[str, Any], str]:
         return keywords, ""
     chosen = keywords.setdefault("which", claims[0][0])
     shown = [ShownResult.of(claim, number, number == chosen) for number, claim in claims]
-    return keywords, results_panel(FORECAST, "which", label_of("which"), shown)
+    return keywords, results_panel(FORECAST, "which", shown, typed)
 
 
 @lru_cache(maxsize=1)

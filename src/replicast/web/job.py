@@ -86,7 +86,7 @@ def _analyse(job: Job, tell: Callable[..., object]) -> None:
     shown = replace(view, tables=[table.first(PAGE_ROWS) for table in view.tables])
     tell(
         columns=columns_panel(form, paths, typed, result.account) if paths else "",
-        choices=_claims_panel(result),
+        choices=_claims_panel(result, typed),
         opening=render("opening", shown),
         notes=render("notes", shown),
         grounds=render("grounds", shown) + render("record", shown),
@@ -117,15 +117,11 @@ def _is_one_paper(paths: Sequence[Path]) -> bool:
     return False
 
 
-def _claims_panel(result: Result) -> str:
+def _claims_panel(result: Result, typed: Mapping[str, str]) -> str:
     if not isinstance(result, replicast.Review) or len(result.papers) != 1:
         return ""
     claims = [ShownResult.of(c, c.number, c.main) for c in result.papers[0].claims]
-    return (
-        results_panel(FORMS["review"], "claim", "Main claims: tick others to review those", claims)
-        if len(claims) > 1
-        else ""
-    )
+    return results_panel(FORMS["review"], "claim", claims, typed)
 
 
 def _learned_prior(job: Job, result: Result) -> str:

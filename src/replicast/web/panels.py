@@ -100,10 +100,14 @@ class ShownResult(NamedTuple):
         return cls(number, is_chosen, *parts, remark)
 
 
-def results_panel(form: Form, name: str, legend: str, results: Sequence[ShownResult]) -> str:
-    """A choice among the results of a text, for the option `name`."""
+def results_panel(
+    form: Form, name: str, results: Sequence[ShownResult], typed: Mapping[str, str]
+) -> str:
+    """A choice among the results of a text, for the option `name`. Empty if there is no choice."""
+    if len(results) < 2:
+        return ""
     kind = "checkbox" if form.inputs[name].option.takes_many else "radio"
-    return str(_macros().results(form.verb, name, kind, legend, results))
+    return str(_macros().results(form.verb, name, kind, label_of(name), results, name not in typed))
 
 
 def _macros() -> Any:

@@ -66,7 +66,7 @@ class Canvas:
 
     def __init__(self, title: str, subtitle: str, shows: str) -> None:
         self.title = printable(title)
-        self.alt = printable(f"{title}. {subtitle} {shows}")
+        self.alt = printable(f"{title}{'' if title.endswith('?') else '.'} {subtitle} {shows}")
         self._host = _host.get() or NotebookFigure(facecolor=PAPER)
         self._to_shares = Affine2D()
         if isinstance(self._host, Axes):

@@ -19,7 +19,10 @@ export class Question {
     this.form = this.find("form");
     this.form.addEventListener("submit", (event) => event.preventDefault());
     // On the section, since the choice among results stands beside the answer.
-    section.addEventListener("input", () => this.showWay());
+    section.addEventListener("input", ({ target }) => {
+      if (target.closest(".results")) this.find(".results").removeAttribute("data-automatic");
+      this.showWay();
+    });
     addEventListener("pagehide", () => this.remember());
     this.find(".example").addEventListener("click", () => this.tryExample());
     for (const button of section.querySelectorAll("[data-download]")) {
@@ -49,7 +52,10 @@ export class Question {
   }
 
   get typed() {
-    return [...new FormData(this.form)].filter(([, value]) => typeof value === "string");
+    // Results that the verb chose are not the user's choice until one is touched.
+    const automatic = this.find("[data-automatic] input")?.name;
+    const isTyped = ([name, value]) => typeof value === "string" && name !== automatic;
+    return [...new FormData(this.form)].filter(isTyped);
   }
 
   set(values) {
@@ -89,7 +95,7 @@ export class Question {
   // Parts are HTML in which the server has escaped all text. Focus and folds survive.
   fill(name, html) {
     const part = this.find(`[data-part="${name}"]`);
-    if (!part || part.filled === html) return;
+    if (!part || (part.filled === html && name !== "choices")) return;
     const focused = part.contains(document.activeElement) ? document.activeElement : null;
     const wasOpen = part.querySelector("details")?.open;
     const scrolled = part.querySelector(".results div")?.scrollTop;
