@@ -89,8 +89,7 @@ def _newton_of(likelihood: Floats, problems: int, tolerance: float) -> Newton:
     def solve(inner: Floats, diagonal: Floats, right: Floats) -> Floats:
         matrix = (basis.T * inner[:, None, :]) @ basis if pairs is None else inner @ pairs
         matrix.reshape(len(right), -1)[:, :: size + 1] += diagonal
-        step: Floats = np.linalg.solve(matrix.reshape(-1, size, size), right[..., None])[..., 0]
-        return step
+        return np.asarray(np.linalg.solve(matrix.reshape(-1, size, size), right[..., None])[..., 0])
 
     def solve_by_cell(factors: Floats, barrier: Floats, right: Floats) -> Floats:
         inverse = 1 / np.maximum(factors, 1e-200)

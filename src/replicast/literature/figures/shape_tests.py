@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from replicast.core.rounding import as_reported
+from replicast.core.rounding import as_reported, is_significant
 from replicast.literature.audit import Audit
 from replicast.literature.words.shape_tests import table, together
 from replicast.numerics.tails import critical_z
@@ -40,9 +40,9 @@ def p_curve(result: Audit) -> Canvas:
         panel.bars(edges, np.array(curve.shares), GHOST)
         panel.curve(edges[[0, -1]], [1 / len(curve.shares)] * 2, ORANGE, linestyle=DASHES)
         panel.curve((edges[:-1] + edges[1:]) / 2, curve.shares_at_33, GREEN)
-    if len(findings) <= _MOST_DOTS:
+    if len(findings) <= _MOST_DOTS or not curve.results:
         canvas.y += 12
-        threshold = critical_z(result.alpha)
+        threshold, significant = critical_z(result.alpha), is_significant(findings, result.alpha)
         z = np.where(findings.z_low > 0, findings.z_low, findings.z_high)
         z = np.minimum(np.where(findings.is_bound, z, findings.z), threshold + _FARTHEST)
         x = linear(
@@ -55,8 +55,8 @@ def p_curve(result: Audit) -> Canvas:
         panel = Panel(canvas, x, unmarked(1), height=70)
         panel.upright(threshold, INK)
         # The golden ratio spreads neighbours evenly, so that none hides another.
-        for rank, row in enumerate(np.argsort(z)):
-            height, colour = 0.1 + 0.6 * (rank * 0.618 % 1), BLUE if z[row] >= threshold else GHOST
+        for rank, row in enumerate(np.argsort(z)[:: 1 + (len(z) - 1) // _MOST_DOTS]):
+            height, colour = 0.1 + 0.6 * (rank * 0.618 % 1), BLUE if significant[row] else GHOST
             panel.dot(z[row], height, colour, 6, hollow=bool(findings.is_bound[row]))
         panel.label(threshold, 0.9, f"Significant (p < {plain(result.alpha)}) →", INK)
     return canvas

@@ -111,6 +111,8 @@ def notes(fit: ZCurve) -> Iterator[str]:
         yield (
             f"These results met a stricter filter than p < {p_number(fit.alpha)}: "
             f"{', and '.join(passed)}. The estimates allow for that."
+            + " So strict a filter hides the discovery rate."
+            * bool(fit.filters.far)
         )
     if before := fit.edr_from_significant:
         yield (

@@ -35,7 +35,6 @@ _RATES = ("err", "edr")
 _JUST_SIGNIFICANT = 0.11
 """Results are just significant down to this share of their filter's level."""
 _CERTAIN_HEAP = 0.001
-_FAR_FILTER = 0.001
 _FEWEST_NON_SIGNIFICANT = 30
 _SIGN_OF_MISSING, _PROOF_OF_MISSING = 7.0, 12.0
 _LEAST_OF_ODR = 0.4
@@ -138,7 +137,7 @@ def fit_zcurve(
                 curve, edr_from_significant = narrower, curve.rate("edr")
 
     err, edr = curve.rate("err"), curve.rate("edr")
-    if any(each < _FAR_FILTER for each in filters.clear):
+    if filters.far:
         # One weak result then stands for countless tests, and only ERR bounds EDR from above.
         edr = edr._replace(high=max(edr.high, err.high))
     main, weights = curve.regions[0].problem, curve.estimates["habits"]

@@ -37,6 +37,11 @@ class Filters(NamedTuple):
     for_all: float | None = None
     """The strictest of the clear ones that every result passed."""
 
+    @property
+    def far(self) -> list[float]:
+        """The clear ones beyond the usual levels, behind which nearly all tests are hidden."""
+        return [level for level in self.clear if level < min(_USUAL_LEVELS)]
+
 
 NO_FILTERS = Filters()
 

@@ -32,7 +32,7 @@ class Histogram:
 
 def histogram(findings: Findings, fit: ZCurve) -> Histogram:
     findings, threshold = as_reported(findings), fit.components.threshold
-    top = certain_from(min([fit.alpha, *(x for x in fit.filters.clear if x < 0.001)]), np.inf)
+    top = certain_from(min([fit.alpha, *fit.filters.far]), np.inf)
     below = np.linspace(0, threshold, max(round(threshold / _WIDTH), 1), endpoint=False)
     edges = np.append(below, np.arange(threshold, top + SLACK, _WIDTH))
     significant = is_significant(findings, fit.alpha)

@@ -141,7 +141,7 @@ class Region:
         reach = float(np.interp(np.log(results), np.log(list(_REACH)), list(_REACH.values())))
         err = self.problem.components.rate("err", self._paths[0][way].weights[0])
         return (
-            reach * float(np.interp(err, *zip(*_UPWARD.items(), strict=True)))
+            reach * float(np.interp(err, list(_UPWARD), list(_UPWARD.values())))
             if way == 3
             else reach
         )
