@@ -114,7 +114,9 @@ class Region:
         """
         scale = self.variance_ratios[way]
         reach, (main, *others) = roots * self._reach(way) * scale**0.5, self._paths
-        found = [main[way].at(reach), *(ways[way].at(reach * _OTHER_READINGS) for ways in others)]
+        # EDR's noise dwarfs what the reading of bounds does to it, so the two need not add in full.
+        shorter = reach * (_OTHER_READINGS if way > 1 else 1)
+        found = [main[way].at(reach), *(ways[way].at(shorter) for ways in others)]
         if way in (1, 3):
             places, deviances = self._singles
             accepted = (
