@@ -147,6 +147,9 @@ def test_every_format_gives_the_same_findings(found, make, form):
         ("Test|P1", "t(28) = 2.20|.036", (2.2, [28], 0.036)),
         ("P value", "0.05 > p > 0.01", (0.05,)),
         ("Beta|P", "0.12|3.2 × 10^−8", (0.12, 3.2e-8)),
+        ("Δχ2|Δdf|p", "4.84|1|.028", (4.84, [1], 0.028)),
+        ("χ2|χ2/df|p", "210.5|1.75|<.001", (210.5, 0.001)),
+        ("A (n = 30)|B (n = 30)|F/χ2|P", "4 (13)|7 (23)|2.44|0.295", (0.295,)),
         ("Statistics", "t(28) = 2.20, p = .036", (2.2, [28], 0.036)),
     ],
 )
@@ -167,6 +170,9 @@ def test_layouts(found, header, cells, numbers):
         ("|Change|Difference\nScore|4.57 (3.48)|61 (32.0)", ""),
         ("|Drug|Placebo\nP (pg/ml)|0.72|0.59", ""),
         ("|IRR (95% CrI)\nAge|1.25 (1.05, 1.49)", ""),
+        ("|N|P|K|Ca\nUpland|0.21|0.04|0.35|1.2", ""),
+        ("|Drug|Placebo\nChange, LS mean (SE)|-0.62 (0.07)|-0.10 (0.07)", ""),
+        ("|Mean difference (limits of agreement)\nPain|0.3 (-3.1 to 3.7)", ""),
         ("|M|F\nCount|12.5|14.5", ""),
         ("|(1)|(2)\nIncome|10.5|11.2\n|(3.1)|(2.9)", "Summary statistics"),
         ("|A|B\nx|0.5|0.6\n|(0.2)|(0.3)", "Regression sample. Standard deviations in parentheses"),
@@ -270,6 +276,78 @@ def test_the_p_of_another_test_accuses_nobody(found):
         assert [f["consistent"] for f in found("a.nxml", jats(table))] == [None] * 3
     wrong = "|t (df)|p\nA|1.20 (28)|.036\nB|2.20 (28)|.036"
     assert [f["consistent"] for f in found("a.nxml", jats(wrong))] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "notes"),
+    [
+        (
+            "A vs C, MD (95% CI)|B vs C, MD (95% CI)|P",
+            "-1.2 (-1.9, -0.5)|-0.7 (-1.4, 0.0)|0.004\nB|-0.8 (-1.6, 0.0)|-0.6 (-1.4, 0.2)|0.13",
+            "",
+        ),
+        ("Crude RR (95% CI)|Adjusted RR (95% CI)|P", "1.38 (0.89-2.12)|1.23 (0.80-1.90)|0.148", ""),
+        ("MD (95% CI)|P (group × time)", "-2.6 (-4.4 to -0.8)|0.006", ""),
+        ("OR (95% CI)|Overall P", "1.45 (1.02-2.06)|0.04", ""),
+        ("OR (95% CI)|P value †", "1.45 (1.02-2.06)|0.04", "* Adjusted. † Test for interaction."),
+        ("OR (95% CI)|P", "1 (ref)|\nB|1.45 (1.02-2.06)|0.04\nC|1.60 (1.10-2.33)|", ""),
+        ("OR (95% CI)|P", "2.10 (1.40-3.15)|<0.001\nB|1.60 (1.05-2.44)|\nC|Reference|", ""),
+    ],
+)
+def test_a_p_in_doubt_stands_alone(found, header, rows, notes):
+    findings = found("a.nxml", jats(f"Term|{header}\nA|{rows}", notes=notes))
+    assert {(bool(f["p"]), bool(f["ci"])) for f in findings} == {(True, False), (False, True)}
+
+
+def test_a_p_stays_with_the_estimate_that_it_fits(found):
+    two = "|Crude RR (95% CI)|Adjusted RR (95% CI)|P\nA|1.38 (0.89-2.12)|1.23 (0.80-1.90)|0.35"
+    primary = "|HR (95% CI)|P\nDeath|0.63 (0.42-0.93)|0.02\nStroke|0.77 (0.29-2.07)|"
+    assert [f["p"] for f in found("a.nxml", jats(two))] == [None, 0.35]
+    assert [f["p"] for f in found("a.nxml", jats(primary))] == [0.02, None]
+
+
+@pytest.mark.parametrize("form", ["nxml", "pdf"])
+def test_an_f_takes_its_second_df_from_the_error_below(found, make, form):
+    table = """
+        Source|df|MS|F|p
+        Group|1|90.0|4.50|.040
+        Error|38|20.0||
+        Time|2|35.0|7.00|.002
+        Error (Time)|76|5.0||
+    """
+    findings = found(f"a.{form}", in_format(form, make, table, "Analysis of variance", ""))
+    assert [(f["df"], f["consistent"]) for f in findings] == [([1, 38], True), ([2, 76], True)]
+
+
+@pytest.mark.parametrize(
+    ("caption", "text", "is_claim"),
+    [
+        ("Characteristics of patients with and without delirium", "", True),
+        ("Characteristics of patients by group", "We randomly assigned 80 adults.", False),
+        ("Baseline characteristics by group", "", False),
+        ("Sample characteristics", "", False),
+    ],
+)
+def test_groups_that_nobody_assigned_may_differ(found, caption, text, is_claim):
+    (finding,) = found("a.nxml", jats("|A|B|P\nAge|41|43|0.04", caption, text=text))
+    assert (finding["not_a_claim"] is None) == is_claim
+
+
+def test_a_fit_test_is_no_coefficient(found):
+    table = "|OLS|GMM\nTrade|0.008 (0.240)|0.011* (0.071)\nHansen test||25.3 (0.28)\nN|88|88"
+    findings = found("a.nxml", jats(table, "Growth", "p-values in parentheses."))
+    assert [brief(f)[1:] for f in findings] == [(0.008, 0.24), (0.011, 0.071)]
+
+
+def test_a_p_spans_rows_in_latex(found):
+    rows = r"& OR & P \\ A & 1.2 & \multirow{2}{*}{0.12} \\ B & 1.4 & \\"
+    (finding,) = found("a.tex", rf"\begin{{tabular}}{{lcc}}{rows}\end{{tabular}}")
+    assert brief(finding) == ("A", 0.12)
+
+
+def test_a_damaged_column_of_p_is_listed(write):
+    result = replicast.extract(write("a.nxml", jats("|P\nA|0.\ufffd4\nB|0\ufffd03\nC|\ufffd0.01")))
+    assert (len(result.findings), len(result.unread)) == (0, 3)
 
 
 def test_a_cell_is_never_cut_short(write):

@@ -17,6 +17,7 @@ _BORDER = re.compile(
     re.DOTALL,
 )
 _SPAN = re.compile(rf"\\multicolumn\s*\{{(\d{{1,3}})\}}\s*{_GROUP}")
+_TALL = re.compile(r"\\multirow\s*(?:\[\w\])?\{(\d{1,3})\}")
 _COMMENT = re.compile(r"%(?<![\\\d]%)[^\r\n]*")
 _SILENT = re.compile(
     rf"{_BEGIN.pattern}|{_SPAN.pattern}|\\multirow\s*{_GROUP}\s*(?:{_GROUP}|\*)|\\(?:c(?:mid)?(?:rule|line)(?:\(\w*\))?"
@@ -88,12 +89,18 @@ def tables_in(source: str) -> Iterator[PaperTable]:
 
 def _rows(source: str, start: int, end: int) -> Iterator[list[Cell]]:
     row: list[Cell] = []
+    tall: dict[int, list[Cell]] = {}
     borders = [b for b in _BORDER.finditer(source, start, end) if b[1] or b[2]]
     for border in (*borders, None):
         stop = border.start() if border else end
         span = _SPAN.search(source, start, stop)
         width = min(int(span[1]), MOST_COLUMNS) if span else 1
-        row += [Cell(untex(source[start:stop]), start, stop)] * width
+        cell = Cell(untex(source[start:stop]), start, stop)
+        if rows := _TALL.search(source, start, stop):
+            tall[len(row)] = [cell] * (int(rows[1]) - 1)
+        elif tall.get(len(row)) and not cell.text:
+            cell = tall[len(row)].pop()
+        row += [cell] * width
         start = border.end() if border else end
         if not border or border[1]:
             yield row

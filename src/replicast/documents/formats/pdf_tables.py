@@ -14,7 +14,7 @@ _JOINS_ON = re.compile(r"[(\[±*∗†‡%]|to$|[-–—]$|[a-z]$|[×x]$")
 _GOES_ON = re.compile(r"(?:[,;(\[±<>≤=×–−-]|to)$")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _NOTES = re.compile(
-    r"(?:Notes?\b|[*∗†]+ ?[pP]\b|Abbreviations?|Source\b|Standard errors|Robust st)"
+    r"(?:Notes?\b|[*∗†]+ ?[pP]\b|Abbreviations?|Sources? ?[:.]|Standard errors|Robust st)"
 )
 # In heights of a line: a space is narrower than the first, and two columns are further apart.
 _SPACE, _WIDE = 0.55, 0.7
@@ -242,6 +242,8 @@ def _grid(rows: Sequence[Line], columns: Sequence[tuple[float, float]]) -> list[
             w
             for w in row
             if w.left < columns[0][0] - 3 * w.height or w.right < columns[0][0] - w.height
+            # A wide header is centred over its column.
+            if abs((w.left + w.right) / 2 - centres[0]) > w.height
         ]
         others = row[len(labels) :]
         if labels:
@@ -249,8 +251,12 @@ def _grid(rows: Sequence[Line], columns: Sequence[tuple[float, float]]) -> list[
         cells = [Cell(word.text, word.start, word.end) for word in others]
         middles = [(word.left + word.right) / 2 for word in others]
         for word, cell, middle in zip(others, cells, middles, strict=True):
-            nearest = min(range(len(centres)), key=lambda at: abs(centres[at] - middle))
-            for at in _touched(word, columns) or [nearest]:
+            (near, _), (far, _) = ranked = sorted(
+                (abs(c - middle), at) for at, c in enumerate([*centres, _PAGE])
+            )[:2]
+            # A lone header midway between two columns stands over both.
+            is_over_both = len(cells) == 1 and far < 1.5 * near and not is_value(cell)
+            for at in _touched(word, columns) or [at for _, at in ranked[: 1 + is_over_both]]:
                 if line[at + 1] is EMPTY:
                     line[at + 1] = cell
         are_groups = not any(is_value(cell) or heading_of(cell.text).shape for cell in cells)
@@ -261,7 +267,7 @@ def _grid(rows: Sequence[Line], columns: Sequence[tuple[float, float]]) -> list[
 
 
 def _unwrapped(grid: list[list[Cell]]) -> list[list[Cell]]:
-    """A row goes on until the brackets that its cells opened are closed."""
+    """A row goes on until the brackets and ranges that its cells opened are closed."""
     rows: list[list[Cell]] = []
     at = 0
     while at < len(grid):
@@ -274,7 +280,8 @@ def _unwrapped(grid: list[list[Cell]]) -> list[list[Cell]]:
 
 
 def _is_open(cell: Cell) -> bool:
-    return sum(map(cell.text.count, "([")) > sum(map(cell.text.count, ")]"))
+    text = cell.text
+    return sum(map(text.count, "([")) > sum(map(text.count, ")]")) or text.endswith(" to")
 
 
 def _spread(

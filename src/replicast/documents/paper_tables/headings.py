@@ -85,15 +85,22 @@ _KINDS = {
         for name, symbol in _TESTS.items()
     },
     **{f"measure_{name}": words for name, (_, words) in _MEASURES.items()},
-    "spread": r"\b(?:S\.?D|sd|IQR)\b|(?i:\bstandard dev|\bstd\.? ?dev|\brange\b|quartile range)",
+    "spread": r"\b(?:S\.?D|sd|IQR)\b|(?i:\bstandard dev|\bstd\.? ?dev|\brange\b|quartile range"
+    r"|limits of agreement|\bLoA\b)",
     "level_": r"\bM\b|(?i:\b(?:means?|medians?|average|prevalence|sensitivity|specificity|auc)\b)",
     "count": r"^[nN]o?\b(?! ?=)|^%",
 }
-# In `Group B (n = 20)`, no letter is a symbol.
+# In `Group B (n = 20)` no letter is a symbol, in `Δχ²` no difference, and in `χ²/df` no test.
 _GROUP = re.compile(
     r"\b(?i:group|arm|diet|type|vitamin|panel|hepatitis) [A-Za-z]\b|\(?\b[nN] ?= ?[\d,]+\)?"
+    r"|^[A-E] ?(?=\(?[nN] ?=|vs\b|versus|[-–] ?[A-E]\b)"
+    r"|Δ ?(?=[χX]|df|[FR]\b|R ?\^?[2²]|[AB]IC|CFI|RMSEA)|[χX]\S{0,3} ?/ ?df\b"
 )
-_TOKEN = re.compile("|".join(f"(?P<{kind}>{words})" for kind, words in _KINDS.items()))
+_EITHER_TEST = re.compile(r"(?:\b[tFzZHU]|[2²])(?: ?/ ?| or )(?:[tFzZHU]\b|[χX])")
+# None starts at a space or amid small letters, which spares most places the many alternatives.
+_TOKEN = re.compile(
+    "(?! |(?<=[a-z])[a-z])(?:" + "|".join(f"(?P<{k}>{words})" for k, words in _KINDS.items()) + ")"
+)
 # Tables that were pasted from a program keep its names, such as `DenDF` and `Chisq`.
 _OF_SOFTWARE = {
     "p": "p",
@@ -117,12 +124,16 @@ _FLAGS = {
     "one_tailed": re.compile(r"(?:one|1)[ -](?:tail|sided)", re.IGNORECASE),
     "noninferiority": re.compile(r"non-? ?inferior|equivalen|\btost", re.IGNORECASE),
 }
+_MARK = re.compile(r"[*†‡§¶#]+$|(?<= )[a-h]$")
+_OF_TREND = r"(?i:(?:[\w-]+ ){0,3}(?:for|of) (?:\w+ )?(?:trend|interaction|heterogeneity))"
 _IN_BRACKETS = re.compile(r"\b(?:parenthes|(square )?bracket)", re.IGNORECASE)
 _CONTENTS = re.compile(
     rf"(?P<se>{_KINDS['se']}|\bSEs\b)|(?P<interval>{_KINDS['interval']})|(?P<p>(?i:\bp.?values?))"
     rf"|(?P<statistic>\b[tTzZ][- ]?(?:stat|val|ratio|score))|(?P<spread>{_KINDS['spread']}|percent)"
 )
-_REGRESSION = re.compile(r"regress|coefficient|\bOLS\b|2SLS|probit|logit|fixed.effects", re.I)
+_REGRESSION = re.compile(
+    r"regress|coefficient|\bOLS\b|2SLS|probit|logit|fixed.effects|instrumental var", re.I
+)
 
 
 class Heading(NamedTuple):
@@ -164,13 +175,16 @@ def heading_of(text: str) -> Heading:
         kinds[{"measure": "estimate", "test": "statistic", "limit": "interval"}.get(kind, kind)] = (
             None
         )
-    if not kinds and (role := meaning(text).role) in _OF_SOFTWARE:
+    if not kinds and " " not in text and (role := meaning(text).role) in _OF_SOFTWARE:
         return Heading((_OF_SOFTWARE[role],), test="chi2" * (role == "chi2"))
     measure = min(measures, key=list(_MEASURES).index, default="")
+    if test and _EITHER_TEST.search(text):
+        test = ""
+    # A group's mean change with its error describes the group, as it would with its SD.
+    if {"level", "se"} <= kinds.keys() and "change" in text.lower() and "diff" not in text.lower():
+        kinds = {"spread" if kind == "se" else kind: None for kind in kinds}
     describes = bool(kinds.keys() & {"spread", "count"}) or ("level" in kinds and not measure)
     widths = {
-        # The grammar, too, takes no z from a Bayesian interval. Such cells are listed as unread.
-        "credible": r"\b(?:CrI|HDI|HPDI?)s?\b|(?i:credib\w+ int\w*)",
         "interval": ("limit",) * (1 if limits == 1 else 2),
         "spread": ("spread",) * bool(measure),
         "count": (),
@@ -182,8 +196,11 @@ def heading_of(text: str) -> Heading:
     return Heading(shape, measure, test, level, df, describes)
 
 
-def flags_of(words: str) -> tuple[str, ...]:
-    """What the header of a p says of its test."""
+def flags_of(words: str, notes: str) -> tuple[str, ...]:
+    """What the header of a p says of its test, itself or in its footnote."""
+    if mark := _MARK.search(words):
+        note = re.search(rf"(?<![^\s.;]){re.escape(mark[0])}\W{{0,2}}{_OF_TREND}", notes)
+        words += f" {note[0]}" if note else ""
     return tuple(name for name, pattern in _FLAGS.items() if pattern.search(words))
 
 
@@ -196,6 +213,7 @@ class Legend(NamedTuple):
     bracketed: dict[str, Shape | None]
     """What stands in each kind of bracket. None is a spread, which tests nothing."""
     is_regression: bool
+    notes: str
 
 
 def legend_of(caption: str, notes: str) -> Legend:
@@ -213,6 +231,7 @@ def legend_of(caption: str, notes: str) -> Legend:
         bool(intervals),
         _bracketed(clauses),
         bool(_REGRESSION.search(caption) or _REGRESSION.search(notes)),
+        notes,
     )
 
 

@@ -13,6 +13,7 @@ from replicast.documents.paper_tables.printed import is_not_significant, numbers
 _DEEPEST = 8
 EMPTY = Cell("", -1, -1)
 _MODEL_NUMBER = re.compile(r"[(\[](?:\d\d?[a-z]?|[IVX]{1,4})[)\]]")
+_MODEL = re.compile(r"Model |(?:OLS|2SLS|IV|GMM|FE|Probit|Logit|Tobit)\b")
 _RESULT = re.compile(r"= ?[-−]?\d*\.\d|\d\.\d+\W{1,3}9\d ?%|[<>] ?0?\.001|value of 0?\.")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*\d[^()\[\]]*[)\]][\s*∗+†a-c]*")
 _NEEDS_ITS_SECTION = re.compile(r"[^A-Za-z]|(?:yes|no|none|other)\b", re.IGNORECASE)
@@ -43,7 +44,7 @@ class Block:
     @property
     def numbers_models(self) -> bool:
         cells = (cell.text for row in self.header for cell in row)
-        return any(_MODEL_NUMBER.fullmatch(text) or text.startswith("Model ") for text in cells)
+        return any(_MODEL_NUMBER.fullmatch(text) or _MODEL.match(text) for text in cells)
 
     def columns(self) -> list[Series]:
         above = [[row[at] for row in self.header[-_DEEPEST:]] for at in range(len(self.body[0]))]

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from math import isnan
 
@@ -13,23 +14,27 @@ from replicast.documents.sections import ABSTRACT
 from replicast.documents.statistics import Found, Unread, scan
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
+_TRIAL = re.compile(
+    r"andom(?:ly\s+(?:assign|alloc|divid)|i[sz]ation(?! inf)|i[sz]ed\s+(?:to|in|\d))"
+)
+_NO_WORDS = re.compile(r"(?:[\d\s.,;·%/()\[\]±−–-]|to)+")
 _COMMON = {"the", "and", "for", "with", "value", "mean", "total", "score", "group", "model"}
 _MOST_COMPARED, _REPEAT = 50, 2
 
 
 def scan_with_tables(document: Document) -> tuple[list[Found], list[Place], list[Unread]]:
     """A result of the text has a place too where a table repeats it."""
-    scans = [scan_table(table) for table in document.tables]
+    is_trial = cache(lambda: bool(_TRIAL.search(document.text)))
+    scans = [scan_table(table, is_trial) for table in document.tables]
     # Marked cells are never prose. Those of a PDF are only guessed, unless they gave a result.
     guessed = bool(document.pages)
     statements = [pair for s in scans for pair in s.statements if pair[1].table or not guessed]
     statements.sort(key=lambda pair: pair[0].start)
     left = {cell.start for cell, _ in statements}
-    cells = (
-        [cell for s in scans for cell in s.used]
-        if guessed
-        else [cell for table in document.tables for row in table.rows for cell in row]
-    )
+    cells = [cell for s in scans for cell in s.used]
+    for table in document.tables:
+        for row in table.rows:
+            cells += _bare_numbers(row) * bool(table.label) if guessed else row
     prose, unread = scan(
         _without(
             document.text, [c for c in cells if c.start not in left and len(c.text) < LONGEST_CELL]
@@ -51,6 +56,12 @@ def scan_with_tables(document: Document) -> tuple[list[Found], list[Place], list
     )
     unread += [item for s in scans for item in s.unread]
     return [found for found, _ in merged], [place for _, place in merged], sorted(unread)
+
+
+def _bare_numbers(row: Sequence[Cell]) -> list[Cell]:
+    """Several in a row are a table's, though none be a result."""
+    cells = [cell for cell in row if _NO_WORDS.fullmatch(cell.text)]
+    return cells if len(cells) > 2 else []
 
 
 def _with_p_beside(in_tables: list[tuple[Found, Place]]) -> list[tuple[Found, Place]]:
@@ -77,7 +88,9 @@ def _without(text: str, cells: Sequence[Cell]) -> str:
     pieces, done = [], 0
     for start, end in sorted({(cell.start, cell.end) for cell in cells if cell.text}):
         if start >= done:
-            pieces += [text[done:start], "\n" * (end - start)]
+            # One long break costs the grammar less than many.
+            kept = between if (between := text[done:start]).strip(" |") else ""
+            pieces += [kept, "\n" * (end - done - len(kept))]
             done = end
     return "".join([*pieces, text[done:]])
 

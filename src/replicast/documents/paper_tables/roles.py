@@ -17,6 +17,8 @@ Parts = dict[str, list[Number]]
 INTERVAL: Shape = ("estimate", "limit", "limit")
 _STARS = re.compile(r"[*∗⁎]")
 _SURELY_P = re.compile(r"(?i)\bp\W{0,2}(?:val|for\b|trend)|\bsig")
+_LIKE_P = re.compile(r"^(?:[<≤] ?[0O]?\W0[0-5]|.?0?[.,·]\S{0,3}\ufffd|0?\ufffd\d\d)")
+_ELEMENTS = {"pH", "K", "Ca", "Mg", "Na", "Fe", "Zn"}
 _DESCRIBED = re.compile(r"SD|\([^-–,]*%\)")
 _REMARK = re.compile(r"(?<=\d)[^\d%]*$")
 
@@ -40,15 +42,16 @@ class RoleFinder:
 
     def named(self, every: Sequence[Series], uses_legend: bool) -> list[Role]:
         roles: list[Role] = []
+        names = {series.path[-1] for series in every if series.path}
         for place, series in enumerate(every):
+            if series.path[-1:] == ["P"] and len(names & _ELEMENTS) > 1:
+                continue
             if series.continues and roles and self._extend(roles[-1], series, place):
                 continue
             headings = list(self._headings(series, uses_legend))
             if role := self._best(series, place, headings):
                 roles.append(role)
-            elif promised := [
-                h for h in headings[:1] if h.shape[1:] or _SURELY_P.search(series.name)
-            ]:
+            elif promised := [h for h in headings[:1] if h.shape[1:] or _is_surely_p(series)]:
                 # Its cells may be completed by the next series, or else be listed as unread.
                 roles.append(Role(series, place, promised[0], [None] * len(series.cells)))
         return roles
@@ -130,12 +133,12 @@ class RoleFinder:
             return best
         # P is also phosphorus and placebo, whose numbers only sometimes look like p-values.
         filled = sum(bool(numbers_in(cell.text)) for cell in series.cells)
-        is_bare = not _SURELY_P.search(series.name)
+        is_bare = not (best.heading.in_brackets or _is_surely_p(series))
         has_decimals = any(n.decimals for parts in best.parts if parts for n in parts["p"])
         if (is_bare and not has_decimals) or most < filled * (0.7 if is_bare else 0.3):
             return None
         start = next((i for i, t in enumerate(series.path) if "p" in heading_of(t).shape), 0)
-        return replace(best, flags=flags_of(" ".join(series.path[start:])))
+        return replace(best, flags=flags_of(" ".join(series.path[start:]), self.legend.notes))
 
     def _extend(self, role: Role, series: Series, place: int) -> bool:
         """Take in a column that holds the rest of each cell, such as an upper limit."""
@@ -172,6 +175,11 @@ class RoleFinder:
         for kind, number in zip(shape, numbers, strict=True):
             parts.setdefault(kind, []).append(number)
         return parts if _is_possible(parts) else None
+
+
+def _is_surely_p(series: Series) -> bool:
+    """Under a bare P, a threshold or a damaged decimal tells as much as the word `value`."""
+    return bool(_SURELY_P.search(series.name)) or any(_LIKE_P.match(c.text) for c in series.cells)
 
 
 def _numbers_read(role: Role) -> int:

@@ -1,0 +1,154 @@
+"""Which columns or rows make one finding, and whether a p tests the estimate beside it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from replicast.documents.document import Cell
+from replicast.documents.paper_tables.drafts import Draft
+from replicast.documents.paper_tables.headings import Legend
+from replicast.documents.paper_tables.roles import Parts, Role
+from replicast.documents.statistics import Found, tabulate
+from replicast.numerics.arrays import Bools, Column
+
+_MOST_MISFITS, _MOST_PARTS = 0.3, 12
+# A Wald test and a t, score or log-rank test of one effect seldom differ by more, in z.
+_CLOSE = 1.06
+_ERRORS = {"limit", "se"}
+_OF_ALL_GROUPS = re.compile(r"(?i)overall(?! eff)|global|omnibus|[a-z] ?× ?[a-z]|[a-z] x time")
+_REFERENCE = re.compile(r"(?i)\bref|^[01](?:[.,·]0+)?$")
+
+
+def drafts_of(roles: Sequence[Role], by_row: bool) -> Iterator[Draft]:
+    sizes = [role for role in roles if role.heading.shape == ("n",) and not by_row]
+    groups = _groups([r for r in roles if r.heading.shape != ("n",) and any(r.parts)], by_row)
+    kinds = [{kind for role in group for kind in role.heading.shape} for group in groups]
+    for number, group in enumerate(groups):
+        # With two estimates and one p, it may test either, or their difference.
+        before = kinds[number - 1] if number else set()
+        is_rival = bool(before & _ERRORS or not kinds[number] & _ERRORS)
+        is_shared = "estimate" in before and "p" not in before and is_rival
+        drafts = list(_lines(group, by_row))
+        # Where some lines have no p, it may test a variable's levels together.
+        without_p = {d.row for d in drafts if d.having("limit") and not d.having("p")}
+        estimates = (
+            c for role in group if "estimate" in role.heading.shape for c in role.series.cells
+        )
+        has_levels = not by_row and any(_REFERENCE.search(cell.text) for cell in estimates)
+        for draft in drafts:
+            draft.doubt = "series" if is_shared else "line" if without_p else ""
+            if len(sizes) == 1 and (size := sizes[0].parts[draft.row]) and draft.having("estimate"):
+                draft.n = size["n"][0].value
+            yield from draft.split() if has_levels and draft.row + 1 in without_p else [draft]
+
+
+def with_p_of_row(down: Sequence[Draft], across: Sequence[Draft]) -> list[Draft]:
+    """In a row `Hazard ratio (95% CI)`, a column of p tests the ratio to its left."""
+    drafts: list[Draft] = []
+    for draft in sorted((*down, *across), key=lambda draft: (draft.row, draft.column)):
+        last = drafts[-1] if drafts and drafts[-1].row == draft.row else None
+        (role, _, parts), *others = draft.cells
+        is_bare = parts.keys() == {"p"} and not (others or _stands_alone(role) or draft.is_across)
+        if is_bare and last and last.is_across and last.having("estimate") and not last.having("p"):
+            is_shared = len(drafts) > 1 and drafts[-2].row == draft.row and drafts[-2].is_across
+            doubt: Literal["line", "series"] = "series" if is_shared else "line"
+            drafts[-1] = replace(last, cells=last.cells + draft.cells, doubt=doubt)
+        else:
+            drafts.append(draft)
+    return drafts
+
+
+def without_false_pairs(drafts: Sequence[Draft], legend: Legend) -> Iterator[Draft]:
+    """Where the layout leaves a doubt, a p stays with an estimate only if the two agree closely."""
+    paired = [d for d in drafts if d.having("p") and d.having("estimate")]
+    found = list(filter(None, (draft.found(legend) for draft in paired)))
+    apart: set[int] = set()
+    if found:
+        verdicts, are_close = _agreement(found)
+        groups = defaultdict(list)
+        for at, draft in enumerate(paired):
+            groups[draft.group].append(at)
+        for members in groups.values():
+            exact = [at for at in members if (p := found[at].p) and p.relation == "="]
+            is_other_test = np.sum(verdicts[members] == 0) > max(1, _MOST_MISFITS * len(members))
+            fits_series = np.sum(~are_close[exact]) < _MOST_MISFITS * len(exact)
+            for at in members:
+                stays = {
+                    "": verdicts[at] != 0 or not is_other_test or paired[at].having("statistic"),
+                    "line": are_close[at],
+                    "series": verdicts[at] == 1 and fits_series,
+                }[paired[at].doubt]
+                if not stays:
+                    apart.add(id(paired[at]))
+    for draft in drafts:
+        yield from draft.split() if id(draft) in apart else [draft]
+
+
+def _agreement(found: Sequence[Found]) -> tuple[Column, Bools]:
+    """The verdict on each p, and whether its z is close to that of the numbers beside it."""
+    p_alone = (record._replace(statistic=None, estimate=None) for record in found)
+    reading, columns = tabulate([*found, *p_alone, *(record._replace(p=None) for record in found)])
+    low, high = reading.low.reshape(3, -1), reading.high.reshape(3, -1) * _CLOSE + 0.02
+    return columns["consistent"][: len(found)], (low[1] <= high[2]) & (low[2] <= high[1])
+
+
+def _stands_alone(role: Role) -> bool:
+    """Whether its p tests something else than any one estimate."""
+    is_overall = role.heading.shape == ("p",) and _OF_ALL_GROUPS.search(role.series.path[-1])
+    return bool(is_overall or {"trend", "noninferiority"} & {*role.flags})
+
+
+def _go_together(earlier: Role, later: Role) -> bool:
+    ours, theirs = earlier.series.shared, later.series.shared
+    if ours[: len(theirs)] != theirs[: len(ours)] or not (earlier.is_named and later.is_named):
+        return False
+    a, b = earlier.heading, later.heading
+    # Such a p may still have its own statistic.
+    if (_stands_alone(earlier) or _stands_alone(later)) and "estimate" in a.shape + b.shape:
+        return False
+    both = set(a.shape) & set(b.shape)
+    if "estimate" in both:
+        return a.measure != b.measure and not both & {"p", "statistic"}
+    return not both & {"p", "statistic"}
+
+
+def _groups(roles: Sequence[Role], by_row: bool) -> list[list[Role]]:
+    groups: list[list[Role]] = []
+    last = next((role for role in reversed(roles) if not role.flags), None)
+    p_comes_last = last is not None and last.heading.shape[-1] == "p"
+    for role in roles:
+        is_next = p_comes_last and "estimate" in role.heading.shape
+        if is_next and groups and groups[-1][-1].heading.shape[-1] == "p":
+            groups.append([role])
+            continue
+        alike = (g for g in groups if role.series.shared == g[0].series.shared != ())
+        candidates = groups[-1:] if by_row else [*groups[-1:], *alike]
+        # Between rows, a row of something else parts two findings.
+        near = (g for g in candidates if not by_row or g[-1].place + 1 == role.place)
+        fitting = (g for g in near if all(_go_together(own, role) for own in g[-_MOST_PARTS:]))
+        if (group := next(fitting, None)) is None:
+            groups.append(group := [])
+        group.append(role)
+    return groups
+
+
+def _lines(group: Sequence[Role], by_row: bool) -> Iterator[Draft]:
+    for line in range(len(group[0].parts)):
+        own: list[tuple[Role, Cell, Parts]] = []
+        spanning: list[tuple[Role, Cell, Parts]] = []
+        for role in group:
+            cells, parts = role.series.cells, role.parts[line]
+            if parts and not (line and cells[line - 1] is cells[line]):
+                spans = line + 1 < len(cells) and cells[line + 1] is cells[line]
+                (spanning if spans else own).append((role, cells[line], parts))
+        # A bare estimate after the p may be the first of the next group.
+        if len(own) > 1 and own[-1][2].keys() == {"estimate"} and "p" in own[-2][2]:
+            own.pop()
+        for members in filter(None, (own, spanning)):
+            place = members[0][0].place
+            row, column = (place, line) if by_row else (line, place)
+            yield Draft(row, column, members, is_across=by_row, group=id(group))
