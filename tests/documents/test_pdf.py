@@ -23,6 +23,13 @@ def numbers(result):
         ("t(52) =\n\x012.35, p = .023", "t(52) =\n-2.35, p = .023"),
         ("F(1, 9) \x02 9.90, p \x03 .05", "F(1, 9) = 9.90, p < .05"),
         ("t(30) = 1.10, p \x03 .25", "t(30) = 1.10, p > .25"),
+        ("t(40) ⫽ ⫺2.20, p ⬍ .05", "t(40) = -2.20, p < .05"),
+        ("t(40) ϭ Ϫ2.20, p ϭ .034", "t(40) = -2.20, p = .034"),
+        ("Fð1, 9Þ ¼ 9.90, b ¼ À0.5, p ¼ .012", "F(1, 9) = 9.90, b = -0.5, p = .012"),
+        ("t(40) D 2.20, p D .034; vitamin D", "t(40) = 2.20, p = .034; vitamin D"),
+        ("t(40) 5 22.20, p 5 .034, r 5 2.33", "t(40) = -2.20, p = .034, r = -.33"),
+        ("z 5 2.65, p 5 .008; 21.5 (22.6, 20.4)", "z = 2.65, p = .008; -1.5 (-2.6, -0.4)"),
+        ("z 5 2.65, p 5 .008; 22.6 (21.5, 23.7)", "z = 2.65, p = .008; 22.6 (21.5, 23.7)"),
         ("rose (p b 0.001) and fell (pb0.05)", "rose (p < 0.001) and fell (p<0.05)"),
     ],
 )
@@ -43,7 +50,7 @@ def test_a_repair_moves_nothing(parts):
     assert len(repaired("".join(parts))) == len("".join(parts))
 
 
-@pytest.mark.parametrize("margin", ["left", "right", "apart"])
+@pytest.mark.parametrize("margin", ["left", "right", "apart", "twice", "dotted", "text"])
 def test_line_numbers_are_dropped(write, make, margin):
     lines = [
         "The first sentence only fills the line. Recall was better,",
@@ -56,12 +63,27 @@ def test_line_numbers_are_dropped(write, make, margin):
     text = [(72, 720 - 24 * at, line) for at, line in enumerate(lines)]
     x = 560 if margin == "right" else 30
     numbering = [(x, 720 - 24 * at, str(211 + at)) for at in range(len(lines))]
+    if margin == "twice":
+        numbering = [(5, y, str(at + 1)) for at, (_, y, _) in enumerate(numbering)] + numbering
+    elif margin == "dotted":
+        numbering = [(x, y, f"{number}.") for x, y, number in numbering]
     words = (
-        [*text, *numbering] if margin == "apart" else sorted(text + numbering, key=lambda w: -w[1])
+        [*text, *numbering]
+        if margin == "apart"
+        else sorted(text + numbering, key=lambda w: (-w[1], w[0]))
     )
-    result = replicast.extract(write("a.pdf", make.placed_pdf(*words)))
+    copied = "\n".join(f"{211 + at} {line}" for at, line in enumerate(lines))
+    file = ("a.txt", copied) if margin == "text" else ("a.pdf", make.placed_pdf(*words))
+    result = replicast.extract(write(*file))
     assert result.findings.numbers("p")[[0, 1, 3]].tolist() == [0.019, 0.03, 0.68]
     assert (result.findings.numbers("ci_high")[2], result.totals.checked) == (0.86, 3)
+
+
+def test_a_running_head_goes_wherever_it_stands(found, make):
+    head = "{} LANGE AND FISCHER".format
+    cut = ["One.", "Two.", "It rose, t(38) =", head(72), "2.45, p = .019.", "Three.", "Four."]
+    (finding,) = found("a.pdf", make.pdf([head(70), "Five."], [head(71), "Six."], cut))
+    assert finding["statistic"] == 2.45
 
 
 def with_half_characters(pdf, *codes):

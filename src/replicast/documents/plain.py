@@ -1,13 +1,17 @@
 """Text that is already text: prose, LaTeX, and one test a line."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import groupby
 
 from replicast.documents.document import PIECE_SIZE, Contents, Document, Piece
 from replicast.documents.fonts import repaired
 from replicast.documents.statistics import is_line_format
 
 _BREAKS = ("\n\n", "\n\r\n", ".\n", ".\r\n", ". ", "\n", " ")
+_NUMBERED = re.compile(r"\n[ \f]{0,12}(\d{1,4})(?=\s)")
+_FEWEST_NUMBERED = 5
 
 
 def text_pieces(text: str) -> Iterator[Piece]:
@@ -25,11 +29,23 @@ def text_pieces(text: str) -> Iterator[Piece]:
         start = end
 
 
+def _without_line_numbers(text: str) -> str:
+    """Blanks for the numbers that count on at the start of lines, as in a copied manuscript."""
+    pieces, done = [], 0
+    numbers = enumerate(_NUMBERED.finditer(f"\n{text}"))
+    for _, counting in groupby(numbers, lambda pair: int(pair[1][1]) - pair[0]):
+        if len(run := list(counting)) >= _FEWEST_NUMBERED:
+            for _, number in run:
+                pieces += [text[done : number.start(1) - 1], " " * len(number[1])]
+                done = number.end() - 1
+    return "".join([*pieces, text[done:]])
+
+
 def _read_text(part: Document) -> Contents:
     if part.one_test_a_line:
         return [part]
     if "\\begin{" not in part.text:
-        return [part._replace(text=repaired(part.text))]
+        return [part._replace(text=repaired(_without_line_numbers(part.text)))]
     from replicast.documents.formats.latex import tables_in, without_comments
 
     text = without_comments(part.text)

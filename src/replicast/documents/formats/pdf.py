@@ -29,7 +29,7 @@ from replicast.documents.document import (
     doi_in,
     record_labels,
 )
-from replicast.documents.fonts import LOST, UNKNOWN, repaired
+from replicast.documents.fonts import LOST, SYMBOL_FONT, UNKNOWN, repaired
 from replicast.documents.formats.pdf_tables import Word, tables_of
 
 MOST_PAGES = 10_000
@@ -52,16 +52,18 @@ _ROW = re.compile(
     r"\.\d{1,6}[)\]*∗%]{0,3} [-−–(<\[]{0,2}\d{0,6}\.\d[^\s,;]{0,12}(?<![.,;]\uffff)$", re.MULTILINE
 )
 _MARGIN_NUMBERS = (
-    re.compile(r"^(\d{1,4})(?: |\uffff?$\n?)", re.M),
+    re.compile(r"^(\d{1,4})\.?(?: |\uffff?$\n?)", re.M),
+    # A journal's system may number again the lines that their author has numbered.
+    re.compile(r"^\uffff+(\d{1,4}) ", re.M),
     re.compile(r" (\d{1,4})(?= ?\uffff?$)", re.M),
 )
-_FEWEST_NUMBERED = 5
+_FEWEST_NUMBERED = {1: 5, 5: 3, 10: 3}
+"""On a page, for each step that they may count in."""
 _QUARTER = pi / 2
 _NO_SIGN = re.compile(r"[\ue000-\uf8ff]")
-# Symbol fonts keep their signs under private codes.
-_SYMBOLS = {
-    0xF000 + ord(code): sign for code, sign in zip("<=>£³-±bchr´· ", "<=>≤≥-±βχηρ×• ", strict=True)
-}
+_SYMBOLS = {0xF000 + code: sign for code, sign in SYMBOL_FONT.items()}
+_NUMBERED_HEAD = re.compile(r"0 \D{12,}|\D{12,} 0")
+_NO_HEAD = re.compile(rf"[=<>≤≥%]|\.\d{{1,3}}\b|^{CAPTION.pattern}")
 _DIGITS = re.compile(r"\d+")
 _CITATION = re.compile(r"([A-Z][A-Za-z .&]{2,60}?)[,.]? +(?:doi:|\(?((?:19|20)\d\d)\b)")
 _COPYRIGHT = re.compile(r"(?:©|Copyright|Published(?: online)?:?)[^\n]{0,40}?\b((?:19|20)\d\d)\b")
@@ -240,15 +242,17 @@ class _Letters:
         for pattern in _MARGIN_NUMBERS:
             numbers = list(pattern.finditer(self.text))
             values = {int(number[1]) for number in numbers}
-            for step in (1, 5) if len(values) >= _FEWEST_NUMBERED else ():
+            for step, fewest in _FEWEST_NUMBERED.items():
                 run = [n for n in numbers if {int(n[1]) - step, int(n[1]) + step} & values]
-                if len(run) >= _FEWEST_NUMBERED and (spans := self._in_margin(run, step)):
+                if len(run) >= fewest and len(spans := self._in_margin(run, step)) >= fewest:
                     self._erase(spans)
-                    return
+                    break
 
     def _in_margin(self, numbers: Sequence[re.Match[str]], step: int) -> list[tuple[int, int]]:
         lines = re.finditer(
-            r"^(?:\d{1,4} )?+(\S.{20,}?)(?: \d{1,4})? ?\uffff?$", self.text, re.MULTILINE
+            r"^\uffff*+(?:\d{1,4}\.? ){0,2}+(\S.{20,}?)(?: \d{1,4})? ?\uffff?$",
+            self.text,
+            re.MULTILINE,
         )
         boxes = [self.word(*line.span(1)) for line in lines]
         if not boxes or 3 * step * len(numbers) < len(boxes):
@@ -256,8 +260,7 @@ class _Letters:
         left, right = sorted(b.left for b in boxes)[len(boxes) // 10], max(b.right for b in boxes)
         words = [self.word(*number.span(1)) for number in numbers]
         outside = [w.right < left - w.height / 2 or w.left > right + w.height / 2 for w in words]
-        spans = [number.span() for number in compress(numbers, outside)]
-        return spans if len(spans) >= _FEWEST_NUMBERED else []
+        return [number.span() for number in compress(numbers, outside)]
 
 
 def _is_picture(page: pdfium.PdfPage) -> bool:
@@ -269,21 +272,27 @@ def _is_picture(page: pdfium.PdfPage) -> bool:
 
 def _without_running_heads(pages: list[str]) -> list[str]:
     """Drop page numbers and running heads, which would cut a result that crosses a page."""
-    split = [page.split("\n") for page in pages]
+    split = [[(line, _shape(line)) for line in page.split("\n")] for page in pages]
     edges = [
-        {
-            at: _DIGITS.sub("0", lines[at]).replace(_GONE, "").strip()
-            for at in {*range(len(lines))[:_EDGE_LINES], *range(len(lines))[-_EDGE_LINES:]}
-            if not (re.search(r"[=<>≤≥%]|\.\d{1,3}\b", lines[at]) or CAPTION.match(lines[at]))
-        }
-        for lines in split
+        {*range(len(lines))[:_EDGE_LINES], *range(len(lines))[-_EDGE_LINES:]} for lines in split
     ]
-    seen = Counter(shape for edge in edges for shape in set(edge.values()))
-    often = max(2, len(pages) / 4)
+    seen = Counter(
+        shape
+        for lines, edge in zip(split, edges, strict=True)
+        for shape in {lines[at][1] for at in edge if not _NO_HEAD.search(lines[at][0])}
+    )
+    heads = {shape for shape, count in seen.items() if count >= max(2, len(pages) / 4)}
+    # On a page with a figure, the head may come anywhere in the text.
     return [
         "".join(
-            _GONE * (len(line) + 1) if at in edge and seen[edge[at]] >= often else line + "\n"
-            for at, line in enumerate(lines)
+            _GONE * (len(line) + 1)
+            if shape in heads and (at in edge or _NUMBERED_HEAD.fullmatch(shape))
+            else line + "\n"
+            for at, (line, shape) in enumerate(lines)
         )
         for lines, edge in zip(split, edges, strict=True)
     ]
+
+
+def _shape(line: str) -> str:
+    return _DIGITS.sub("0", line).replace(_GONE, "").strip()

@@ -11,6 +11,7 @@ from lxml import etree
 
 from replicast.core.reading import MOST_BYTES
 from replicast.documents.document import Contents, Unreadable, damaged, record_labels
+from replicast.documents.fonts import SYMBOL_FONT
 from replicast.documents.formats.markup import UNDERLINED, Element, Flattened, parse_xml, text_of
 
 _PARTS = ("word/document", "word/footnotes", "word/endnotes")
@@ -22,12 +23,7 @@ _STYLES = {
     "Title": "h1",
     "Heading1": "h2",
 }
-# The Symbol font keeps Greek letters and signs under the codes of other characters.
-_SYMBOLS = {
-    ord(code) + base: sign
-    for code, sign in zip("abcdhmrt£³´-<=>±", "αβχδημρτ≤≥×−<=>±", strict=True)
-    for base in (0, 0xF000)
-}
+_SYMBOLS = {base + code: sign for code, sign in SYMBOL_FONT.items() for base in (0, 0xF000)}
 
 
 def read_docx(data: bytes, name: str) -> Contents:
