@@ -26,6 +26,8 @@ _SURELY_LARGE = 100_000_000
 _TASKS_A_WORKER = 16
 _BYTES_TO_OPEN = 5_000
 _GZIP_RATIO = 5
+_MARKUP_RATIO = 4
+"""A saved page is this many times as long as its text."""
 _LARGEST_WHOLE = 64_000_000
 _CLUSTER_TASKS = 200
 
@@ -139,6 +141,8 @@ def _alone_while_quick(
 
 def _weight(file: File) -> int:
     size = 0 if file.failure else file.size
+    if file.path.endswith((".html", ".htm")):
+        size //= _MARKUP_RATIO
     return _BYTES_TO_OPEN + size * (_GZIP_RATIO if file.path.endswith(".gz") else 1)
 
 

@@ -1,12 +1,11 @@
 """Articles in JATS, other XML and HTML as running text, with exponents kept and sections marked."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from html.entities import html5
 from itertools import islice, takewhile
-from typing import Any
 
 from lxml import etree
 
@@ -60,9 +59,6 @@ _STYLES = (
     *("a", "span", "i", "b", "em", "strong", "small", "font", "abbr", "cite", "time", "button"),
     *("ul", "ol", "img", "xref", "italic", "bold", "sc", "ext-link", "named-content"),
 )
-_NUMBERED_LINKS: Callable[[Element], Any] = etree.XPath(
-    "(.//xref | .//a)[contains('0123456789', substring(text(), 1, 1))][text()]"
-)
 UNDERLINED = {"<": "≤", ">": "≥"}
 _SPANS = {"colspan", "rowspan", "cols", "rows", "namest", "morerows", "merged"}
 _CITED = re.compile(r"references?__item|citation|ref-cit|bib-reference|ref-item")
@@ -91,12 +87,13 @@ def parse_xml(data: bytes, name: str, encoding: str | None = None) -> Element:
 
 def without_styles(root: Element) -> Element:
     """Most elements only style their text, and libxml2 is far quicker to take them out."""
-    for link in _NUMBERED_LINKS(root):
+    for link in root.iter("xref", "a"):
         # The number of a citation is no further digit of the number before it.
-        previous, parent = link.getprevious(), link.getparent()
-        before = parent.text if previous is None else previous.tail or previous.text
-        if before and before[-1].isdigit() and _NUMBERS.fullmatch(link.text or ""):
-            link.text = f" [{link.text}]"
+        if (text := link.text) and _NUMBERS.fullmatch(text):
+            previous, parent = link.getprevious(), link.getparent()
+            before = parent.text if previous is None else previous.tail or previous.text  # type: ignore[union-attr]
+            if before and before[-1].isdigit():
+                link.text = f" [{text}]"
     etree.strip_tags(root, *_STYLES)
     return root
 
@@ -144,7 +141,7 @@ class _Grid:
         for cell, element in line[:MOST_COLUMNS]:
             if self._below:
                 take_from_above()
-            if all(
+            if _SPANS.isdisjoint(element.keys()) or all(
                 name not in _SPANS or (value, name[-4:]) == ("1", "span")
                 for name, value in element.items()
             ):

@@ -28,11 +28,13 @@ _BIBTEX_TYPES = {"article": "JOUR", "inproceedings": "CONF", "phdthesis": "THES"
 
 
 def read_medline(chunk: bytes, name: str, encoding: str | None) -> Contents:
-    for entry in _text(chunk, name, encoding).split("\nPMID-")[1:]:
-        fields: dict[str, list[str]] = {}
-        for tag, value in _MEDLINE_FIELD.findall("\nPMID-" + entry):
-            line = " ".join(map(str.strip, value.split("\n"))) if "\n" in value else value.strip()
-            fields.setdefault(tag, []).append(line)
+    records: list[dict[str, list[str]]] = [{}]
+    for tag, value in _MEDLINE_FIELD.findall(_text(chunk, name, encoding)):
+        if tag == "PMID":
+            records.append({})
+        line = " ".join(map(str.strip, value.split("\n"))) if "\n" in value else value.strip()
+        records[-1].setdefault(tag, []).append(line)
+    for fields in records[1:]:
         pmid, date, abstract, title, *ids = (
             " ".join(fields.get(tag, ())) for tag in ("PMID", "DP", "AB", "TI", "LID", "AID")
         )
@@ -143,5 +145,6 @@ def _first(record: Mapping[str, Any], *keys: str) -> str:
 
 def _text(chunk: bytes, name: str, encoding: str | None) -> str:
     """Exports that were pasted together have byte-order marks within them."""
-    text = decode(chunk, name, encoding).replace("\r\n", "\n").replace("\r", "\n")
+    if "\r" in (text := decode(chunk, name, encoding)):
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     return "\n" + text.replace("\ufeff", "\n")
