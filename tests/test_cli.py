@@ -141,3 +141,23 @@ def test_keywords_of_the_library(capsys):
         replicast.forecast(p=0.03, replicaton_n=80)
     with pytest.raises(replicast.InputError, match="seed="):
         replicast.forecast(p=0.03, seed=None)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["forecast", "--p", 0.03],
+        ["plan", "--p", 0.001, "--n", 80],
+        ["compare", "t(38) = 2.50, p = .017", "t(198) = 0.80, p = .42"],
+        ["audit", "simulated-literature", "--by", "journal"],
+        ["meta", "simulated-labs"],
+        ["ab", "simulated-ab"],
+        ["fit", "simulated-pairs"],
+    ],
+    ids=lambda arguments: arguments[0],
+)
+def test_an_answer_fits_one_screen_with_its_caveats_before_the_table(cli, arguments):
+    short, whole = (cli(*arguments, *more).out for more in ([], ["--details"]))
+    assert len(short.splitlines()) <= 30
+    assert len(short.splitlines()) < len(whole.splitlines())
+    assert short.index("Confidence in the model") < short.index("───")

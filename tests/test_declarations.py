@@ -76,16 +76,17 @@ def test_each_shared_option_has_a_default():
 def test_no_message_spells_an_option_for_the_shell():
     found = []
     for path in (ROOT / "src").rglob("*.py"):
-        tree = ast.parse(path.read_text("utf-8"))
-        documentation = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+        nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        texts = (node for node in nodes if isinstance(node, ast.JoinedStr | ast.Constant))
+        commands = {
+            p for text in texts if "replicast " in ast.unparse(text) for p in ast.walk(text)
+        }
         found += [
             (path.name, node.value)
-            for node in ast.walk(tree)
-            if isinstance(node, ast.Constant) and node not in documentation
-            if path.name not in ("cli.py", "spelling.py")
-            if isinstance(node.value, str) and re.search(r"(^|[ (])--[a-z]", node.value)
-            # A whole command, as advice.
-            if "replicast " not in node.value
+            for node in set(nodes) - docstrings - commands
+            if isinstance(node, ast.Constant) and path.name not in ("cli.py", "spelling.py")
+            if re.search(r"(^|[ (])--[a-z]", str(node.value))
         ]
     assert found == []
 

@@ -22,6 +22,8 @@ RESULTS = {
     "plan": lambda: replicast.plan(p=0.001, n=80),
     "fit": lambda: replicast.fit("simulated-pairs", model="filter", seed=7),
     "track record": lambda: replicast.track_record("simulated-pairs", calibration="default"),
+    "compare": lambda: replicast.compare("t(38) = 2.50, p = .017", "t(198) = 0.80, p = .42"),
+    "review": lambda: replicast.review(text="As we predicted, it held, t(98) = 2.10, p = .038."),
     "audit": lambda: replicast.audit("simulated-literature"),
     "mixture": lambda: replicast.audit("simulated-literature", method="jager-leek"),
     "meta": lambda: replicast.meta("simulated-labs"),
@@ -63,7 +65,10 @@ def test_a_report_holds_everything_and_needs_nothing_else(name, tmp_path):
     for part in in_order:
         place = text.index(part, place)
     shown = {tuple(cell.text or "" for cell in row) for row in page.iter("tr")}
-    assert {tuple(row) for table in summary.tables for row in table.rows} <= shown
+    # A row with a sentence is laid out as an entry.
+    entries = {frozenset(cell.text for cell in entry.iter("p", "dd")) for entry in page.iter("li")}
+    for row in (row for table in summary.tables for row in table.rows):
+        assert tuple(row) in shown or frozenset(filter(None, row)) in entries
     # One finding's icons are in the opening, and so not drawn again.
     assert len(page.xpath("//img[@alt != '']")) == len(figure_names(result)) - (name == "forecast")
     assert all(link.startswith("data:") for _, _, link, _ in page.iterlinks())
@@ -143,3 +148,11 @@ def test_every_style_is_scoped():
     selectors = [part for group in re.findall(r"([^{}]+)\{", rules) for part in group.split(",")]
     assert selectors
     assert all(selector.strip().startswith(".replicast") for selector in selectors)
+
+
+def test_a_report_lists_every_excluded_row_with_its_reason(tmp_path):
+    page = written(replicast.audit({"p": [0.01, 0.02, None] * 40}), tmp_path)
+    [left_out] = page.xpath("//details[starts-with(summary, 'Left out')]")
+    rows = [[cell.text for cell in row] for row in left_out.iterfind(".//tbody/tr")]
+    assert (len(rows), len({row[1] for row in rows})) == (40, 40)
+    assert {row[2] for row in rows} == {"no usable statistic"}

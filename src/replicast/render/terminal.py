@@ -58,19 +58,16 @@ def _layout(summary: Summary, account: Account, details: bool) -> Iterator[Rende
         yield ""
         yield _bullets(notes)
     if read := counts_in_words(account):
-        yield from ("", _text(" ".join(read), "dim"))
+        yield ""
+        yield _text(" ".join(read), "dim")
     every = [*summary.tables, *excluded_table(account)]
     tables = every if details else [table for table in every if not table.detail][:1]
     for table in tables:
         yield from _table(table, details)
+    is_cut = len(tables) < len(every) or any(table.total > _ROWS for table in tables)
     if details:
-        yield from ("", *(_text(line, "dim") for line in summary.diagnostics))
-    elif (
-        summary.background
-        or summary.diagnostics
-        or len(tables) < len(every)
-        or any(table.total > _ROWS for table in tables)
-    ):
+        yield from (_text(line, "dim") for line in ("", *summary.diagnostics))
+    elif is_cut or summary.background or summary.diagnostics:
         yield _text(f"{spelled('details', True)} shows the rest.", "dim")
 
 

@@ -104,7 +104,7 @@ def test_titles(example, case, name, opening):
 
 def test_an_audit_has_a_figure_for_each_method_and_leads_with_its_groups(example):
     result = example("audit, real")
-    assert set(figure_names(result)) == {*result.methods, "risk", "methods"}
+    assert set(figure_names(result)) == {*result.methods, "risk", "methods", "p-curve"}
     assert f"about {100 * result.zcurve.err.value:.0f} would be" in draw(result).title
     assert figure_names(example("audit, 5,000"))[0] == "groups"
 

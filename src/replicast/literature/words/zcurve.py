@@ -201,8 +201,8 @@ def confidence(fit: ZCurve) -> Confidence:
     if not fit.is_complete:
         return Confidence(
             "medium",
-            "It assumes that nobody stopped a study at significance or picked the best of several "
-            f"outcomes, which results cannot show.{moves}",
+            "It assumes that nobody stopped a study at significance, picked the best of several "
+            f"outcomes or met a stricter filter unnoticed, which results cannot show.{moves}",
         )
     if max(rate.high - rate.low for rate in (fit.err, fit.edr)) > _WIDE:
         return Confidence("medium", "Every test is here, but they leave the rates uncertain.")
