@@ -150,6 +150,8 @@ def test_every_format_gives_the_same_findings(found, make, form):
         ("Δχ2|Δdf|p", "4.84|1|.028", (4.84, [1], 0.028)),
         ("χ2|χ2/df|p", "210.5|1.75|<.001", (210.5, 0.001)),
         ("A (n = 30)|B (n = 30)|F/χ2|P", "4 (13)|7 (23)|2.44|0.295", (0.295,)),
+        ("GMT ratio (95% CI)", "1.50 (1.21-1.86)", (1.5, [1.21, 1.86])),
+        ("Effect|Boot LLCI|Boot ULCI", "0.03|-0.07|0.13", (0.03, [-0.07, 0.13])),
         ("Statistics", "t(28) = 2.20, p = .036", (2.2, [28], 0.036)),
     ],
 )
@@ -170,6 +172,9 @@ def test_layouts(found, header, cells, numbers):
         ("|Change|Difference\nScore|4.57 (3.48)|61 (32.0)", ""),
         ("|Drug|Placebo\nP (pg/ml)|0.72|0.59", ""),
         ("|IRR (95% CrI)\nAge|1.25 (1.05, 1.49)", ""),
+        ("|CAR|Sign test z\nDay 1|1.84|0.72", ""),
+        ("|P(correct)\nEasy|0.92", ""),
+        ("|RR, breaths/min\nLater|14.1 (12.0-16.2)", ""),
         ("|N|P|K|Ca\nUpland|0.21|0.04|0.35|1.2", ""),
         ("|Drug|Placebo\nChange, LS mean (SE)|-0.62 (0.07)|-0.10 (0.07)", ""),
         ("|Mean difference (limits of agreement)\nPain|0.3 (-3.1 to 3.7)", ""),
@@ -190,6 +195,7 @@ def test_descriptions_are_no_results(found, table, caption):
         ("In parentheses are p-values.", "(0.012)", 2.51),
         ("95% confidence intervals in brackets.", "[0.11, 0.89]", 2.51),
         ("Standard errors in parentheses, p-values in brackets.", "(0.200)\n|[0.012]", 2.5),
+        ("Standard errors in parentheses.", "(0.200)\n|[0.11, 0.89]", 2.5),
         ("", "(0.200)", 2.5),
         ("", "(2.50)", 2.5),
     ],
@@ -288,6 +294,8 @@ def test_the_p_of_another_test_accuses_nobody(found):
         ),
         ("Crude RR (95% CI)|Adjusted RR (95% CI)|P", "1.38 (0.89-2.12)|1.23 (0.80-1.90)|0.148", ""),
         ("MD (95% CI)|P (group × time)", "-2.6 (-4.4 to -0.8)|0.006", ""),
+        ("P (log-rank)|HR (95% CI)", "0.001|1.40 (0.90-2.18)\nB|0.200|1.05 (0.60-1.84)", ""),
+        ("aOR (95% CI)|P", "1.55 (1.20-2.00)|0.009\nB|1.05 (0.60-1.84)|0.200", ""),
         ("OR (95% CI)|Overall P", "1.45 (1.02-2.06)|0.04", ""),
         ("OR (95% CI)|P value †", "1.45 (1.02-2.06)|0.04", "* Adjusted. † Test for interaction."),
         ("OR (95% CI)|P", "1 (ref)|\nB|1.45 (1.02-2.06)|0.04\nC|1.60 (1.10-2.33)|", ""),
@@ -337,6 +345,32 @@ def test_a_fit_test_is_no_coefficient(found):
     table = "|OLS|GMM\nTrade|0.008 (0.240)|0.011* (0.071)\nHansen test||25.3 (0.28)\nN|88|88"
     findings = found("a.nxml", jats(table, "Growth", "p-values in parentheses."))
     assert [brief(f)[1:] for f in findings] == [(0.008, 0.24), (0.011, 0.071)]
+
+
+def test_the_foot_of_a_programs_output_holds_no_coefficient(found):
+    table = """
+        Variable|Coefficient|Std. Error|t-Statistic|Prob.
+        C|2.1040|0.5100|4.1255|0.0002
+        F-statistic|35.200|Durbin-Watson stat<2|0.9100
+    """
+    assert [f["not_a_claim"] for f in found("a.nxml", jats(table))] == ["an intercept"]
+
+
+def test_a_column_may_mix_ratios_and_differences(found):
+    table = """
+        |Difference or odds ratio (95% CI)
+        Pain|-0.80 (-1.35 to -0.25)
+        Function|5.00 (0.90 to 9.10)
+        Content|1.98 (1.12 to 3.49)
+        Alive|0.95 (0.90 to 1.00)
+    """
+    scales = [f["estimate_scale"] for f in found("a.nxml", jats(table))]
+    assert scales == ["difference", "difference", "ratio", "ratio"]
+
+
+def test_an_estimate_of_unknown_scale_keeps_its_p(found):
+    table = "|Estimate|95% CI|P\nA|0.72|0.55, 0.94|0.016\nB|0.75|0.58, 0.97|0.028"
+    assert [f["estimate"] for f in found("a.nxml", jats(table))] == [0.72, 0.75]
 
 
 def test_a_p_spans_rows_in_latex(found):

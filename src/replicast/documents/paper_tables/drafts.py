@@ -1,7 +1,7 @@
 """What the cells of one finding say: its p, its statistic and its estimate."""
 
 from dataclasses import dataclass, replace
-from math import isnan, nan
+from math import isnan, nan, sqrt
 from typing import Literal
 
 from replicast.documents.document import Cell
@@ -10,6 +10,8 @@ from replicast.documents.paper_tables.printed import Number, p_of
 from replicast.documents.paper_tables.roles import Parts, Role
 from replicast.documents.statistics import Found
 from replicast.documents.statistics.records import Estimate, PValue, Statistic
+
+_LARGE_RATIO = 10
 
 
 @dataclass
@@ -70,7 +72,9 @@ def _estimate(draft: Draft, legend: Legend) -> Estimate | None:
                 own or inside or [(limits[0][0], Number(nan, 0, "", "", ""))],
                 key=lambda pair: abs(pair[1].value - middle),
             )
-            scale = _scale(role, legend)
+            scale = _scale(role, legend, limits[0][0])
+            if role.heading.is_mixed and _is_difference(number, low, high):
+                scale = "difference"
             is_rate = scale == "ratio" and (low.value < 0 or (low.value > 40 and high.value < 300))
             stated = (r.heading.level for r in (limits[0][0], limits[1][0], role))
             level = next((level for level in (*stated, legend.level) if not isnan(level)), 0.95)
@@ -97,11 +101,21 @@ def _estimate(draft: Draft, legend: Legend) -> Estimate | None:
     return Estimate(scale, number.value, number.decimals, se=se[0], se_decimals=se[1])
 
 
-def _scale(role: Role, legend: Legend) -> str:
+def _is_difference(number: Number, low: Number, high: Number) -> bool:
+    """A ratio lies at the geometric mean of its limits, as nearly as rounding lets it."""
+    if low.value <= 0:
+        return True
+    off = abs(number.value - sqrt(low.value * high.value))
+    middle = (low.value + high.value) / 2
+    return off > max(10.0**-number.decimals, abs(number.value - middle)) or low.value > _LARGE_RATIO
+
+
+def _scale(role: Role, legend: Legend, *limits: Role) -> str:
     """That of a mere `Estimate` is the legend's, or else a difference if some are negative."""
     if role.heading.scale:
         return role.heading.scale
-    values = (n.value for parts in role.parts if parts for ns in parts.values() for n in ns)
+    cells = (parts for own in (role, *limits) for parts in own.parts if parts)
+    values = (n.value for parts in cells for numbers in parts.values() for n in numbers)
     if min(values, default=0) < 0:
         return "difference"
     return role.heading._replace(measure=legend.measure).scale

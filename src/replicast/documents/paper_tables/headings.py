@@ -15,7 +15,8 @@ Shape = tuple[str, ...]
 
 _LONGEST = 160
 _P = (
-    r"(?i:\bp ?[-_.]? ?val(?:ue|or)?s?|\bp[- ]?(?:wert|level)|\bsig(?:nificance|nif|n)?\b\.?"
+    r"(?i:\bp ?[-_.]? ?val(?:ue|or)?s?|\bp[- ]?(?:wert|level)"
+    r"|\bsig(?:nificance|nif|n(?![ -]test))?\b\.?"
     r"|\bq[- ]?values?|^(?:FDR(?: q)?|q)$"
     r"|^prob(?:ability)?\b\.?(?: ?> ?\S+)?$|\bpr? ?\(?> ?\|?[tzfc]\S*"
     r"|\bp[-_ ]?(?:trend|int(?:er\w*)?|het\w*|adj\w*|(?:un)?corr\w*"
@@ -34,7 +35,10 @@ _TESTS = {
 }
 # From the most telling name to the least: "odds ratio estimate" is a ratio.
 _MEASURES = {
-    "logged": ("difference", r"(?i:\b(?:log|ln)[ (-]?(?:odds|hazard|OR|HR|RR)\b(?: ratios?)?)"),
+    "logged": (
+        "difference",
+        r"(?i:\b(?:log|ln)2?[ (-]?(?:odds|hazard|OR|HR|RR|fold)\b(?: ratios?)?)",
+    ),
     "reduction": ("reduction", r"\b(?:VE|RRR)\b|(?i:vaccine effi?\w+|relative risk reduction)"),
     "odds": (
         "ratio",
@@ -44,12 +48,12 @@ _MEASURES = {
     "risk": (
         "ratio",
         r"\b(?:a?RRs?|[aA]?IRRs?|[aA]?PRs?|S[MI]R|GMR)[ab]?\b"
-        r"|(?i:\b(?:risk|rate|prevalence|means?|incidence) ratios?"
-        r"|\brelative (?:risk|rate)s?|^ratio\b)",
+        r"|(?i:\b(?:risk|rate|prevalence|means?|incidence|GM[TC]) ratios?"
+        r"|\brelative (?:risk|rate)s?|^ratio\b|\bfold.change)",
     ),
     "correlation": (
         "correlation",
-        r"(?<![\w'])(?:r ?s?|rho|Rho|ρ|R$)(?![\w^²]| ?2)|(?i:\bcorrelations?)",
+        r"(?<![\w'])(?:r[ _]?s?|rho|Rho|ρ|R$)(?![\w^²]| ?2)|(?i:\bcorrelations?)",
     ),
     "standardised": ("difference", r"(?<![\w'/(])[dg](?![\w.])|\bSMD\b|\bES\b|(?i:effect sizes?)"),
     "beta": ("difference", r"β(?!-)|(?i:\bbetas?\b(?!-))"),
@@ -90,11 +94,13 @@ _KINDS = {
     "level_": r"\bM\b|(?i:\b(?:means?|medians?|average|prevalence|sensitivity|specificity|auc)\b)",
     "count": r"^[nN]o?\b(?! ?=)|^%",
 }
-# In `Group B (n = 20)` no letter is a symbol, in `Δχ²` no difference, and in `χ²/df` no test.
-_GROUP = re.compile(
+# What only looks like a name of statistics: `Group B`, the Δ of `Δχ²`, `χ²/df`, `HR (bpm)`.
+_LOOKALIKE = re.compile(
     r"\b(?i:group|arm|diet|type|vitamin|panel|hepatitis) [A-Za-z]\b|\(?\b[nN] ?= ?[\d,]+\)?"
     r"|^[A-E] ?(?=\(?[nN] ?=|vs\b|versus|[-–] ?[A-E]\b)"
-    r"|Δ ?(?=[χX]|df|[FR]\b|R ?\^?[2²]|[AB]IC|CFI|RMSEA)|[χX]\S{0,3} ?/ ?df\b"
+    r"|Δ ?(?=[χX]|df|[FR]\b|R ?\^?[2²]|[AB]IC|CFI|RMSEA)"
+    r"|(?:[χX]|[Cc]hi)[^/]{0,8}/ ?df\b|\b[HR]R(?=\W{1,3}(?:beats|bpm|breaths|min\b|ms\b))"
+    r"|\b[pP] ?\((?i:correct|error|yes|no|hit|old|new|choice|stay|switch|recall)\)"
 )
 _EITHER_TEST = re.compile(r"(?:\b[tFzZHU]|[2²])(?: ?/ ?| or )(?:[tFzZHU]\b|[χX])")
 # None starts at a space or amid small letters, which spares most places the many alternatives.
@@ -146,6 +152,8 @@ class Heading(NamedTuple):
     """Whether it names a mean, a count or a spread."""
     in_brackets: bool = False
     """Whether all but the first number must be, since no header names them."""
+    is_mixed: bool = False
+    """Whether some cells hold ratios and others differences."""
 
     @property
     def scale(self) -> str:
@@ -155,7 +163,7 @@ class Heading(NamedTuple):
 @lru_cache(maxsize=8192)
 def heading_of(text: str) -> Heading:
     """`OR (95% CI), p` has the shape estimate, limit, limit, p."""
-    text = _GROUP.sub("", plain(text[:_LONGEST])).strip(" *†‡§#:")
+    text = _LOOKALIKE.sub("", plain(text[:_LONGEST])).strip(" *†‡§#:")
     if _SIZE.fullmatch(text):
         return Heading(("n",), describes=True)
     kinds: dict[str, None] = {}
@@ -193,7 +201,9 @@ def heading_of(text: str) -> Heading:
     shape = tuple(part for kind in kinds for part in widths.get(kind, (kind,)))
     if describes and not measure and "p" not in shape:
         shape = ()
-    return Heading(shape, measure, test, level, df, describes)
+    is_mixed = {"ratio", "difference"} <= {_MEASURES[name][0] for name in measures}
+    is_mixed &= " or " in text or "/" in text
+    return Heading(shape, measure, test, level, df, describes, is_mixed=is_mixed)
 
 
 def flags_of(words: str, notes: str) -> tuple[str, ...]:

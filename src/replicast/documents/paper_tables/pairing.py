@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from replicast.documents.document import Cell
 from replicast.documents.paper_tables.drafts import Draft
 from replicast.documents.paper_tables.headings import Legend
 from replicast.documents.paper_tables.roles import Parts, Role
-from replicast.documents.statistics import Found, tabulate
-from replicast.numerics.arrays import Bools, Column
+from replicast.documents.statistics import tabulate
 
 _MOST_MISFITS, _MOST_PARTS = 0.3, 12
 # A Wald test and a t, score or log-rank test of one effect seldom differ by more, in z.
@@ -40,7 +39,8 @@ def drafts_of(roles: Sequence[Role], by_row: bool) -> Iterator[Draft]:
         )
         has_levels = not by_row and any(_REFERENCE.search(cell.text) for cell in estimates)
         for draft in drafts:
-            draft.doubt = "series" if is_shared else "line" if without_p else ""
+            is_early = "p" in draft.cells[0][2] and draft.having("limit")
+            draft.doubt = "series" if is_shared or is_early else "line" if without_p else ""
             if len(sizes) == 1 and (size := sizes[0].parts[draft.row]) and draft.having("estimate"):
                 draft.n = size["n"][0].value
             yield from draft.split() if has_levels and draft.row + 1 in without_p else [draft]
@@ -65,35 +65,49 @@ def with_p_of_row(down: Sequence[Draft], across: Sequence[Draft]) -> list[Draft]
 def without_false_pairs(drafts: Sequence[Draft], legend: Legend) -> Iterator[Draft]:
     """Where the layout leaves a doubt, a p stays with an estimate only if the two agree closely."""
     paired = [d for d in drafts if d.having("p") and d.having("estimate")]
-    found = list(filter(None, (draft.found(legend) for draft in paired)))
-    apart: set[int] = set()
-    if found:
-        verdicts, are_close = _agreement(found)
-        groups = defaultdict(list)
-        for at, draft in enumerate(paired):
-            groups[draft.group].append(at)
-        for members in groups.values():
-            exact = [at for at in members if (p := found[at].p) and p.relation == "="]
-            is_other_test = np.sum(verdicts[members] == 0) > max(1, _MOST_MISFITS * len(members))
-            fits_series = np.sum(~are_close[exact]) < _MOST_MISFITS * len(exact)
-            for at in members:
-                stays = {
-                    "": verdicts[at] != 0 or not is_other_test or paired[at].having("statistic"),
-                    "line": are_close[at],
-                    "series": verdicts[at] == 1 and fits_series,
-                }[paired[at].doubt]
-                if not stays:
-                    apart.add(id(paired[at]))
+    groups = defaultdict(list)
+    for pair in _compared(paired, legend) if paired else ():
+        groups[pair.draft.group].append(pair)
+    apart = {id(draft) for pairs in groups.values() for draft in _false(pairs)}
     for draft in drafts:
         yield from draft.split() if id(draft) in apart else [draft]
 
 
-def _agreement(found: Sequence[Found]) -> tuple[Column, Bools]:
-    """The verdict on each p, and whether its z is close to that of the numbers beside it."""
+class _Pair(NamedTuple):
+    draft: Draft
+    is_exact: bool
+    consistent: float
+    gap: float
+    """Above 0 where the z of the p is not close to that of the rest, and NaN if that has none."""
+
+
+def _compared(drafts: Sequence[Draft], legend: Legend) -> Iterator[_Pair]:
+    found = list(filter(None, (draft.found(legend) for draft in drafts)))
     p_alone = (record._replace(statistic=None, estimate=None) for record in found)
     reading, columns = tabulate([*found, *p_alone, *(record._replace(p=None) for record in found)])
     low, high = reading.low.reshape(3, -1), reading.high.reshape(3, -1) * _CLOSE + 0.02
-    return columns["consistent"][: len(found)], (low[1] <= high[2]) & (low[2] <= high[1])
+    gaps = np.maximum(low[1] - high[2], low[2] - high[1])
+    return map(_Pair, drafts, columns["p_relation"] == "=", columns["consistent"], gaps)
+
+
+def _false(pairs: Sequence[_Pair]) -> Iterator[Draft]:
+    """One misfit in a series may be a slip. Many are the p-values of another test."""
+    exact = [pair.gap <= 0 for pair in pairs if pair.is_exact]
+    fits_series = exact.count(False) < _MOST_MISFITS * len(exact)
+    misfits = sum(pair.consistent == 0 for pair in pairs)
+    is_other_test = misfits > max(1, _MOST_MISFITS * len(pairs))
+    far = sum(pair.gap > 0 for pair in pairs if pair.draft.having("limit"))
+    is_other_model = far > max(1, len(pairs) / 2)
+    for draft, _, consistent, gap in pairs:
+        if draft.doubt == "series":
+            stays = consistent == 1 and fits_series
+        elif draft.doubt == "line":
+            stays = gap <= 0
+        else:
+            is_other = is_other_model or (is_other_test and consistent == 0)
+            stays = bool(draft.having("statistic")) or not is_other
+        if not stays:
+            yield draft
 
 
 def _stands_alone(role: Role) -> bool:

@@ -41,7 +41,8 @@ _NO_COEFFICIENT = re.compile(
     re.IGNORECASE,
 )
 _FIT = re.compile(
-    r"(?i)^(?:observations|[AB]IC\b|log.?lik|(?:adj\S* |pseudo.)?R ?[\^-]?(?:[2²]|squared))"
+    r"(?i)^(?:observations|[AB]IC\b|log.?lik|F.stat(?!us)|S\.E\. of|sum squared"
+    r"|(?:adj\S* |pseudo.)?R ?[\^-]?(?:[2²]|squared))"
 )
 _DESCRIBES = re.compile(r"(?i)\b(?:means?|s\.?d|std\.? dev\w*)\W*$|^(?:control|baseline)$")
 _SUMMARY = re.compile(r"(?i)summary|descriptive|\bmeans\b|characteristics|\bbalance")
@@ -127,7 +128,7 @@ class _BlockReader:
         return [
             draft
             for draft in drafts
-            if draft.having("p") or not _FIT.match(self._rows[draft.row].name)
+            if not (draft.having("estimate") and _FIT.match(self._rows[draft.row].name))
             if draft.found(self._finder.legend)
         ]
 
@@ -181,7 +182,8 @@ class _BlockReader:
             _AT_BASELINE.search(words) for words in (label, header)
         )
         is_baseline &= not _OUTCOMES.search(header)
-        reason = INTERCEPT if _INTERCEPT.search(label) else BASELINE * is_baseline
+        is_intercept = _INTERCEPT.search(label) or (label, header) == ("C", "Coefficient")
+        reason = INTERCEPT if is_intercept else BASELINE * is_baseline
         return Place(self._table.label, label, header, reason)
 
     def _account_for_rest(self, roles: Sequence[Role]) -> None:

@@ -112,6 +112,8 @@ class RoleFinder:
             tuple(dict.fromkeys(n.bracket for n in numbers[1:])) for numbers, _ in cells
         ):
             meanings = [self.legend.bracketed.get(bracket, ()) for bracket in brackets]
+            if brackets == ("(", "[") and not meanings[1]:
+                meanings[1] = INTERVAL[1:]
             if meanings and all(meanings):
                 yield ("estimate", *(kind for meaning in meanings for kind in meaning or ()))
             elif meanings == [()] and brackets[0]:
