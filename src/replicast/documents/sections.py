@@ -112,6 +112,7 @@ def section_name(heading: str) -> str:
     return name.capitalize() if name.isupper() or is_plain else name
 
 
+@lru_cache(maxsize=1024)
 def abstract_part(label: str) -> str:
     return f"{ABSTRACT}: {section_name(label)}"
 

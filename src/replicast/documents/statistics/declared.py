@@ -8,8 +8,8 @@ from bisect import bisect_left
 from functools import lru_cache
 from typing import NamedTuple
 
+from replicast.documents.statistics.counts import value_of
 from replicast.documents.statistics.records import Found
-from replicast.documents.statistics.sample_sizes import value_of
 from replicast.documents.statistics.search import (
     compiled,
     has,

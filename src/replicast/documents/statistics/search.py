@@ -7,7 +7,6 @@ So each anchor opens with one, and the grammar proper sees a small share of the 
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import AnyStr
 
 _LONGEST_MATCH = 80
 
@@ -19,7 +18,8 @@ LONGEST_REACH = 600
 
 # Abstracts lose the space between their sections, so none is required after the stop.
 _FULL_STOP = (
-    r"""\.(?=[)"”]?\s{0,9}+["“]?[A-Z](?![.=<>(]| [=<>]))"""
+    r"""\.(?=[)"”]?\s{0,9}+["“]?[A-Z](?![.=<>(]| [=<>])"""
+    r"|(?<=[a-z]{4}\.)(?<!approx\.)(?<!uppl\.) ?[1-9](?:[\d,]{0,8}+ [a-z(]|[\d, ]{2,8}\d [A-Z]))"
     r"(?<!vs\.)(?<!\bal\.)(?<!Fig\.)(?<!\.[A-Za-z]\.)(?<!\bSt\.)"
     r"""[)"”]?"""
 )
@@ -32,17 +32,20 @@ def has(pattern: str, text: str) -> bool:
     return compiled(pattern).search(text) is not None
 
 
-def places(text: AnyStr, *anchors: re.Pattern[AnyStr]) -> list[int]:
+def places(text: str, *anchors: re.Pattern[str]) -> list[int]:
     return sorted([match.start() for anchor in anchors for match in anchor.finditer(text)])
 
 
-def matches_at(pattern: str, text: str, starts: list[int]) -> Iterator[re.Match[str]]:
+def matches_at(pattern: str, text: str, starts: list[int]) -> list[re.Match[str]]:
     """Matches that begin at one of `starts` and do not overlap."""
-    done = 0
+    if not starts:
+        return []
+    match_at, matches, done = compiled(pattern).match, [], 0
     for start in starts:
-        if start >= done and (match := compiled(pattern).match(text, start)):
+        if start >= done and (match := match_at(text, start)):
             done = match.end()
-            yield match
+            matches.append(match)
+    return matches
 
 
 def matches_before(

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 from math import isnan
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 from replicast.documents.document import Sections
 from replicast.documents.sections import (
@@ -16,7 +16,12 @@ from replicast.documents.sections import (
     with_abstract_parts,
 )
 from replicast.documents.statistics.records import Found, Study
-from replicast.documents.statistics.sample_sizes import Rank, SampleSize, sample_size
+from replicast.documents.statistics.sample_sizes import (
+    Rank,
+    SampleSize,
+    sample_size,
+    size_without_people,
+)
 from replicast.documents.statistics.search import compiled, has, sentence_end, sentence_start
 from replicast.documents.statistics.typography import plain, unwrapped
 
@@ -29,8 +34,7 @@ _MENTION = (
     r"\b(?:((?:[Ss]tudy|[Ee]xperiment) \d\d?[a-z]?)\b(?![,.]?\d|%| (?:year|month|week|day|patient))"
     rf"|({'|'.join(_ORDINALS)}) (study|experiment))"
 )
-_SECOND_NAMED = r"(?:tudy|iment) 2[ab]?\b|second (?:study|experiment)"
-_SECOND_STUDY = ("tudy 2", "iment 2", "second study", "second experiment")
+_SECOND_NAMED = (r"2(?:(?<=tudy 2)|(?<=iment 2))[ab]?\b", r"d (?<=second )(?:study|experiment)")
 
 
 def in_context(found: Sequence[Found], text: str, sections: Sections) -> list[Found]:
@@ -39,7 +43,7 @@ def in_context(found: Sequence[Found], text: str, sections: Sections) -> list[Fo
         return []
     studies = studies_of(text, sections, found)
     if len(studies) == 1:
-        return [Found._make((*record[:-1], studies[0])) for record in found]
+        return [tuple.__new__(Found, (*record[:-1], studies[0])) for record in found]
     starts = [study.start for study in studies]
     named = {study.name: study for study in studies if study.name}
     placed = []
@@ -61,7 +65,7 @@ def studies_of(text: str, sections: Sections, found: Sequence[Found]) -> list[St
             _study(text, start, name, _in_paper(text, parts, start, end) if name else None)
             for (start, name), (end, _) in pairwise([(0, ""), *headed, (len(text), "")])
         ]
-    has_several = any(map(text.__contains__, _SECOND_STUDY)) and has(_SECOND_NAMED, text)
+    has_several = any(has(pattern, text) for pattern in _SECOND_NAMED)
     if len(text) <= LONGEST_ABSTRACT:
         return _mentioned(text) if has_several else [_study(text, 0, "", _in_abstract(text, found))]
     methods = next((start for start, part in parts if part is Part.METHODS), None)
@@ -124,7 +128,13 @@ def _best(*sizes: SampleSize | None) -> SampleSize | None:
 def _in_abstract(text: str, found: Sequence[Found]) -> SampleSize | None:
     """What follows the first result mostly counts those with an outcome."""
     cut = sentence_end(text, found[0].end) if found else len(text)
-    return stated_between(text, 0, cut) or stated_between(text, cut, len(text))
+    if stated := stated_between(text, 0, cut):
+        return stated
+    later = stated_between(text, cut, len(text))
+    if later and later.rank > Rank.PLAIN:
+        return later
+    sizes = (later, size_without_people(plain(unwrapped(text).text)))
+    return max(filter(None, sizes), key=attrgetter("n"), default=None)
 
 
 def _mentions(text: str) -> dict[int, str]:
