@@ -19,6 +19,7 @@ ALPHA = 0.05
 # An interval and its p often come from different methods (Wald, t, score, exact, log-rank).
 _METHOD_FACTOR = 1.25
 _METHOD_MARGIN = 0.2
+_FAR_OUT = 3.3
 _FLOAT_NOISE = 1e-9
 
 
@@ -91,10 +92,14 @@ def _judge(
         strict=True,
     )
     methods = np.array([*map(explanation, found, map(Gap._make, gaps))], dtype=object)
+    # A test that is called one-sided may print its two-sided p, or that of the other tail.
+    methods[one_tailed & _fits_either_tail(p, computed)] = ONE_SIDED
     methods[agree] = ""
     # A p that claims no more than its interval does is most often that of another test.
     overstates = flips | (~is_larger & _claims(reported, one_tailed))
-    is_own = has_test | (overstates & np.array([*map(is_own_test, found)]))
+    # Far out in the tail, methods differ by powers of ten.
+    overstates &= flips | (computed.z < _FAR_OUT)
+    is_own = (has_test | overstates) & np.array([*map(is_own_test, found, has_test)])
     consistent = np.select(
         [agree | (methods == ONE_SIDED), (methods == "") & is_own], [1, 0], np.nan
     )
@@ -103,6 +108,14 @@ def _judge(
     habits[~is_own] = "p may be that of another test"
     habits[agree | (methods != "")] = ""
     return consistent, (1 - consistent) * flips, methods, habits
+
+
+def _fits_either_tail(p: Fields, computed: Reading) -> Bools:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        other_tail = read_p({**p, "log_p": np.log1p(-p["p"])}, np.ones(len(p["p"]), dtype=bool))
+    two_sided = read_p(p, np.zeros(len(p["p"]), dtype=bool))
+    is_other = (p["relation"] == "=") & (p["p"] > 0.5) & overlap(other_tail, computed)
+    return is_other | overlap(two_sided, computed)
 
 
 def _allowing_for_method(reading: Reading) -> Reading:
@@ -151,7 +164,9 @@ def _habits(p: Fields, computed: Reading, halved: Bools, one_tailed: Bools) -> L
     uncut = read_p({**p, "log_p": log_p_before_cut}, one_tailed)
     is_exact = p["relation"] == "="
     is_floor = is_exact & np.isclose(p["p"], 10.0 ** -p["decimals"], atol=0)
+    as_exact = read_p({**p, "relation": np.full(len(is_exact), "=", dtype=object)}, one_tailed)
     habits = {
+        "agrees if < stands for =": (p["relation"] == "<") & overlap(as_exact, computed),
         "agrees if p was cut off, not rounded": is_exact & overlap(uncut, computed),
         "agrees if p is one-tailed": halved,
         "agrees if p is an upper bound": is_floor & (computed.low > tails.z_from_p(p["p"])),

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 from typing import NamedTuple
 
-from replicast.documents.statistics.search import compiled, matches_at
+from replicast.documents.statistics.search import compiled, matches_at, places
 
 
 class Count(NamedTuple):
@@ -96,7 +96,7 @@ _ANNOUNCED = re.compile(rb"m(?:ple (?:size )?(?:was|of)|i[sz]ed|ly assigned) (?=
 _ALONE = (
     r"(?P<symbol>(?!))?[\d,]{1,9}\d(?P<end>)(?P<share>)(?P<noun>)(?=[.,;)](?!\d)| to [a-z]| after )"
 )
-_SMALL_NUMBER = r" (?=five|six|seven|eight|nine|ten|eleven|twe|thirt|fourt|fort|fift)"
+_SMALL_NUMBER = r" (?=[efnst])(?=five|six|seven|eight|nine|ten|eleven|twe|thirt|fourt|fort|fift)"
 _NO_SAMPLE = _either(
     """abstracts articles citations reports trials studies RCTs years months weeks days hours
     minutes groups cent(?:er|re)s sites countries states points events deaths times units dollars
@@ -125,15 +125,22 @@ def value_of(printed: str) -> int:
     return total
 
 
-def counts_of_people(text: str, *, with_small_words: bool = False) -> list[Count]:
-    """In order. Within a sentence, a number in words is rarely a sample."""
+def counts_of_people(text: str) -> list[Count]:
+    """In order, and in words only where they open a sentence."""
     shape = text.encode("ascii", "replace").translate(_SHAPES)
-    words = _starts(_WORDS_BEGIN, shape)
-    if with_small_words:
-        words = sorted(words + [word.end() for word in compiled(_SMALL_NUMBER).finditer(text)])
-    matches = matches_at(_IN_DIGITS, text, _starts(_DIGITS_BEGIN, shape))
-    matches += matches_at(_IN_WORDS, text, words)
+    matches = matches_at(_IN_DIGITS, text, places(shape, _DIGITS_BEGIN))
+    matches += matches_at(_IN_WORDS, text, places(shape, _WORDS_BEGIN))
     matches += matches_at(_ALONE, text, [*map(re.Match.end, _ANNOUNCED.finditer(shape))])
+    return _counts(text, matches)
+
+
+def counts_in_small_words(text: str) -> list[Count]:
+    """Within a sentence, a number in words is rarely a sample."""
+    starts = [*map(re.Match.end, compiled(_SMALL_NUMBER).finditer(text))]
+    return _counts(text, matches_at(_IN_WORDS, text, starts))
+
+
+def _counts(text: str, matches: list[re.Match[str]]) -> list[Count]:
     counts = []
     for match in matches:
         start, end = match.span()
@@ -148,13 +155,9 @@ def counts_of_people(text: str, *, with_small_words: bool = False) -> list[Count
 def counts_of_things(text: str) -> list[tuple[int, str]]:
     """Such as eyes, operations or samples, and people by the million, each with its words."""
     shape = text.encode("ascii", "replace").translate(_SHAPES)
-    starts = sorted(_starts(_DIGITS_BEGIN, shape) + _starts(_WORDS_BEGIN, shape))
+    starts = places(shape, _DIGITS_BEGIN, _WORDS_BEGIN)
     things = matches_at(_THINGS, text, starts)
     counts = [(value_of(text[one.start() : one.end("end")]), one[0]) for one in things]
     if "million" in text and (many := compiled(_MILLIONS).search(text)):
         counts.append((round(float(many[1]) * 1e6), text[many.start(1) : many.end()]))
     return counts
-
-
-def _starts(anchor: re.Pattern[bytes], shape: bytes) -> list[int]:
-    return [*map(re.Match.start, anchor.finditer(shape))]

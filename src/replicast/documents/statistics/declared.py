@@ -80,9 +80,12 @@ _HOW_MANY = (
 )
 _HOLDS_A_RESULT = r"\d\) ?= ?-?[\d.]|\b[tzfmrdp] = -?[\d.]"
 _OF_ANOTHER_CONTRAST = r"heterogen|homogen|varied|interaction|trend|quartile|quintile|tertile"
+_OF_A_SLIP = r"typographical|\btypos?\b|[eE]rratum|(?:incorrectly|erroneously) (?:rep|stated|given)"
+_OF_A_MEASUREMENT = r"z.scores?\b|\bSDs\b|normative|standard scores?"
 _MODEL_F = r"(?s)^(?:[bBβß]|[bB]eta) ?=.*\bF"
 _NEAR_BEFORE, _NEAR_AFTER = 1500, 400
 _MOST_TESTS = 50
+_SPARSE = 100
 
 
 class Gap(NamedTuple):
@@ -143,6 +146,8 @@ def explanation(found: Found, gap: Gap) -> str:
         applies = adjusted.for_all or nearby(ADJUSTED) or (adjusted.for_pairs and is_pair)
         if applies and gap.times_larger <= adjusted.most_tests:
             return ADJUSTED
+    if not gap.has_test and in_sentence(RESAMPLED):
+        return RESAMPLED
     is_close = gap.is_small or not (gap.has_test or gap.changes_significance)
     if is_close and anywhere(IMPUTED):
         return IMPUTED
@@ -153,13 +158,22 @@ def explanation(found: Found, gap: Gap) -> str:
     return ""
 
 
-def is_own_test(found: Found) -> bool:
-    """Whether the p beside an interval surely tests that estimate, and no wider comparison."""
-    is_named = found.text[:1].isalpha()
+def is_own_test(found: Found, has_test: bool) -> bool:
+    """Whether the p surely belongs to the statistic or interval beside it."""
+    if has(_OF_A_SLIP, found.sentence):
+        return False
+    if has_test or not found.estimate:
+        is_z = found.statistic is not None and found.statistic.test == "z"
+        return not (is_z and has(_OF_A_MEASUREMENT, found.sentence))
+    # With so few events, the p is that of an exact test.
+    estimate = found.estimate
+    is_sparse = estimate.scale == "ratio" and estimate.high > _SPARSE * estimate.low
+    is_named = has(r"^(?![pP] ?[=<>≤])[^\W\d]", found.text)
     is_set_against = has(
         r"^\)? (?:vs|versus|compared|for (?:the )?(?:diff|comp))", _words_after(found)
     )
-    return is_named and not is_set_against and not has(_OF_ANOTHER_CONTRAST, found.sentence)
+    is_of_more = is_set_against or has(_OF_ANOTHER_CONTRAST, found.sentence)
+    return is_named and not (is_sparse or is_of_more)
 
 
 def _words_after(found: Found) -> str:

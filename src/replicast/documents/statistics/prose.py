@@ -24,7 +24,7 @@ from replicast.documents.statistics.records import (
     Unread,
 )
 from replicast.documents.statistics.sample_sizes import size_beside
-from replicast.documents.statistics.search import compiled, sentence_end, sentence_start
+from replicast.documents.statistics.search import compiled, has, sentence_end, sentence_start
 from replicast.documents.statistics.statistic import find_statistics
 from replicast.documents.statistics.typography import Unwrapped, plain, unwrapped
 from replicast.documents.statistics.wording import (
@@ -95,6 +95,8 @@ def scan(text: str, *, only_tests: bool = False) -> Scan:
         if (ns := _BARE_NS.match(tidy, mention.end))
     ]
     mentions += find_p_values(tidy, doubts) + find_coefficients(tidy)
+    if not (mentions or doubts):
+        return Scan([], [])
     groups = [group for group in _join(tidy, mentions) if not _is_rule(tidy, group)]
     spans = [(*flat.span(start, end), reason) for start, end, reason in sorted(doubts)]
     unread = [Unread(start, end, text[start:end], reason) for start, end, reason in spans]
@@ -188,7 +190,7 @@ def _cost(gap: str, after_interval: bool, after_p: bool, before_p: bool) -> floa
         return None
     if compiled(_BREAK).search(gap):
         return None
-    rest = compiled(_ASIDE).sub("", gap)
+    rest = compiled(_ASIDE).sub("", gap) if has("[=<>¼±]", gap) else gap
     if after_interval:
         rest = compiled(_UNIT).sub("", rest)
     if compiled(_OTHER_WORD).search(rest.lower()):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from replicast.documents.statistics.counts import (
     GROUP,
     Count,
+    counts_in_small_words,
     counts_of_people,
     counts_of_things,
     value_of,
@@ -58,8 +59,8 @@ _GROUPS = (
 )
 
 # The words that lead up to a count, and those that tell what became of it.
-_TAKEN = """enrolled enrolling recruited recruiting included studied analyzed analysed followed tested
-    examined surveyed evaluated interviewed investigated entered genotyped assigned allocated"""
+_TAKEN = """enrolled enrolling recruited recruiting included studied analyzed analysed followed
+    tested examined surveyed evaluated interviewed investigated entered genotyped assigned allocated"""
 _LEADS: dict[str, Rank | None] = {
     word: rank
     for rank, words in {
@@ -128,12 +129,12 @@ _JOINS = (" and ", " or ", " compared with ", " and in ", " and from ", " and of
 
 def size_beside(text: str, start: int, end: int) -> float:
     """The n that is printed with the finding at a span, as in `(N = 80, p = .03)`."""
-    if beside := _FOLLOWING.match(text, end):
+    if text[end : end + 1] != ")" and (beside := _FOLLOWING.match(text, end)):
         if each := compiled(_PER_GROUP).match(text, beside.end()):
             return value_of(beside["n"]) * _groups(text, max(start - _REACH, 0), each.end() + 30)
         if beside["symbol"] or " per " not in text[beside.end() : beside.end() + 20]:
             return value_of(beside["n"])
-    if text.find("N", max(start - 18, 0), start) < 0:
+    if not text.endswith((", ", "; "), 0, start) or "N" not in text[max(start - 18, 0) : start]:
         return nan
     leading = compiled(rf"(?<!\w)N ?= ?({_WHOLE})[,;] $").search(text, max(start - 18, 0), start)
     return value_of(leading[1]) if leading else nan
@@ -141,9 +142,11 @@ def size_beside(text: str, start: int, end: int) -> float:
 
 def sample_size(text: str) -> SampleSize | None:
     """The best count of people or animals in a passage of plain, unwrapped text."""
-    best = _best(text, counts_of_people(text))
-    if not best or (best.words.endswith("controls") and "+" not in best.words):
-        return _best(text, counts_of_people(text, with_small_words=True))
+    counts = counts_of_people(text)
+    best = _best(text, counts)
+    is_partial = not best or (best.words.endswith("controls") and "+" not in best.words)
+    if is_partial and (small := counts_in_small_words(text)):
+        return _best(text, sorted(counts + small))
     return best
 
 
@@ -199,8 +202,9 @@ def _in_sentence(text: str, first: int, last: int, counts: list[Count]) -> list[
     sizes: list[SampleSize] = []
     arms: list[SampleSize] = []
     previous, is_arm = None, False
-    for count, until in zip(counts, [*[one.start for one in counts[1:]], last], strict=True):
+    for at, count in enumerate(counts, 1):
         start, end, n, noun, _ = count
+        until = counts[at].start if at < len(counts) else last
         rank = _rank(count, text[max(first, start - 60) : start].lower(), text[end:until][:_REACH])
         if rank is None or (is_planned and rank < Rank.FINAL):
             previous = None
@@ -227,6 +231,8 @@ def _in_sentence(text: str, first: int, last: int, counts: list[Count]) -> list[
         else:
             sizes.append(size)
         previous = count
+    if not arms and text.count(" of ", first, last) < 2:
+        return sizes
     # Only the first of the arms need say what it counts.
     parts = [arm.n for arm in arms]
     if len(arms) == 1:
@@ -237,8 +243,7 @@ def _in_sentence(text: str, first: int, last: int, counts: list[Count]) -> list[
 
 def _total(sentence: str, first_end: int, arms: list[int], is_alone: bool) -> SampleSize | None:
     if len(arms) < 2:
-        has_shares = sentence.count(" of ") > 1 and "/" not in sentence
-        return _sum(Rank.PLAIN, _denominators(sentence)) if has_shares else None
+        return None if "/" in sentence else _sum(Rank.PLAIN, _denominators(sentence))
     # In "men (n = 300) were randomised to A (n = 160) or B (n = 140)", the first is the whole.
     if len(arms) > 2 and arms[0] == sum(arms[1:]) and "random" not in sentence[:first_end]:
         arms = arms[1:]

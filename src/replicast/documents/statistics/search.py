@@ -7,6 +7,7 @@ So each anchor opens with one, and the grammar proper sees a small share of the 
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import AnyStr
 
 _LONGEST_MATCH = 80
 
@@ -32,8 +33,12 @@ def has(pattern: str, text: str) -> bool:
     return compiled(pattern).search(text) is not None
 
 
-def places(text: str, *anchors: re.Pattern[str]) -> list[int]:
-    return sorted([match.start() for anchor in anchors for match in anchor.finditer(text)])
+def places(text: AnyStr, *anchors: re.Pattern[AnyStr]) -> list[int]:
+    starts: list[int] = []
+    for anchor in anchors:
+        starts += map(re.Match.start, anchor.finditer(text))
+    starts.sort()
+    return starts
 
 
 def matches_at(pattern: str, text: str, starts: list[int]) -> list[re.Match[str]]:
@@ -64,7 +69,7 @@ def matches_before(
 
 
 def sentence_start(text: str, place: int, earliest: int = 0) -> int:
-    start = max(place - LONGEST_REACH, earliest)
+    start = place - LONGEST_REACH if place - LONGEST_REACH > earliest else earliest
     if stop := _LAST_STOP.match(text, start, place + 1):
         start = stop.end()
     if text.find("\n", start, place) >= 0:

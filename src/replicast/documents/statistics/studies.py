@@ -34,7 +34,8 @@ _MENTION = (
     r"\b(?:((?:[Ss]tudy|[Ee]xperiment) \d\d?[a-z]?)\b(?![,.]?\d|%| (?:year|month|week|day|patient))"
     rf"|({'|'.join(_ORDINALS)}) (study|experiment))"
 )
-_SECOND_NAMED = (r"2(?:(?<=tudy 2)|(?<=iment 2))[ab]?\b", r"d (?<=second )(?:study|experiment)")
+_SECOND_NUMBERED = r"2(?:(?<=tudy 2)|(?<=iment 2))[ab]?\b"
+_SECOND_NAMED = r"second (?:study|experiment)"
 
 
 def in_context(found: Sequence[Found], text: str, sections: Sections) -> list[Found]:
@@ -65,7 +66,7 @@ def studies_of(text: str, sections: Sections, found: Sequence[Found]) -> list[St
             _study(text, start, name, _in_paper(text, parts, start, end) if name else None)
             for (start, name), (end, _) in pairwise([(0, ""), *headed, (len(text), "")])
         ]
-    has_several = any(has(pattern, text) for pattern in _SECOND_NAMED)
+    has_several = has(_SECOND_NUMBERED, text) or ("second " in text and has(_SECOND_NAMED, text))
     if len(text) <= LONGEST_ABSTRACT:
         return _mentioned(text) if has_several else [_study(text, 0, "", _in_abstract(text, found))]
     methods = next((start for start, part in parts if part is Part.METHODS), None)

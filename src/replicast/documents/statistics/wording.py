@@ -6,8 +6,9 @@ from replicast.documents.statistics.records import PValue
 from replicast.documents.statistics.search import compiled, has, sentence_end, sentence_start
 
 _HINT = re.compile(
-    r"tail|sided|trend|int(?:eraction|er\b|\b)|het|homog|adj|corr|bonf|holm|tukey|fdr|fwe|discovery"
-    r"|sidak|šid|scheff|dunn|multiple|inferior|equivalen|tost|svc|1p"
+    r"t(?:ail|rend|ukey|ost)|s(?:id[ea]|cheff|vc)|in(?:ferior|t(?:eraction|er\b|(?<!point)\b))"
+    r"|adj|corr(?!el|esp)|bonf|h(?:et(?:erog|\b)|o(?:mog|lm))|f(?:dr|we)|d(?:iscovery|unn)|šid"
+    r"|multiple|equivalen|1p"
 )
 _ONE_TAILED = r"(?:\b|p)(?:one|1|single)[\s-]{0,2}(?:tail|sided)(?!\w{0,2}\s\d\d)|\b1p ?[=<]"
 _TWO_TAILED = r"(?:two|2)[\s-]{0,2}(?:tail|sided)"
@@ -32,6 +33,12 @@ _TREND = (
     rf"|{_TESTED}(?:\stest,?)?\s(?:p\b|χ|chi)|\d,\s(?:linear\s)?{_TESTED}(?:\stest)?(?:[).;,]|$)"
 )
 _NONINFERIORITY = r"non[\s-]{0,2}inferior|not inferior|equivalence|two one-sided|\bp?tost\b"
+# Plain words, which `re` finds much faster than the patterns that need them.
+_HINT_OF = {
+    _ADJUSTED: r"adj|cor|bonf|holm|tukey|f[dwa]|[sš]id|scheff|dunn|hochb|multipl|svc",
+    _TREND: r"trend|int(?:era|er\b|\b)|het|homog",
+    _NONINFERIORITY: r"inferior|equivalence|two one|tost",
+}
 _LEAD_IN = r"(?s:.*)(?:[;()\[]|,\s(?=.{12}))"
 _REACH_OF_LABEL = 60
 _TURN = r";| and | but | wh"
@@ -105,7 +112,8 @@ _WORD_OF_RULE = (
 )
 _FOOTNOTE = r"(?:[a-f] ?|[*†‡§¶#]{1,3} ?)(?:[sS]tatistically s|[sS])ignificant(?:ly)? "
 _USUAL_LEVELS = (0.2, 0.1, 0.05, 0.025, 0.01, 0.005, 0.001)
-_HINTS_OF_PLAN = (
+_HINTS_OF_PLAN = ("ower", "to detect", " size", "SESOI", "ssum", "margin", "ted a")
+_PLAN = (
     "power",
     "Power",
     "to detect",
@@ -161,15 +169,20 @@ def labels_of(before: str, own: str, after: str, shared: tuple[str, ...]) -> tup
     near = (before + own + (tail[0] if tail else "")).lower()
     if not shared and not _HINT.search(near):
         return ()
+    is_sided = "tail" in near or "sided" in near or "1p" in near
     flags = {
-        "one_tailed": ("one_tailed" in shared or has(_ONE_TAILED, near))
+        "one_tailed": ("one_tailed" in shared or (is_sided and has(_ONE_TAILED, near)))
         and not has(_TWO_TAILED, near),
-        "adjusted": has(_ADJUSTED, near) and not has(_UNADJUSTED, near),
-        "trend": has(_TREND, near),
-        "noninferiority": has(_NONINFERIORITY, near)
+        "adjusted": _holds(_ADJUSTED, near) and not has(_UNADJUSTED, near),
+        "trend": _holds(_TREND, near),
+        "noninferiority": _holds(_NONINFERIORITY, near)
         or ("noninferiority" in shared and "superior" not in near),
     }
     return tuple(name for name, is_set in flags.items() if is_set)
+
+
+def _holds(pattern: str, text: str) -> bool:
+    return has(_HINT_OF[pattern], text) and has(pattern, text)
 
 
 def is_planned(text: str, first: int, end: int, p: PValue | None) -> bool:
@@ -203,8 +216,11 @@ def _explains_marks(before: str, after: str) -> bool:
 
 def is_threshold(text: str, start: int, end: int, p: PValue) -> bool:
     """For a p that stands alone, without a statistic or an interval."""
-    before = text[max(start - _REACH_OF_RULE, 0) : start]
     is_bound = p.relation != "="
+    is_set_apart = text.endswith((" (", " [", ", ", "; "), 0, start)
+    if is_set_apart and not is_bound and p.p not in _LEVELS_OF_RULES:
+        return False
+    before = text[max(start - _REACH_OF_RULE, 0) : start]
     if p.p == 0.05 and _explains_marks(before, text[end : end + 40]):
         return True
     # A result stands in brackets or after a comma. A rule is a part of its sentence.
@@ -219,11 +235,12 @@ def is_threshold(text: str, start: int, end: int, p: PValue) -> bool:
             return "significance" in before
         has_hint = is_bound and before[-4:-2] in ("ld", "el", "on")
         return has_hint and bool(compiled(_RULE_BEFORE_BRACKET).search(before.lower()))
-    if is_bound and text[start + 1] != "*" and has(_LEGEND, before[-30:]):
+    is_marked = not (is_set_apart and before[-3:-2].isdigit())
+    if is_bound and is_marked and text[start + 1] != "*" and has(_LEGEND, before[-30:]):
         return True
     if is_bound and text[end : end + 1] != ")" and compiled(_STARS_AFTER).match(text, end):
         return True
-    if not is_bound and before[-2:] in (", ", "; "):
+    if is_set_apart and not is_bound:
         return False
     if text[end : end + 1] != ")":
         after = " ".join(text[end - 1 : end + _REACH_OF_RULE].split())[1:]
