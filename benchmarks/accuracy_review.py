@@ -19,6 +19,8 @@ from scipy import stats
 import replicast
 from benchmarks.accuracy_extraction import rows_of
 from benchmarks.timing import DATA
+from replicast.core.options import Options
+from replicast.documents.paper import read_papers
 
 
 def is_held_out(name):
@@ -121,7 +123,9 @@ def main(show=""):
     abstracts = {
         r["pubmedID"]: r["abstract"] for r in rows_of("text/jager_leek2014_abstracts.csv.gz")
     }
-    sample_sizes(abstracts, show == "misses")
+    records = [DATA / "text" / name for name in ("medline_1000.nbib", "medline16n0902.xml.gz")]
+    others = {paper.name: paper.text for paper in read_papers(records, Options())}
+    sample_sizes(others | abstracts, show == "misses")
     main_claims(abstracts, show == "misses")
     if show != "misses":
         flags(abstracts, show == "flags")

@@ -76,6 +76,8 @@ _ASIDE = (
     r"|heterogeneity|publication bias"
     r"|^(?:in|among|for) (?:the )?(?:patients|those) (?:with|who)"
 )
+# Several tests told at once, a covariate, and what a caption or a page's end has cut.
+_IN_PASSING = r"\bps ?[<>≤=]|covariates? (?:was|were)|see the online article|^note\b"
 _MEASURE = r"ratio\b|relative risk|difference"
 _OF_ONE_GROUP = r"^(?:[%)\]]*) (?:vs|versus)\.? -?\d"
 _REFERS_BACK = r"^(?:it |they |this|these|the (?:[\w-]+ ){0,2}(?:differences?|ratio|risk)\b)"
@@ -99,6 +101,7 @@ _OPENING = 2500
 _MOST = 3
 _REACH_OF_CHECK = 700
 _REACH_OF_OUTCOME = 220
+_REACH_OF_PRONOUN = 600
 _ENOUGH_SHARED, _NEARLY_BEST = 0.2, 0.68
 
 
@@ -142,7 +145,8 @@ def main_claims(text: str, sections: Sections, title: str, findings: Findings) -
         main = dict.fromkeys(primary, PRIMARY)
     elif len(studies) < 2 and usable:
         main = _of_abstract(usable, title, abstract, has(_TRIAL, summary))
-        main = dict.fromkeys(main, INSTEAD) if _outcomes(abstract) else main
+        if _outcomes(abstract):
+            main = {_after_outcome(usable, abstract) or next(iter(main)): INSTEAD}
     else:
         stated = _stems(" ".join([summary, *_hypotheses(text)]))
         best = (one for s in studies for one in _best(s, stated, 1 if studies[1:] else _MOST))
@@ -184,7 +188,7 @@ def _candidates(
         lead = sentence
         if part is not Part.DISPLAY:
             opening = sentence_start(text, start, min(done, start))
-            if opening > done and has(_REFERS_BACK, sentence):
+            while opening > max(done, start - _REACH_OF_PRONOUN) and _refers_back(text, opening):
                 opening = sentence_start(text, opening - 2, done)
             lead, done = _tidy(text[opening:end]).lower(), end
         one = _Candidate(
@@ -202,6 +206,10 @@ def _candidates(
             barred[row] = reason
         candidates.append(one)
     return candidates, barred
+
+
+def _refers_back(text: str, opening: int) -> bool:
+    return has(_REFERS_BACK, text[opening : opening + 60].lstrip().lower())
 
 
 def _bar(one: _Candidate, text: str, start: int, end: int) -> str:
@@ -276,6 +284,13 @@ def _outcomes(text: str) -> list[set[str]]:
     return []
 
 
+def _after_outcome(usable: Sequence[_Candidate], abstract: str) -> _Candidate | None:
+    """A result that is told before the primary outcome is named is not that outcome's."""
+    rest = compiled(_PRIMARY).split(abstract.lower(), maxsplit=1)[-1]
+    later = (one for one in usable if one.sentence[-40:] in rest and not has(_ASIDE, one.lead))
+    return next(later, None)
+
+
 def _weights(sentences: Iterable[str]) -> dict[str, float]:
     """A word that every result shares tells none of them apart."""
     counts = Counter(stem for sentence in set(sentences) for stem in _stems(sentence))
@@ -329,6 +344,7 @@ def _best(candidates: Sequence[_Candidate], stated: set[str], most: int) -> list
             + 0.5 * one.is_significant
             + 0.3 * ("interaction" in one.lead and one.is_significant)
             - 1.0 * (one.is_significant and has(_AGAINST, one.sentence))
+            - 0.8 * has(_IN_PASSING, one.lead)
             - 1.5 * has(_ASIDE, one.sentence)
             - 1.5 * (one.part is Part.METHODS)
             - 0.5 * (one.part is Part.DISPLAY)

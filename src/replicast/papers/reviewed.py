@@ -149,9 +149,11 @@ def reviewed(
     findings = paper.findings
     claims = _claims(findings, choice, forecasts)
     consistent, explained_by = findings.numbers("consistent"), findings.labels("explained_by")
-    mismatches = [
-        _mismatch(findings, claims[row]) for row in np.flatnonzero(consistent == 0).tolist()
-    ]
+    # A result that the paper prints twice is one mismatch.
+    numbers = np.column_stack([findings.numbers(name) for name in ("p", "p_computed")])
+    rows = np.flatnonzero(consistent == 0)
+    rows = np.sort(rows[np.unique(numbers[rows], axis=0, return_index=True)[1]])
+    mismatches = [_mismatch(findings, claims[row]) for row in rows.tolist()]
     return ReviewedPaper(
         paper.name,
         paper.title,

@@ -19,6 +19,7 @@ ALPHA = 0.05
 # An interval and its p often come from different methods (Wald, t, score, exact, log-rank).
 _METHOD_FACTOR = 1.25
 _METHOD_MARGIN = 0.2
+_SMALLEST_IN_R = 2.2e-16
 _FAR_OUT = 3.3
 _FLOAT_NOISE = 1e-9
 
@@ -75,7 +76,8 @@ def _judge(
 ) -> tuple[Floats, Floats, Labels, Labels]:
     """The columns of `check`, for findings whose p disagrees on its face."""
     computed = choose(has_test, _allowing_for_df(statistic), computed)
-    agree = overlap(reported, computed)
+    is_floor = np.isclose(p["p"], _SMALLEST_IN_R, rtol=0.1, atol=0) & (reported.high < computed.low)
+    agree = overlap(reported, computed) | is_floor
     flips = _changes_significance(reported, computed, one_tailed)
     is_larger = reported.high < computed.low
     halved = overlap(read_p(p, np.ones_like(one_tailed)), computed) & ~one_tailed

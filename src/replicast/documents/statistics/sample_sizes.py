@@ -257,7 +257,9 @@ def _denominators(text: str) -> list[int]:
 
 
 def _sum(rank: Rank, parts: list[int]) -> SampleSize | None:
-    return SampleSize(rank, sum(parts), " + ".join(map(str, parts))) if len(parts) > 1 else None
+    if len(parts) < 2 or max(parts) < FEWEST:
+        return None
+    return SampleSize(rank, sum(parts), " + ".join(map(str, parts)))
 
 
 def _rank(count: Count, before: str, after: str) -> Rank | None:

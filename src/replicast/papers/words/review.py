@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import PurePath
 from textwrap import shorten
 
@@ -147,6 +148,8 @@ def _checks(checked: int, mismatches: Sequence[Mismatch]) -> str:
     if not checked:
         return "No p-value could be checked against a statistic."
     whole = f"{counted(checked, 'p-value')} that could be checked"
+    if checked == 1 and not mismatches:
+        return "The one p-value that could be checked agrees with its statistic."
     if not mismatches:
         return f"No mismatch was found in the {whole}."
     serious = sum(one.changes_significance for one in mismatches)
@@ -228,7 +231,7 @@ def _confidence(result: Review) -> Confidence:
     if result._of_forecast and result._of_forecast.grade == "low":
         return result._of_forecast
     if not main:
-        return Confidence("low", "No main claim was recognised.")
+        return Confidence("low", "No main claim of an effect was recognised.")
     if main[0].why == CHOSEN:
         return result._of_forecast or Confidence("medium", "The results were read automatically.")
     remedy = f" {spelled('claim')} chooses others." * result._is_one
@@ -240,6 +243,9 @@ def quotation(claim: Claim, most: int = _LONGEST_QUOTE) -> str:
     before, text, after = " ".join(claim.sentence.split()).partition(claim.text or "\n")
     if not text:
         before, text, after = before + ": ", claim.text, ""
+    # A cell's phrase opens with the name of its column.
+    if before.endswith(column := f", {text.partition(' =')[0]}: "):
+        before = before.removesuffix(column) + ": "
     if len(before) > most:
         opening = shorten(before, most * 2 // 3, placeholder=" … ")
         before = opening + before[-most // 3 :].partition(" ")[2]
@@ -285,6 +291,8 @@ def _mismatch_table(title: str, mismatches: Sequence[Mismatch]) -> TextTable:
     ]
     is_explained = any(one.explained_by for one in mismatches)
     header = ["No.", "As printed", "Where", "Recomputed p", "Note"]
+    filled = [any(column) for column in zip(*rows, strict=True)]
+    header, *rows = ([*compress(row, filled)] for row in (header, *rows))
     return TextTable(title, header, rows, detail=is_explained, folded=is_explained)
 
 
