@@ -123,7 +123,7 @@ def main(show=""):
     abstracts = {
         r["pubmedID"]: r["abstract"] for r in rows_of("text/jager_leek2014_abstracts.csv.gz")
     }
-    records = [DATA / "text" / name for name in ("medline_1000.nbib", "medline16n0902.xml.gz")]
+    records = [*DATA.glob("text/medline*"), DATA / "text/pubmed_result_2019.xml"]
     others = {paper.name: paper.text for paper in read_papers(records, Options())}
     sample_sizes(others | abstracts, show == "misses")
     main_claims(abstracts, show == "misses")

@@ -60,12 +60,12 @@ GROUP = r"(?:group|arm|condition|cell)"
 _NOUN = (
     r"(?P<share> [(\[]\d[\d.]{0,4}(?: ?%| percent)[)\]])?+"
     rf"(?:(?: {_MODIFIER}){{0,7}}? (?P<noun>(?:control )?{_PEOPLE}|{_AGE}s)(?!-?\w)(?! per \d)"
-    r"|(?<!(?:and|ugh) (?:19|20)\d\d)"
+    r"|(?<!(?:and|ugh| in) (?:19|20)\d\d)"
     r"(?= were (?:random|assigned|allocated|enrol|recruit|includ|analy|studied|follow"
     r"|eligible)| (?:completed (?!week|year)|participated|responded|agreed|consented|returned"
     r"|underwent random|enrolled|took part)"
     rf"| (?:per|in each) {GROUP}"
-    rf"|(?: (?!{_NO_MODIFIER} )[A-Za-z][\w-]++){{1,4}}+(?: \([^()]{{1,40}}\))?"
+    rf"|(?: (?!{_NO_MODIFIER} )[A-Za-z][\w-]++){{1,4}}+(?<![^su]s)(?: \([^()]{{1,40}}\))?"
     rf" and \d[\d,]{{0,9}}(?: [\w-]+){{1,3}} {_PEOPLE}))"
 )
 # Abstracts lose the space after a full stop, as in "in 2005.912 patients".
@@ -74,7 +74,7 @@ _DIGITS = (
     r"(?P<symbol>(?<=\b[nN]=.)|(?<=\b[nN] = .)|(?<=\b[nN] =.)|(?<=\b[nN]= .))?+"
     r"(?:\d{0,2}(?:(?:,\d{3}){1,2}|(?: \d{3}){1,2})(?!\d)|\d{0,7})"
 )
-_IN_DIGITS = rf"(?>{_DIGITS})(?P<end>)(?(symbol)(?![.,]?\d|[/%])|(?= ){_NOUN})"
+_IN_DIGITS = rf"(?>{_DIGITS})(?P<end>)(?(symbol)(?![.,]?\d|[/%]| studies| trials)|(?= ){_NOUN})"
 _UNITS = "one two three four five six seven eight nine"
 _TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"

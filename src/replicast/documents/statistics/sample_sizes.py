@@ -75,7 +75,7 @@ _LEADS: dict[str, Rank | None] = {
 }
 _NOT_AFTER = frozenset(
     """per every least excluded excluding removed invited additional another further age aged study
-    experiment table figure phase type grade stage day week wave estimated after treating one_in
+    experiment table figure phase type grade stage day week wave estimated treating one_in recruited_by
     exclusion_of occurred_in developed_in""".split()  # noqa: SIM905
 )
 _ANSWERED = (" responded.", " responded,", " returned", " completed", " participated")
@@ -85,7 +85,7 @@ _FATES = {
     word: fate
     for fate, words in {
         _RANDOM: "randomized randomised randomly randomization randomisation",
-        _TOOK_PART: f"{_TAKEN} participated took",
+        _TOOK_PART: f"{_TAKEN} participated part",
         _NEW_CLAUSE: "we",
         _POOL: "screened eligibility approached invited contacted",
         _LOST: """excluded dropped removed withdrew lost died developed discontinued failed declined
@@ -100,6 +100,7 @@ _PLANNED = (
     r"|planned to|(?<=[wW]e )plan to"
     r"|target(?:ed)? (?:a |sample|of)|size calc|pretest(?:ed)? (?:with|of))"
 )
+_CARERS = ("surgeons", "physicians", "doctors", "clinicians", "practitioners", "providers")
 _SEXES = ("men", "women", "males", "females", "boys", "girls")
 _ARM = (
     r"\)|(?P<assigned>(?:(?: who)?(?: were| had been)?(?: randomly)?"
@@ -116,15 +117,26 @@ _DENOMINATOR = (
     r"(?![\d.]*%| ?\d|[.,]\d| per| mm| \w*-?(?:year|month|day|trial|stud))"
 )
 _ONE_MORE = (
-    r"(?:[A-Za-z ']++|-\w|\([^()]{0,60}\)){1,9}+,?(?:(?<= and )|(?<= and in )| and )"
+    r"(?: and (?=[\d,]+ [a-z]+[^\Wsui]s\b(?<!years|onths|weeks)(?<!days))|"
+    r"(?:[A-Za-z ']++|(?<=[A-Za-z])\d++|-\w|\([^()]{0,60}\)){1,9}+,?(?:(?<= and )|(?<= and in )| and )"
+    r"(?=[\d,]+ (?:in|with|without|who(?:se)?|from|to|undergoing|receiv(?:ing|ed)|given|were|control)\b(?! \d)))"
     r"(?!(?:19|20)\d\d (?:in|to|from|were))([1-9][\d,]{0,9}\d)"
-    r" (?:in|with|without|who(?:se)?|from|to|undergoing|receiv(?:ing|ed)|given|were|control)\b"
-    r"(?! \d)"
 )
-_OF_CONTROLS = r"(?<!-)\b[cC]ontrols\b|\b[cC]ontrol (?:subj|pat|wom|men|chi|par|preg|inf)"
+_OF_CONTROLS = r"(?<!-)\b[cC]ontrols\b|\b[cC]ontrol (?:subj|pat|wom|men|chi|par|pers|preg|inf)"
 _OF_A_REVIEW = r"meta-analys[ie]s of|MEDLINE|Medline|ystematic review|Cochrane"
 _OF_CASES = r"\b[cC]ase(?:s\b| (?!cont))"
-_JOINS = (" and ", " or ", " compared with ", " and in ", " and from ", " and of ")
+_ANOTHER_GROUP = r" (?:and|with) an? (?:[\w-]+ ){0,3}(?:group|sample|cohort) of $"
+_JOINS = (
+    *(" and ", " or ", " and in ", " and from ", " and of ", " and their ", " and among "),
+    *(
+        " compared with ",
+        " with those of ",
+        " with that of ",
+        " with those in ",
+        " versus ",
+        " vs ",
+    ),
+)
 
 
 def size_beside(text: str, start: int, end: int) -> float:
@@ -179,11 +191,27 @@ def _best(text: str, counts: list[Count]) -> SampleSize | None:
         stated = [s for s in _in_sentence(text, first, last, own) if s.n >= FEWEST and s.rank]
         opening = text[first : own[0].end] if len(stated) == 1 == len(own) else ""
         # Cases and controls may each have a sentence.
-        if before and "ontrol" in opening and has(_OF_CONTROLS, opening) and has(_OF_CASES, before):
+        if before and opening and _are_controls(text, first, own[0], sizes[-1].n, before):
             stated = [_added(sizes[-1], stated[0])]
         sizes += stated
         before = "" if "ontrols" in opening else opening
-    return max(sizes, default=None)
+    best = max(sizes, default=None)
+    # "We measured it in 519 patients" says more than the "total of 43" that follows.
+    if best and best.rank == Rank.TAKEN and sizes[0].rank == Rank.PLAIN and sizes[0].n > best.n:
+        first, _, (count, *_) = sentences[0]
+        lead = text[first : count.start].lower()
+        if not lead.strip() or f" {lead}".endswith((" in ", " on ", " from ")):
+            return sizes[0]._replace(rank=Rank.TAKEN)
+    return best
+
+
+def _are_controls(text: str, first: int, count: Count, others: int, of_others: str) -> bool:
+    """Whether these are controls, and no part of the `others` whom the last count gave."""
+    if " as controls" in text[count.end : count.end + 60]:
+        return True
+    opening = text[first : count.end]
+    is_apart = "ontrol" in opening and (count.n > others or has(_OF_CASES, of_others))
+    return is_apart and has(_OF_CONTROLS, opening)
 
 
 def _added(one: SampleSize, other: SampleSize) -> SampleSize:
@@ -194,7 +222,7 @@ def _is_part(text: str, whole: Count, count: Count) -> bool:
     """The 50 of `80 people (50 men)`, or of `80 people from 50 families`."""
     gap = text[whole.end : count.start]
     is_within = gap.count("(") > gap.count(")") or gap.endswith((" from ", " including "))
-    return count.n < whole.n and is_within
+    return count.n < whole.n and (is_within or gap.startswith(": "))
 
 
 def _in_sentence(text: str, first: int, last: int, counts: list[Count]) -> list[SampleSize]:
@@ -219,6 +247,7 @@ def _in_sentence(text: str, first: int, last: int, counts: list[Count]) -> list[
             rank
             and previous
             and sizes
+            and (sizes[-1].rank != Rank.ROUGH or not previous.noun)
             and not is_arm
             and _adds_to(gap, previous.noun, noun, text[end:until])
         ):
@@ -275,6 +304,7 @@ def _rank(count: Count, before: str, after: str) -> Rank | None:
         lead = max(lead, rank)
     if lead >= Rank.RANDOMISED and not has(_OF_A_DESIGN, before):
         return lead
+    is_other |= before.strip() == "after"
     if is_other and not before.endswith("that occurred in "):
         return None
     if before.endswith(_ROUGHLY):
@@ -286,18 +316,29 @@ def _rank(count: Count, before: str, after: str) -> Rank | None:
     if fate == _LOST and _LOST not in map(_FATES.get, words[:_REACH_OF_LOSS]):
         fate = None
     if count.noun == "n":
+        if before.endswith(("% (n=", "% (n = ")):
+            return None
         return None if fate == _LOST and _LOST in map(_FATES.get, words[:3]) else Rank.PLAIN
     is_outcome = count.has_share and count.noun and not after.startswith(" were")
     if fate == _RANDOM and not is_outcome and not has(_OF_A_DESIGN, after):
         return Rank.RANDOMISED
     if fate == _TOOK_PART and " the final " in after[:50]:
         return Rank.FINAL
-    if fate == _POOL or before.endswith("screened "):
+    if before.endswith(("screened ", "screening ")):
+        return Rank.PLAIN if " for " in after and "eligib" not in after else Rank.ROUGH
+    if fate == _POOL and " met " not in after:
         return Rank.ROUGH
+    # Those who treat are seldom the sample where their patients are counted too.
+    if count.noun in _CARERS or (
+        after.startswith(" had ") and lead == Rank.PLAIN and not count.has_share
+    ):
+        return Rank.PLAIN
     if count.has_share:
         if not count.noun and after.startswith(_ANSWERED):
             return Rank.TAKEN
         return Rank.PLAIN if fate == _TOOK_PART or before.endswith(" by ") else Rank.PART
+    if after.startswith(" died"):
+        return Rank.PART
     if lead > Rank.PLAIN or count.noun == "N" or fate == _TOOK_PART:
         return Rank.TAKEN
     if not (count.noun or fate) and not after.startswith(" per "):
@@ -308,7 +349,12 @@ def _rank(count: Count, before: str, after: str) -> Rank | None:
 
 def _adds_to(gap: str, one: str, other: str, after: str) -> bool:
     """`300 cases and 500 controls`, by their nouns and the words between."""
-    if "n" in (one.lower(), other.lower()) or "; we " in gap or gap.count("(") != gap.count(")"):
+    if (
+        "n" in (one.lower(), other.lower())
+        or "; we " in gap
+        or "of these" in gap
+        or gap.count("(") != gap.count(")")
+    ):
         return False
     if not other and not after.startswith((" were assigned", " were allocated", " were randomly")):
         return False
@@ -318,7 +364,8 @@ def _adds_to(gap: str, one: str, other: str, after: str) -> bool:
         return True
     if other.startswith("control") and not one.startswith("control"):
         return not has(r"includ|compris|consist|:", gap)
-    return len(gap) < _REACH and gap.endswith(_JOINS) and not has(r"(?:Study|Experiment) \d", gap)
+    is_joined = gap.endswith(_JOINS) or (gap.endswith(" of ") and has(_ANOTHER_GROUP, gap))
+    return len(gap) < _REACH and is_joined and not has(r"(?:Study|Experiment) \d", gap)
 
 
 def _is_arm(text: str, end: int, last: int) -> bool:
