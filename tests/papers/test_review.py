@@ -227,3 +227,22 @@ def test_a_list_of_one_paper_s_studies_is_reviewed():
 def test_a_primary_outcome_without_a_statistic_is_said_to_be_missing():
     text = "The primary outcome was survival, which did not differ. Sleep improved (p = .04)."
     assert "whose result was not found" in review(text=text).papers[0].claims[0].why
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "This occurred in 20 patients and in 40 with placebo. The hazard ratio was 0.50",
+        "Fewer came back to hospital with the drug, for a hazard ratio of 0.50",
+    ],
+)
+def test_the_result_after_the_primary_outcome_comes_before_an_earlier_one(result):
+    opening = "Pressure fell with the drug (P < 0.001). The primary outcome was readmission."
+    (claim,) = review(text=f"{opening} {result} (95% CI 0.30 to 0.83).").papers[0].main_claims
+    assert claim.number == 2
+
+
+def test_a_result_that_is_printed_twice_is_one_mismatch():
+    text = "Use rose (χ2(1) = 0.54, P = 0.004). As said, it rose (Chi-square(1) = 0.54, P = 0.004)."
+    (paper,) = review(text=text).papers
+    assert (paper.checked, [one.number for one in paper.mismatches]) == (2, [1])

@@ -7,6 +7,8 @@ from scipy import stats
 
 from replicast.documents.statistics import scan, tabulate
 
+OF_ANOTHER = "p may be that of another test"
+
 
 def z_of(p):
     return stats.norm.isf(p / 2)
@@ -87,6 +89,15 @@ def test_a_lopsided_interval_that_excludes_the_null_is_significant(read):
         ("OR 2.00, 95% CI 1.20-3.33, p for trend = .30", None, None, None),
         ("HR 0.98; 95% CI 0.85 to 1.13; P<0.001 for noninferiority", None, None, None),
         ("t(28) = 2.50, adjusted p = .11", None, None, None),
+        ("z = 3.06, p < .002", 0, 0, "agrees if < stands for ="),
+        ("one-sided t(32) = 0.26, p = .79", 1, 0, None),
+        ("one-sided t(32) = 0.26, p = .60", 1, 0, None),
+        ("χ2(1) = 608.99, p = 2.2e-16", 1, 0, None),
+        ("OR 15.3, 95% CI 0.9-270, p = .0087", None, None, OF_ANOTHER),
+        ("OR 1.18, 95% CI 1.07-1.29, p = 6.45e-9", None, None, OF_ANOTHER),
+        ("Heads were below normative sizes (z = -0.66, p < .001)", None, None, OF_ANOTHER),
+        ("A typographical error gave F(2, 56) = 1.20, p < .001", None, None, OF_ANOTHER),
+        ("A bootstrap gave β = -0.02, 95% CI [-0.06, 0.02], p = .01", None, None, None),
         ("F = 4.20, p = .30", None, None, None),
         ("p = .03", None, None, None),
     ],

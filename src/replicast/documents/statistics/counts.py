@@ -47,7 +47,7 @@ _NO_MODIFIER = _either(
     which were was had have is are has when while but after before if all each these those other
     more fewer additional further years? months? weeks? days? hours? h min minutes s ms mg g kg
     m[lLm]? km cm percent times points items trials studies groups sites centers centres hospitals
-    countries states clinics practices schools through"""
+    countries states clinics practices schools through million billion"""
 )
 _AGE = r"\d\d?(?:-| to |- to |-to-)(?:\d\d?[ -])?(?:year|month|week|day)[ -]old"
 _MODIFIER = (

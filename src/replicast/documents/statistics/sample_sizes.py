@@ -5,7 +5,6 @@ ranked by the words around it, and the largest of the highest rank is the sample
 """
 
 import re
-from enum import IntEnum
 from math import nan
 from typing import NamedTuple
 
@@ -17,23 +16,12 @@ from replicast.documents.statistics.counts import (
     counts_of_things,
     value_of,
 )
+from replicast.documents.statistics.ranks import CARERS, Rank, rank_of
 from replicast.documents.statistics.search import compiled, has, sentence_end, sentence_start
 
 FEWEST = 4
 _FEWEST_THINGS = 20
 _REACH = 200
-_REACH_OF_LOSS = 8
-
-
-class Rank(IntEnum):
-    PART = 0
-    """Those with an outcome."""
-    ROUGH = 1
-    """A round number, or a sample of something other than people or animals."""
-    PLAIN = 2
-    TAKEN = 3
-    RANDOMISED = 4
-    FINAL = 5
 
 
 class SampleSize(NamedTuple):
@@ -58,49 +46,13 @@ _GROUPS = (
     rf"{GROUP}s?\b|\b([2-4]) ?[×x] ?([2-4])\b"
 )
 
-# The words that lead up to a count, and those that tell what became of it.
-_TAKEN = """enrolled enrolling recruited recruiting included studied analyzed analysed followed
-    tested examined surveyed evaluated interviewed investigated entered genotyped assigned allocated"""
-_LEADS: dict[str, Rank | None] = {
-    word: rank
-    for rank, words in {
-        Rank.PLAIN: "of in among on for a the n = n= was were size us with",
-        Rank.TAKEN: f"""{_TAKEN} total sample cohort study trial survey series population data set
-            participants participants: involved involving comprised comprising
-            consisted consisting contained including""",
-        Rank.RANDOMISED: "randomized randomised randomly",
-        Rank.FINAL: "final analytic analytical effective leaving left resulting yielding",
-    }.items()
-    for word in words.split()
-}
-_NOT_AFTER = frozenset(
-    """per every least excluded excluding removed invited additional another further age aged study
-    experiment table figure phase type grade stage day week wave estimated treating one_in recruited_by
-    exclusion_of occurred_in developed_in""".split()  # noqa: SIM905
-)
-_ANSWERED = (" responded.", " responded,", " returned", " completed", " participated")
-_ROUGHLY = ("than ", "approximately ", "about ", "over ", "nearly ", "almost ")
-_RANDOM, _TOOK_PART, _POOL, _LOST, _NEW_CLAUSE = "randomised", "took part", "pool", "lost", "we"
-_FATES = {
-    word: fate
-    for fate, words in {
-        _RANDOM: "randomized randomised randomly randomization randomisation",
-        _TOOK_PART: f"{_TAKEN} participated part",
-        _NEW_CLAUSE: "we",
-        _POOL: "screened eligibility approached invited contacted",
-        _LOST: """excluded dropped removed withdrew lost died developed discontinued failed declined
-            refused would needed required""",
-    }.items()
-    for word in words.split()
-}
-_OF_A_DESIGN = r"randomi[sz]ed,? (?:[\w-]+,? )?(?:trial|stud|control|clinical)|randomly (?:sel|cho)"
 _PLANNED = (
     r" (?:power(?:(?<=% power)|(?<=ical power)|ed| anal| calc| of \W?\d| to )|a priori|et al|pilot"
     r"|inten[td]\w* (?:was )?to(?! treat)|goal was|aim(?:ed)? (?:to (?:rec|col|enr|test)|for)"
     r"|planned to|(?<=[wW]e )plan to"
     r"|target(?:ed)? (?:a |sample|of)|size calc|pretest(?:ed)? (?:with|of))"
 )
-_CARERS = ("surgeons", "physicians", "doctors", "clinicians", "practitioners", "providers")
+_COMPLETE = (Rank.ROUGH, Rank.FINAL)
 _SEXES = ("men", "women", "males", "females", "boys", "girls")
 _ARM = (
     r"\)|(?P<assigned>(?:(?: who)?(?: were| had been)?(?: randomly)?"
@@ -116,11 +68,17 @@ _DENOMINATOR = (
     r"(?: of(?:(?<=\d of)|(?<=[%t][)\]] of)) (?:the )?|/(?<=\d/))([1-9][\d,]{0,9}\d)"
     r"(?![\d.]*%| ?\d|[.,]\d| per| mm| \w*-?(?:year|month|day|trial|stud))"
 )
+# The second of two groups, which need not say again what it counts.
 _ONE_MORE = (
-    r"(?: and (?=[\d,]+ [a-z]+[^\Wsui]s\b(?<!years|onths|weeks)(?<!days))|"
-    r"(?:[A-Za-z ']++|(?<=[A-Za-z])\d++|-\w|\([^()]{0,60}\)){1,9}+,?(?:(?<= and )|(?<= and in )| and )"
-    r"(?=[\d,]+ (?:in|with|without|who(?:se)?|from|to|undergoing|receiv(?:ing|ed)|given|were|control)\b(?! \d)))"
-    r"(?!(?:19|20)\d\d (?:in|to|from|were))([1-9][\d,]{0,9}\d)"
+    r"(?:(?:[A-Za-z ']|-\w|(?<=[A-Za-z])\d|\. (?=[a-z])|\([^()]*+\)|\d[\d.]*+ (?:mg|g|days|weeks) )"
+    r"{0,200}?,? and(?: in)? (?!(?:19|20)\d\d(?:,| in| to| from| were))"
+    r"(?=[\d,]++(?: \([\d.]+%\))? (?:in|with|without|who(?:se)?|from|to|undergoing|receiv(?:ing|ed)"
+    r"|given|were|control)\b(?! \d))"
+    r"| and (?=[\d,]++ [a-z]+(?:ers|ents|ants|ees)\b(?<!centers)(?<!events)))([1-9][\d,]{0,9}\d)"
+)
+_ONE_ARM = (
+    r"(?:^|Of the )(?:[\d,]+ )?[a-zP]+ (?:assigned|allocated|randomi[sz]ed) to (?!.* or )"
+    r"|\d [a-z]+ in the [\w-]+ (?:group|arm)\."
 )
 _OF_CONTROLS = r"(?<!-)\b[cC]ontrols\b|\b[cC]ontrol (?:subj|pat|wom|men|chi|par|pers|preg|inf)"
 _OF_A_REVIEW = r"meta-analys[ie]s of|MEDLINE|Medline|ystematic review|Cochrane"
@@ -128,14 +86,8 @@ _OF_CASES = r"\b[cC]ase(?:s\b| (?!cont))"
 _ANOTHER_GROUP = r" (?:and|with) an? (?:[\w-]+ ){0,3}(?:group|sample|cohort) of $"
 _JOINS = (
     *(" and ", " or ", " and in ", " and from ", " and of ", " and their ", " and among "),
-    *(
-        " compared with ",
-        " with those of ",
-        " with that of ",
-        " with those in ",
-        " versus ",
-        " vs ",
-    ),
+    *(" compared with ", " with those of ", " with that of ", " with those in "),
+    *(" versus ", " vs "),
 )
 
 
@@ -162,6 +114,12 @@ def sample_size(text: str) -> SampleSize | None:
     return best
 
 
+def is_weak(size: SampleSize) -> bool:
+    """Whether a count may be of anything, or of those who merely treated the sample."""
+    is_bare = size.words.startswith("n = ") and "+" not in size.words
+    return size.rank <= Rank.PLAIN and (is_bare or size.words.endswith(CARERS))
+
+
 def size_without_people(text: str) -> SampleSize | None:
     """For an abstract, which counts few things beside its sample."""
     if has(_OF_A_REVIEW, text):
@@ -186,15 +144,19 @@ def _best(text: str, counts: list[Count]) -> SampleSize | None:
         elif not _is_part(text, sentences[-1][2][-1], count):
             sentences[-1][2].append(count)
     sizes: list[SampleSize] = []
-    before = ""
+    before, was_arm = "", False
     for first, last, own in sentences:
         stated = [s for s in _in_sentence(text, first, last, own) if s.n >= FEWEST and s.rank]
-        opening = text[first : own[0].end] if len(stated) == 1 == len(own) else ""
-        # Cases and controls may each have a sentence.
-        if before and opening and _are_controls(text, first, own[0], sizes[-1].n, before):
-            stated = [_added(sizes[-1], stated[0])]
+        # Cases and controls, or two arms, may each have a sentence.
+        is_alone = len(stated) == 1 == len(own) < len(sentences)
+        opening = text[first : own[0].end] if is_alone else ""
+        is_arm = is_alone and has(_ONE_ARM, text[first : own[0].end + 50])
+        if before and is_alone:
+            are_controls = _are_controls(text, first, own[0], sizes[-1].n, before)
+            if are_controls or (was_arm and is_arm):
+                stated = [_added(sizes[-1], stated[0])]
         sizes += stated
-        before = "" if "ontrols" in opening else opening
+        before, was_arm = "" if "ontrols" in opening else opening, is_arm
     best = max(sizes, default=None)
     # "We measured it in 519 patients" says more than the "total of 43" that follows.
     if best and best.rank == Rank.TAKEN and sizes[0].rank == Rank.PLAIN and sizes[0].n > best.n:
@@ -226,14 +188,17 @@ def _is_part(text: str, whole: Count, count: Count) -> bool:
 
 
 def _in_sentence(text: str, first: int, last: int, counts: list[Count]) -> list[SampleSize]:
-    is_planned = compiled(_PLANNED).search(text, first, last) is not None
+    plan = compiled(_PLANNED).search(text, first, last)
     sizes: list[SampleSize] = []
     arms: list[SampleSize] = []
     previous, is_arm = None, False
     for at, count in enumerate(counts, 1):
         start, end, n, noun, _ = count
         until = counts[at].start if at < len(counts) else last
-        rank = _rank(count, text[max(first, start - 60) : start].lower(), text[end:until][:_REACH])
+        rank = rank_of(
+            count, text[max(first, start - 60) : start].lower(), text[end:until][:_REACH]
+        )
+        is_planned = plan and ";" not in text[plan.end() : start]
         if rank is None or (is_planned and rank < Rank.FINAL):
             previous = None
             continue
@@ -247,7 +212,7 @@ def _in_sentence(text: str, first: int, last: int, counts: list[Count]) -> list[
             rank
             and previous
             and sizes
-            and (sizes[-1].rank != Rank.ROUGH or not previous.noun)
+            and (sizes[-1].rank not in _COMPLETE or not previous.noun or gap == " and ")
             and not is_arm
             and _adds_to(gap, previous.noun, noun, text[end:until])
         ):
@@ -255,8 +220,8 @@ def _in_sentence(text: str, first: int, last: int, counts: list[Count]) -> list[
         elif is_arm := noun == "n" or (is_arm and gap.endswith(_JOINS)) or _is_arm(text, end, last):
             arms.append(size._replace(rank=min(rank, Rank.PLAIN)))
             after_arm = end
-        elif rank and noun and (more := compiled(_ONE_MORE).match(text, end, until)):
-            sizes.append(SampleSize(rank, n + value_of(more[1]), f"{size.words} + {more[1]}"))
+        elif rank and noun and (more := _one_more(text[end:until])):
+            sizes.append(SampleSize(rank, n + value_of(more), f"{size.words} + {more}"))
         else:
             sizes.append(size)
         previous = count
@@ -268,6 +233,11 @@ def _in_sentence(text: str, first: int, last: int, counts: list[Count]) -> list[
         parts += map(value_of, compiled(_NEXT_ARM).findall(text, after_arm, last))
     total = _total(text[first:last], counts[0].end - first, parts, is_alone=not sizes)
     return [*sizes, *arms, total] if total else sizes + arms
+
+
+def _one_more(after: str) -> str:
+    more = has(r" and (?:in )?[1-9]", after) and compiled(_ONE_MORE).match(after)
+    return more[1] if more else ""
 
 
 def _total(sentence: str, first_end: int, arms: list[int], is_alone: bool) -> SampleSize | None:
@@ -291,62 +261,6 @@ def _sum(rank: Rank, parts: list[int]) -> SampleSize | None:
     return SampleSize(rank, sum(parts), " + ".join(map(str, parts)))
 
 
-def _rank(count: Count, before: str, after: str) -> Rank | None:
-    """None for a count of something other than those who took part."""
-    lead = Rank.PLAIN
-    leading = before.replace("data from", "data").replace("(", " ").split()
-    is_other = before[-1:] == " " and not _NOT_AFTER.isdisjoint(
-        (*leading[-1:], "_".join(leading[-2:]))
-    )
-    for word in reversed(leading):
-        if not (rank := _LEADS.get(word)):
-            break
-        lead = max(lead, rank)
-    if lead >= Rank.RANDOMISED and not has(_OF_A_DESIGN, before):
-        return lead
-    is_other |= before.strip() == "after"
-    if is_other and not before.endswith("that occurred in "):
-        return None
-    if before.endswith(_ROUGHLY):
-        return Rank.ROUGH
-    words = after.replace(",", " ").replace(".", " ").replace(";", " ").split()
-    fate = next(filter(None, map(_FATES.get, words)), None)
-    if fate == _NEW_CLAUSE or " after randomi" in after:
-        fate = _TOOK_PART if " completed " in after else None
-    if fate == _LOST and _LOST not in map(_FATES.get, words[:_REACH_OF_LOSS]):
-        fate = None
-    if count.noun == "n":
-        if before.endswith(("% (n=", "% (n = ")):
-            return None
-        return None if fate == _LOST and _LOST in map(_FATES.get, words[:3]) else Rank.PLAIN
-    is_outcome = count.has_share and count.noun and not after.startswith(" were")
-    if fate == _RANDOM and not is_outcome and not has(_OF_A_DESIGN, after):
-        return Rank.RANDOMISED
-    if fate == _TOOK_PART and " the final " in after[:50]:
-        return Rank.FINAL
-    if before.endswith(("screened ", "screening ")):
-        return Rank.PLAIN if " for " in after and "eligib" not in after else Rank.ROUGH
-    if fate == _POOL and " met " not in after:
-        return Rank.ROUGH
-    # Those who treat are seldom the sample where their patients are counted too.
-    if count.noun in _CARERS or (
-        after.startswith(" had ") and lead == Rank.PLAIN and not count.has_share
-    ):
-        return Rank.PLAIN
-    if count.has_share:
-        if not count.noun and after.startswith(_ANSWERED):
-            return Rank.TAKEN
-        return Rank.PLAIN if fate == _TOOK_PART or before.endswith(" by ") else Rank.PART
-    if after.startswith(" died"):
-        return Rank.PART
-    if lead > Rank.PLAIN or count.noun == "N" or fate == _TOOK_PART:
-        return Rank.TAKEN
-    if not (count.noun or fate) and not after.startswith(" per "):
-        return Rank.ROUGH
-    is_whole = before.endswith(("of ", "the ", "among "))
-    return Rank.PART if fate == _LOST and not is_whole else Rank.PLAIN
-
-
 def _adds_to(gap: str, one: str, other: str, after: str) -> bool:
     """`300 cases and 500 controls`, by their nouns and the words between."""
     if (
@@ -365,7 +279,7 @@ def _adds_to(gap: str, one: str, other: str, after: str) -> bool:
     if other.startswith("control") and not one.startswith("control"):
         return not has(r"includ|compris|consist|:", gap)
     is_joined = gap.endswith(_JOINS) or (gap.endswith(" of ") and has(_ANOTHER_GROUP, gap))
-    return len(gap) < _REACH and is_joined and not has(r"(?:Study|Experiment) \d", gap)
+    return len(gap) < 2 * _REACH and is_joined and not has(r"(?:Study|Experiment) \d", gap)
 
 
 def _is_arm(text: str, end: int, last: int) -> bool:

@@ -15,10 +15,11 @@ from replicast.documents.sections import (
     study_of,
     with_abstract_parts,
 )
+from replicast.documents.statistics.ranks import Rank
 from replicast.documents.statistics.records import Found, Study
 from replicast.documents.statistics.sample_sizes import (
-    Rank,
     SampleSize,
+    is_weak,
     sample_size,
     size_without_people,
 )
@@ -129,12 +130,13 @@ def _best(*sizes: SampleSize | None) -> SampleSize | None:
 def _in_abstract(text: str, found: Sequence[Found]) -> SampleSize | None:
     """What follows the first result mostly counts those with an outcome."""
     cut = sentence_end(text, found[0].end) if found else len(text)
-    if stated := stated_between(text, 0, cut):
+    stated = stated_between(text, 0, cut)
+    if stated and not is_weak(stated):
         return stated
-    later = stated_between(text, cut, len(text))
-    if later and later.rank > Rank.PLAIN:
-        return later
-    sizes = (later, size_without_people(plain(unwrapped(text).text)))
+    stated = stated or stated_between(text, cut, len(text))
+    if stated and stated.rank > Rank.PLAIN:
+        return stated
+    sizes = (stated, size_without_people(plain(unwrapped(text).text)))
     return max(filter(None, sizes), key=attrgetter("n"), default=None)
 
 
@@ -154,6 +156,9 @@ def _mentioned(text: str) -> list[Study]:
     sizes: dict[str, SampleSize | None] = {}
     for (start, name), (end, _) in pairwise([*begun.items(), (len(text), "")]):
         sizes[name] = sizes.get(name) or stated_between(text, start, end)
+    # Studies that state no sample share the one that was stated before them.
+    if sizes.get("") and not any(size for name, size in sizes.items() if name):
+        sizes = dict.fromkeys(sizes, sizes[""])
     return [_study(text, start, name, sizes[name]) for start, name in begun.items()]
 
 

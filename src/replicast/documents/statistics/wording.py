@@ -114,17 +114,6 @@ _FOOTNOTE = r"(?:[a-f] ?|[*†‡§¶#]{1,3} ?)(?:[sS]tatistically s|[sS])ignifi
 _USUAL_LEVELS = (0.2, 0.1, 0.05, 0.025, 0.01, 0.005, 0.001)
 _HINTS_OF_PLAN = ("ower", "to detect", " size", "SESOI", "ssum", "margin", "ted a")
 _PLAN = (
-    "power",
-    "Power",
-    "to detect",
-    " size",
-    "SESOI",
-    "ssum",
-    "margin",
-    "e expected a",
-    "e anticipated a",
-)
-_PLAN = (
     r"(?:% (?:statistical )?power|[pP]ower (?:analys|calculation|of \d\d ?%|of 0?\.[89])"
     r"|(?:powered|sized|designed|needed|required|sufficient|necessary) to detect"
     r"|[sS]ample size (?:calc|estim|was (?:calc|determ|estim|based|chosen)))"
