@@ -9,7 +9,8 @@ import pytest
 import replicast
 from replicast import InputError
 from replicast.core.options import Options
-from replicast.documents.inputs import read_findings, read_sentence
+from replicast.documents.accounting import read_sentence
+from replicast.documents.inputs import read_findings
 
 RECORD = (
     "PMID- {0}\nDP  - 200{0}\nJT  - Memory\nAB  - Recall rose, t(28) = -2.20, p = .036. Risk fell "
