@@ -15,6 +15,7 @@ _NOT_IN_VERSION_1 = {
     "lower_is_better": False,
     "se_range": SeRange()._asdict(),
     "cautious": None,
+    "lacks_losers": False,
     "correlation": 0,
 }
 
@@ -61,5 +62,6 @@ def _build(content: dict[str, Any]) -> LiftPrior:
         se_range=se_range,
         trends=np.column_stack([powers, tilts]),
         cautious=cautious,
+        lacks_losers=bool(content["lacks_losers"]),
         correlation=correlation,
     )

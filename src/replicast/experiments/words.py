@@ -258,18 +258,13 @@ def _learned_from(result: AbResult) -> str:
     return f"{prior.tests:,} winners, each conditioned on a z above {fixed(prior.threshold)}"
 
 
-def _lacks_losers(result: AbResult) -> bool:
-    losers = result._setting.learned.losers
-    return losers is not None and losers.prob_missing > 0.8
-
-
 def _notes(result: AbResult) -> Iterator[str]:
     table, archive, (_, basis, losers), *_ = result._setting
     if archive.lower_is_better:
         yield "Lower is better, so a gain is a negative lift."
     if basis == "detected-winners":
         yield "This archive has hardly any losers, so it was read as one of winners alone."
-    if losers and _lacks_losers(result):
+    if losers and result.prior.lacks_losers:
         missing = Estimate(*(1 - losers.kept[at] for at in (0, 2, 1)))
         share = "Nearly all" if missing.low > 0.95 else f"About {with_interval(missing, percent)}"
         which = "losers"
@@ -306,7 +301,7 @@ def _background(result: AbResult) -> Iterator[str]:
         yield "Averages are geometric: each test counts alike, and a doubling cancels a halving."
     if prior.cautious is not None:
         yield "The chance of a gain takes as many lifts to be exactly zero as the archive allows."
-    if learned.losers and not _lacks_losers(result):
+    if learned.losers and not result.prior.lacks_losers:
         yield "There is no clear sign of missing losers. The intervals allow for the doubt."
     if prior.threshold is not None and not result.winner.all():
         yield "Winners say nothing about losses, so the prior takes losses to mirror the gains."

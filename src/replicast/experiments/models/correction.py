@@ -22,7 +22,7 @@ _TESTS_FOR_CORRELATION = 10 * _ROWS_AT_ONCE
 # errors as shares of its correction. The last is for lifts of nearly one size, which free weights
 # always spread out too much.
 _DOWN, _UP, _ERROR, _ERROR_IF_ALIKE = 1.3, 1.12, 0.01, 0.06
-_WITH_UNSEEN_VARIANTS = 3
+_WITH_UNSEEN_TESTS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,7 +192,8 @@ def _widened(
     value, low, high = average
     removed, excess = abs(claimed.mean() - value), abs(claimed.mean() - prior.weights @ prior.means)
     alike = (removed / excess) ** 4 if removed < excess else 1
-    error = critical_z(1 - level) * removed * (_WITH_UNSEEN_VARIANTS if variants > 1 else 1)
+    error = critical_z(1 - level) * removed
+    error *= _WITH_UNSEEN_TESTS if variants > 1 or prior.lacks_losers else 1
     # The lifts of tiny tests of one size are alike too, once their totals are known.
     alike = max(alike, 0.8 * (prior.trend.tilt > 0.15))
     down = np.hypot(_DOWN * (value - low), max(_ERROR, _ERROR_IF_ALIKE * alike) * error)

@@ -57,7 +57,6 @@ def learn_prior(
     fit = Mixture.start(trials, Cells(trials, list(bars)), filters.typical, variants).settled(3)
     losers, worth = None, np.ones(len(trials))
     if is_whole and not complete:
-        fit = replace(fit, trend=Trend(*_draw_trends(fit, _POWERS[1::2]).mean(axis=0))).settled()
         fit, (filters, missing, null_odds), worth = _find_filter(fit, bars, trials.z, tests)
         bar = fit.cells.bars[fit.filter.bars[0]]
         losers = Losers(missing, bar, Estimate.from_draws(filters.kept, level))
@@ -92,6 +91,7 @@ def learn_prior(
         threshold=threshold,
         se_range=fit.se_range,
         trends=trends,
+        lacks_losers=losers is not None and losers.prob_missing > 0.8,
         cautious=fit.of_variants(cautious),
     )
     return prior, losers
@@ -109,15 +109,21 @@ def _find_filter(
 ) -> tuple[Mixture, tuple[Filters, float, float], Floats]:
     """The fit through the typical filter, `_draw_filters`, and what each variant counts for."""
     worth = np.ones(len(z))
-    for _round in range(3):
+    fit = replace(fit, trend=Trend(*_draw_trends(fit, _POWERS[1::2]).mean(axis=0))).settled()
+    for again in (True, False, False):
         drawn = filters, missing, _ = _draw_filters(fit, np.array(list(bars.values())))
         fit = replace(fit, filter=filters.typical)
         thinned = _thinned(z, tests, fit.cells.bars[fit.filter.bars[0]], fit.filter.kept[0], worth)
         # Thinning makes a step of its own, so it waits until a real one is beyond doubt.
-        if missing < 0.95 or np.abs(thinned - worth).max() < 0.02:
+        is_stale = missing > 0.95 and np.abs(thinned - worth).max() > 0.02
+        if is_stale:
+            worth = thinned
+            fit = replace(fit, counts=np.bincount(fit.cells.of_test, worth).astype(float))
+        if again and missing > 0.5:
+            # The first trend took the archive for complete, and has hidden part of the step.
+            fit = replace(fit, trend=Trend(*_draw_trends(fit, _POWERS).mean(axis=0))).settled()
+        elif not is_stale:
             break
-        worth = thinned
-        fit = replace(fit, counts=np.bincount(fit.cells.of_test, worth).astype(float))
     return fit, drawn, worth
 
 

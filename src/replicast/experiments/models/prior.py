@@ -87,6 +87,8 @@ class LiftPrior:
 
     Format version 1 has none. Its first component is only narrow, and others are wide.
     """
+    lacks_losers: bool = False
+    """Whether the archive showed a clear step."""
     correlation: float = 0.0
     """Between the ranks of the true lifts of one test's variants, as normal scores."""
 
