@@ -174,6 +174,8 @@ def test_lifts_in_points_or_with_only_a_p_value(clean):
     assert f"lift of +{clean.winners.claimed:.0%}" in repr(points)
     tested = replicast.ab({"lift": clean.claimed, "p": p_from_z(clean.claimed / clean.se)})
     assert tested.se == pytest.approx(clean.se, rel=1e-4)
+    with pytest.raises(InputError, match=r"'<\.001' gives no se"):
+        replicast.ab({"lift": [0.1, 0.3, 0.02], "p": [".12", "<.001", ".71"]}, prior=clean.prior)
 
 
 @pytest.mark.parametrize(

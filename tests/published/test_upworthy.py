@@ -41,8 +41,8 @@ def with_a_quarter_of_the_losers(archive, whole, seeds):
     return np.mean([each.value for each in found])
 
 
-@pytest.mark.xfail(strict=True, reason="a known miss: these five quarters average .52")
 def test_so_does_a_quarter_of_the_losers(archive, complete):
+    """One random quarter moves the forecast by about .02, so five are averaged."""
     found = with_a_quarter_of_the_losers(archive, complete, range(5))
     assert found == pytest.approx(0.478, abs=0.04)
 

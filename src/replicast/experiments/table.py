@@ -177,6 +177,9 @@ def _read(table: Table, arms: list[str], prefix: str, groups: Ints) -> tuple[Flo
     rows = read_rows(table, prefix, presumed=presumed)
     if np.isnan(rows.se).all() and table.has(prefix + "estimate", prefix + "p"):
         rows = read_rows(table, prefix, presumed=presumed, for_pooling=True)
+        # Leaving these out would drop the strongest winners.
+        is_bound = np.isnan(rows.se) & ~np.isnan(rows.estimate) & (rows.reading.low > 1)
+        table.refuse(is_bound, prefix + "p", "gives no se. Give more digits, an se or an interval.")
     if np.isnan(rows.se).all() and not prefix:
         raise table.lacks(_NEEDED)
     extreme = (np.abs(rows.estimate) > _LARGEST) | (rows.se > _LARGEST) | (rows.se < 1 / _LARGEST)

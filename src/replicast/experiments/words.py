@@ -142,7 +142,7 @@ def lift_form(result: AbResult) -> Callable[[float], str]:
 def _change(share: float) -> str:
     if not abs(share) > 0:
         return percent(share)
-    size = number(round(100 * share, 1 if abs(share) > 0.01 else 9), 2)
+    size = number(100 * share, 2).removesuffix(".0" * (abs(share) > 0.099))
     return f"{'+' if share > 0 else ''}{size}%"
 
 
