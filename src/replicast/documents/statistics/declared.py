@@ -84,6 +84,7 @@ _OF_A_SLIP = r"typographical|\btypos?\b|[eE]rratum|(?:incorrectly|erroneously) (
 _OF_A_MEASUREMENT = r"z.scores?\b|\bSDs\b|normative|standard scores?"
 _MODEL_F = r"(?s)^(?:[bBβß]|[bB]eta) ?=.*\bF"
 _NEAR_BEFORE, _NEAR_AFTER = 1500, 400
+_lower = lru_cache(maxsize=4)(str.lower)
 _MOST_TESTS = 50
 _SPARSE = 100
 
@@ -181,7 +182,7 @@ def _words_after(found: Found) -> str:
 
 
 def _named(method: str, text: str) -> list[int]:
-    return places(text.lower(), *(compiled(name, re.DOTALL) for name in _NAMES[method]))
+    return places(_lower(text), *(compiled(name, re.DOTALL) for name in _NAMES[method]))
 
 
 @lru_cache(maxsize=len(_NAMES))
