@@ -117,7 +117,8 @@ def _fits_either_tail(p: Fields, computed: Reading) -> Bools:
         other_tail = read_p({**p, "log_p": np.log1p(-p["p"])}, np.ones(len(p["p"]), dtype=bool))
     two_sided = read_p(p, np.zeros(len(p["p"]), dtype=bool))
     is_other = (p["relation"] == "=") & (p["p"] > 0.5) & overlap(other_tail, computed)
-    return overlap(two_sided, computed) | np.asarray(is_other, dtype=bool)
+    fits: Bools = is_other | overlap(two_sided, computed)
+    return fits
 
 
 def _allowing_for_method(reading: Reading) -> Reading:
