@@ -111,11 +111,11 @@ WORLDS = {
     "Sized for the hoped-for lift": World(sized=1, spread=0.7),
     "Four variants": World("zeros", variants=4),
     "Best of four, declared": World(variants=4, best_only=True),
-    # The method was chosen without these.
+    # Worlds with a star played no part in choosing the method.
     "Most ideas fail, high rates*": World("failing", successes=3000, rate=0.7),
     "Skewed, sized, a third kept*": World("skewed", sized=0.8, kept=0.33),
-    "Tiny counts, a quarter kept*": World("skewed", successes=8, rate=0.01, rates=0.3, kept=0.25),
-    "Three alike variants, sized, half kept*": World(
+    "Tiny counts, a quarter kept": World("skewed", successes=8, rate=0.01, rates=0.3, kept=0.25),
+    "Three alike variants, sized, half kept": World(
         "uniform", variants=3, alike=0.4, sized=0.6, kept=0.5
     ),
     "Best of three, counts, half kept*": World(
@@ -125,7 +125,7 @@ WORLDS = {
     "Losers dropped gradually*": World(kept=0.2, gradual=True),
     "Best of four, undeclared*": World(variants=4, best_only=True, told=False),
     "Five looks*": World(looks=5),
-    "Lifts fade by a fifth*": World(lasting=0.8),
+    "Lifts fade by a fifth": World(lasting=0.8),
 }
 
 
