@@ -4,7 +4,6 @@
 """
 
 import tempfile
-from functools import partial
 from pathlib import Path
 
 import replicast
@@ -31,7 +30,10 @@ WITHOUT_A_FILE = [
 
 
 def measure(verb, size, *inputs, **options):
-    call = partial(getattr(replicast, verb.replace("-", "_")), *inputs, **options)
+    def call():
+        # Some of a result is worked out only when it is shown.
+        return repr(getattr(replicast, verb.replace("-", "_"))(*inputs, **options))
+
     flags = [word for name, value in options.items() for word in (f"--{name}", value)]
     whole, megabytes = run_process(REPLICAST, verb, *inputs, *flags)
     if whole < 5:

@@ -160,3 +160,10 @@ def test_a_text_table_is_refused_before_it_is_split(write, monkeypatch, limit):
     monkeypatch.setattr(delimited, limit, 10)
     with pytest.raises(InputError, match="Save it as Parquet"):
         read(write("z,n\n" + '2,"40\n' * 11))
+
+
+@pytest.mark.parametrize("rows", [1, 2, 50])
+def test_a_lone_column_of_sentences_keeps_its_punctuation(tmp_path, rows):
+    sentence = "Death was rarer (HR 0.82; 95% CI 0.68 to 0.98), as hoped."
+    (file := tmp_path / "abstracts.csv").write_text("\n".join(["text", *[sentence] * rows]))
+    assert replicast.extract(file).to_frame()["sentence"].tolist() == [sentence] * rows

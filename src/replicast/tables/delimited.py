@@ -8,6 +8,7 @@ import clevercsv
 from replicast.core.reading import MOST_BYTES, MOST_CELLS, too_many_cells
 from replicast.errors import InputError
 from replicast.tables.header import HEADER_ROWS, Rows, Score, find_header
+from replicast.tables.vocabulary import PRINTED_LIMITS
 
 MOST_LINES = 20_000_000
 _NO_SEPARATOR = "\0"
@@ -44,8 +45,13 @@ def _separator(lines: list[str], score: Score) -> str:
     best = max((score(_cells(line, found)) for line in lines), default=0)
     # R's write.table quotes its headers, of which `Pr(>|t|)` has bars.
     unsplit = (line for line in lines if found == "|" or len(_cells(line, found)) == 1)
+    unsplit = (line for line in unsplit if not PRINTED_LIMITS.search(line))
     spaced = max((score(_cells(line, " ")) for line in unsplit), default=0)
-    return " " if spaced > max(best, 1) else found
+    if spaced > max(best, 1):
+        return " "
+    # Under a lone header, semicolons and commas are the punctuation of sentences.
+    is_alone = best == 1 and len(first := _cells(lines[0], found)) == 1 and score(first)
+    return _NO_SEPARATOR if is_alone else found
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -153,6 +153,8 @@ _ARMS = {
     "_r": r"^rep(eat|lication)?[\W_]+|[\W_]*rep(eat|lication)?\W*$|[\W_]r$",
     "holdout_": r"^hold[\W_]?out[\W_]*|[\W_]*hold[\W_]?out\W*$",
 }
+PRINTED_LIMITS = re.compile(r"\d\.\d+ ?(?:to|[-–,;]) ?[-−]?\d*\.\d+(?!\d| ?%)")
+"""Text with an interval's own numbers is a result, and no header."""
 _LONGEST_HEADER = 200
 
 
@@ -212,7 +214,7 @@ def role_of(header: str) -> str:
 
 @lru_cache(maxsize=4096)
 def meaning(header: str) -> Meaning:
-    if not 0 < len(header) <= _LONGEST_HEADER:
+    if not 0 < len(header) <= _LONGEST_HEADER or PRINTED_LIMITS.search(header):
         return Meaning()
     # pandas and R number a repeated header.
     header = re.sub(r"(?<=[A-Za-z)])\.(\.\.\d)?\d$", "", header)
