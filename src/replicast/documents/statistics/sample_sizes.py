@@ -122,14 +122,13 @@ def is_weak(size: SampleSize) -> bool:
 
 def size_without_people(text: str) -> SampleSize | None:
     """For an abstract, which counts few things beside its sample."""
-    if has(_OF_A_REVIEW, text):
-        return None
     sizes = [SampleSize(Rank.ROUGH, *count) for count in counts_of_things(text)]
     wholes = _denominators(text)
-    if has("andomi[sz]ed|andomly a", text) and (arms := _sum(Rank.ROUGH, wholes)):
+    if wholes and has("andomi[sz]ed|andomly a", text) and (arms := _sum(Rank.ROUGH, wholes)):
         sizes.append(arms)
     sizes += [SampleSize(Rank.ROUGH, n, f"of {n}") for n in wholes]
-    return max([size for size in sizes if size.n >= _FEWEST_THINGS], default=None)
+    largest = max([size for size in sizes if size.n >= _FEWEST_THINGS], default=None)
+    return largest if largest and not has(_OF_A_REVIEW, text) else None
 
 
 def _best(text: str, counts: list[Count]) -> SampleSize | None:

@@ -133,7 +133,8 @@ def _in_abstract(text: str, found: Sequence[Found]) -> SampleSize | None:
     stated = stated_between(text, 0, cut)
     if stated and not is_weak(stated):
         return stated
-    stated = stated or stated_between(text, cut, len(text))
+    if not stated and cut < len(text):
+        stated = stated_between(text, cut, len(text))
     if stated and stated.rank > Rank.PLAIN:
         return stated
     sizes = (stated, size_without_people(plain(unwrapped(text).text)))
