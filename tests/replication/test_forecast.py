@@ -9,7 +9,7 @@ from scipy import stats
 
 import replicast
 from replicast import InputError
-from replicast.documents.inputs import read_sentence
+from replicast.documents.accounting import read_sentence
 from replicast.replication.calibrations import SHIPPED
 
 CHANCES = ["real", "replicates", "replicates_exact", "right_sign"]

@@ -113,9 +113,13 @@ def _refuse(findings: Findings, bad: Bools, problem: str) -> None:
 
 
 def _read(source: Source | None, sentence: str | None, options: Options) -> Findings:
-    from replicast.documents.inputs import read_findings, read_sentence
+    if source is None:
+        from replicast.documents.accounting import read_sentence
 
-    return read_sentence(sentence or "") if source is None else read_findings([source], options)
+        return read_sentence(sentence or "")
+    from replicast.documents.inputs import read_findings
+
+    return read_findings([source], options)
 
 
 def _read_numbers(

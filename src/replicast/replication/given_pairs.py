@@ -13,7 +13,6 @@ from replicast.core.datasets import resolve
 from replicast.core.findings import Findings, concatenate
 from replicast.core.options import Options, Source, refuse_given
 from replicast.documents.files import is_path
-from replicast.documents.inputs import read_sentence
 from replicast.errors import InputError
 from replicast.numerics.arrays import Bools, Column, Floats
 from replicast.replication import rpp
@@ -187,6 +186,8 @@ def _read_arm(table: Table, suffix: str) -> Findings:
 
 def _only_result(text: str) -> Findings:
     """A row without a statistic, unless the text holds exactly one claim."""
+    from replicast.documents.accounting import read_sentence
+
     with suppress(InputError):
         if len(found := forecastable(read_sentence(text), None)) == 1:
             return found
