@@ -91,7 +91,12 @@ def predict(
     answers = np.empty((3 * len(Predictions._fields), points.shape[1]))
     for rows, kind in _kinds(calibration, predictors):
         exactly = partial(_answers, calibration, outcome, level, kind)
-        answers[:, rows] = evaluate_smooth(exactly, points[:, rows], _NODES_PER_UNIT, _TOLERANCE)
+        some, places = points[:, rows], np.arange(len(rows))
+        if kind.reading != _EXACT:
+            # Bounds are slow, and many are the same.
+            some, places = np.unique(some, axis=1, return_inverse=True)
+        found = evaluate_smooth(exactly, some, _NODES_PER_UNIT, _TOLERANCE)
+        answers[:, rows] = found[:, places.ravel()]
     chances = answers[:-3].clip(0, 1).reshape(-1, 3, points.shape[1])
     effect = np.sinh(answers[-3:]) * _yardstick(points)
     return Predictions(*(Estimates(*three) for three in (*chances, effect)))
