@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import given, settings, strategies as st
 from scipy import stats
 
 from replicast.numerics.tails import fisher_se, z_from_p
@@ -47,10 +47,10 @@ def test_no_two_numbers_contradict_each_other(field, z, n, ratio, flags):
     assert is_significant or replicates < 0.03
 
 
-@given(FIELDS, SIZES, RATIOS)
-def test_a_stronger_result_never_forecasts_worse(field, n, ratio):
+@given(FIELDS, SIZES, RATIOS, st.booleans())
+def test_a_stronger_result_never_forecasts_worse(field, n, ratio, by_authors):
     z = np.concatenate([np.linspace(0, 8, 33), np.geomspace(9, 1000, 12)])
-    found = forecast(z, n, 4 + n * ratio, field)
+    found = forecast(z, n, 4 + n * ratio, field, (False, by_authors))
     for each in found:
         assert np.diff(each.value).min() > -1e-9
 
@@ -84,6 +84,24 @@ def test_a_bound_is_read_as_authors_use_it(name, field, n):
     assert (np.diff(below) > 0).all()
 
 
+@settings(max_examples=12)
+@given(FIELDS, SIZES, RATIOS, st.booleans())
+def test_a_stronger_bound_never_forecasts_worse(field, n, ratio, by_authors):
+    # The reading of a bound changes at .01 and at .001, so both sides of each are here.
+    bounds = z_from_p([0.1, 0.05, 0.02, 0.0101, 0.01, 0.005, 0.00101, 0.001, 1e-4, 1e-9])
+    found = forecast(bounds, n, 4 + n * ratio, field, (False, by_authors), high=np.inf)
+    for each in found:
+        assert np.diff(each.value).min() > -1e-9
+
+
+def test_equal_bounds_in_a_table_each_get_their_own_answer():
+    bounds, sizes = z_from_p([0.05, 0.001, 0.05, 0.05, 0.001]), np.array([90, 40, 30, 90, 40])
+    alone = [
+        forecast(*row, high=np.inf).replicates.value[0] for row in zip(bounds, sizes, strict=True)
+    ]
+    assert forecast(bounds, sizes, high=np.inf).replicates.value == pytest.approx(alone)
+
+
 def test_without_ratios_a_bound_is_literal():
     options = {"z": z_from_p(0.05), "high": np.inf}
     literal = forecast(**options, of=replace(DEFAULT, bound_ratios={})).replicates.value
@@ -98,7 +116,7 @@ def test_fields_and_authors():
         forecast(2.6, field=field).replicates[0] for field in ("other", "personality", "social")
     )
     assert abs(lone.value - unknown.value) < 0.03 < unknown.value - social.value
-    assert forecast(2.6, flags=(False, True)).replicates.value > social.value + 0.03
+    assert forecast(2.6, flags=(False, True)).replicates.value > social.value + 0.1
     # Trials come from no one project, so a new trial adds no project's uncertainty.
     trial = forecast(2.6, field="medicine").replicates[0]
     assert trial.high - trial.low < (unknown.high - unknown.low) / 2

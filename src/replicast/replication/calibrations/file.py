@@ -23,6 +23,7 @@ _ABSENT_IN_VERSION_1 = {
     "bias_decline": 0,
     "authors_gain": 0,
     "erratic_share": 0,
+    "least_bias": 0,
     "null_loading": 1,
     "project_sd": 0,
 }

@@ -41,7 +41,9 @@ class ClassicModel(PairModel):
     def effects(self, draws: Draws, se: Floats) -> Sequence[Effects]:
         return [Effects(1.0, draws["effect_mean"], np.square(draws["effect_sd"]))]
 
-    def repeats(self, draws: Draws, mean: Floats, variance: Floats) -> Sequence[Repeats]:
+    def repeats(
+        self, draws: Draws, studies: Studies, mean: Floats, variance: Floats
+    ) -> Sequence[Repeats]:
         if self.name != "mixture":
             return [Repeats(1.0, mean, variance)]
         kept = draws["repeat_fraction"]

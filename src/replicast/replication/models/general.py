@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import logit, ndtri
+from scipy.special import expit, logit, ndtri
 
 from replicast.numerics.arrays import Floats
 from replicast.numerics.posterior import Draws
@@ -40,7 +40,7 @@ class GeneralModel(PairModel):
             "biased_share": Beta(2, 2),
             "bias_decline": HalfNormal(3),
             "secondary_bias": Normal(0, 1),
-            "authors_gain": Normal(0, 1),
+            "authors_gain": Normal(0, 3),
             "effect_sd": HalfNormal(0.3),
             "tail_weight": Beta(2, 6),
             "size_coupling": Beta(2, 2),
@@ -49,6 +49,7 @@ class GeneralModel(PairModel):
             "erratic_share": Beta(2, 8),
             "bias_spread": HalfNormal(0.5),
             "null_loading": Beta(1, 1),
+            "least_bias": Beta(1, 99),
         }
         for kind, names in self._groups.items():
             priors[f"{kind}_sd"] = HalfNormal(0.5)
@@ -59,7 +60,8 @@ class GeneralModel(PairModel):
         # A few projects, each with its own fields, cannot tell the two spreads apart.
         spreads = {"field_sd": 1.0 * bool(self.fields), "project_sd": 0.7 * bool(self.projects)}
         unseen = {name: 0.0 for flag, name in self.FLAGS.items() if flag not in self.flags}
-        return {"bias_spread": 0.0, "null_loading": 0.0, **spreads, **unseen}
+        # Nothing that a forecast knows can rule out a slip in the original.
+        return {"bias_spread": 0.0, "null_loading": 0.0, "least_bias": 0.005, **spreads, **unseen}
 
     @property
     def _groups(self) -> dict[str, tuple[str, ...]]:
@@ -75,6 +77,9 @@ class GeneralModel(PairModel):
             tables[f"{kind}_gain"] = draws[f"{kind}_sd"] * np.array(effects)
         secondary, authors = draws["secondary_bias"], -draws["authors_gain"]
         shifts = np.array([zeros, secondary, authors, secondary + authors])
+        # The authors' own repeats keep no more of an effect than others', but go astray less often.
+        erratic = draws["erratic_share"]
+        tables["erratic_shares"] = np.array([erratic, expit(logit(erratic) + authors)])
         return tables | {"bias_log_odds": logit(draws["biased_share"]) + shifts}
 
     def shares(self, draws: Draws, studies: Studies) -> tuple[Floats, Values]:
@@ -86,7 +91,7 @@ class GeneralModel(PairModel):
         share = draws["effect_share"]
         if self.constants.get("null_loading") != 0:
             share = share / (share + (1 - share) * np.exp(-draws["null_loading"] * gain))
-        return share, 1 / (1 + np.exp(log_odds))
+        return share, (1 - draws["least_bias"]) / (1 + np.exp(log_odds))
 
     def effects(self, draws: Draws, se: Floats) -> Sequence[Effects]:
         # Researchers run large studies on small effects.
@@ -97,8 +102,12 @@ class GeneralModel(PairModel):
             for index, weight in enumerate(draws["width_weights"])
         ]
 
-    def repeats(self, draws: Draws, mean: Floats, variance: Floats) -> Sequence[Repeats]:
+    def repeats(
+        self, draws: Draws, studies: Studies, mean: Floats, variance: Floats
+    ) -> Sequence[Repeats]:
         kept, erratic = draws["repeat_fraction"], draws["erratic_share"]
+        if studies.original_authors.any():
+            erratic = draws["erratic_shares"][studies.original_authors.astype(np.intp)]
         square = mean * mean + variance
         mean, variance = kept * mean, kept * kept * variance
         return [

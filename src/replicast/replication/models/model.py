@@ -103,7 +103,9 @@ class PairModel(ABC):
         """The widest component comes last."""
 
     @abstractmethod
-    def repeats(self, draws: Draws, mean: Floats, variance: Floats) -> Sequence[Repeats]:
+    def repeats(
+        self, draws: Draws, studies: Studies, mean: Floats, variance: Floats
+    ) -> Sequence[Repeats]:
         """Given the mean and variance of the original's real effect."""
 
     def biased_variance(self, draws: Draws, mean: Floats, variance: Floats) -> Values:
@@ -224,7 +226,7 @@ class PairModel(ABC):
         estimate, se = studies.estimate, studies.se
         share, unbiased = self.shares(draws, studies)
         scale, exponent, mean, variance = _update(self.effects(draws, se), estimate, se)
-        scale, ways = scale * share, self.repeats(draws, mean, variance)
+        scale, ways = scale * share, self.repeats(draws, studies, mean, variance)
         if self.has_bias:
             real, spread = scale * unbiased, self.biased_variance(draws, mean, variance)
             explanations = [Explanation(real * way.share, exponent, *way[1:]) for way in ways]
