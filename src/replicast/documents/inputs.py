@@ -75,13 +75,6 @@ def read_findings(
     return _claims(findings, tables) if "document" in findings.columns else findings
 
 
-def read_sentence(text: str) -> Findings:
-    """The findings in a piece of text. Without one that gives a z, the error says why."""
-    from replicast.documents import accounting
-
-    return accounting.read_sentence(text)
-
-
 @dataclass(frozen=True)
 class _Reader:
     options: Options
@@ -106,6 +99,8 @@ class _Reader:
         if isinstance(source, HoldsFindings):
             return source._for_analysis()
         if isinstance(source, str):
+            from replicast.documents.accounting import read_sentence
+
             return read_sentence(source)
         return self._table(read_table(source, finding_roles(self.keep), self.options.layout))
 
