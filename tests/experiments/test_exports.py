@@ -209,3 +209,31 @@ def test_files_that_were_once_refused_or_misread(shared, name, won, tests):
 def test_options_that_cannot_apply(wide, options, message):
     with pytest.raises(InputError, match=message):
         replicast.ab(wide, **options)
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [
+        ("Conversions / Visitors", "{successes:,} / {n:,}"),
+        ("Unique Conversions/Visitors", "{successes}/{n}"),
+        ("Users / Orders", "{n} / {successes}"),
+    ],
+)
+def test_both_counts_in_one_cell(long, clean, tmp_path, header, cell):
+    long[header] = [cell.format(**row) for row in long.to_dict("records")]
+    table, path = long.drop(columns=["n", "successes"]), tmp_path / "export.csv"
+    table.to_csv(path, index=False)
+    for source in (table, path):
+        result = replicast.ab(source)
+        assert_same(result, clean)
+        assert set(result.to_frame().test) == set(long.test)
+    table.loc[3, header] = "3/4/2025"
+    with pytest.raises(InputError, match="row 4"):
+        replicast.ab(table)
+
+
+def test_a_rate_under_such_a_header_is_left_alone(long, clean):
+    long["Conversions / Visitors"] = long.successes / long.n
+    assert_same(replicast.ab(long), clean)
+    with pytest.raises(InputError, match="Conversions / Visitors"):
+        replicast.ab(long.drop(columns=["n", "successes"]))

@@ -15,6 +15,7 @@ from replicast.experiments.models.archive import Kind
 from replicast.numerics.arrays import Floats, Ints, Labels, group, loosely
 from replicast.render.phrases import listed
 from replicast.tables.findings import sample_sizes
+from replicast.tables.fractions import with_fractions_split
 from replicast.tables.rows import read_rows
 from replicast.tables.rows.printed import half_unit, typical
 from replicast.tables.table import Table, read_table
@@ -77,7 +78,8 @@ def read_ab_export(
     layout = layout or Layout()
     if by is not None:
         layout = replace(layout, column={**layout.column, "by": by})
-    table = read_table(source, {**AB_ROLES, "by": ()}, layout)
+    roles = {**AB_ROLES, "by": ()}
+    table = with_fractions_split(read_table(source, roles, layout), roles)
     if len(table) > MOST_ROWS:
         raise InputError(f"{table.source} has more than {MOST_ROWS:,} rows. Split it.")
     if metric is not None:
