@@ -61,7 +61,7 @@ class World:
 
     def draw(self, rng, tests):
         """The true lifts, and a table of that many tests with their holdouts."""
-        n, k = int(tests * (1 if self.kept == 1 else min(60, 1.5 / self.kept))), self.variants
+        n, k = int(tests * (1 if self.kept == 1 else 1.5 / max(self.kept, 0.025))), self.variants
         size = rng.lognormal(0, self.spread, (n, 1))
         own, shared = LIFTS[self.lifts](rng, n * k).reshape(n, k), LIFTS[self.lifts](rng, n)
         lift = np.sqrt(1 - self.alike) * own + np.sqrt(self.alike) * shared[:, None]
@@ -115,6 +115,7 @@ WORLDS = {
     "Most ideas fail, high rates*": World("failing", successes=3000, rate=0.7),
     "Skewed, sized, a third kept*": World("skewed", sized=0.8, kept=0.33),
     "Tiny counts, a quarter kept": World("skewed", successes=8, rate=0.01, rates=0.3, kept=0.25),
+    "Small counts, winners alone": World("heavy", successes=20, rate=0.013, rates=0.5, kept=0),
     "Three alike variants, sized, half kept": World(
         "uniform", variants=3, alike=0.4, sized=0.6, kept=0.5
     ),

@@ -64,7 +64,7 @@ def test_known_lifts_are_recovered(world, winners_only):
     assert missed <= 1
     assert np.mean(covered) > 0.97
     # Winners alone cannot rule out many lifts of exactly zero.
-    assert (-0.6 if winners_only else -0.3) < np.mean(positive) < 0.03
+    assert (-0.5 if winners_only else -0.25) < np.mean(positive) < 0
     assert np.mean(confirmed) == pytest.approx(1, abs=0.15)
 
 
@@ -99,8 +99,10 @@ def test_an_archive_of_winners_is_never_fitted_as_complete(bar):
         assert (losers["bar"]["z"], losers["kept"]["high"]) == pytest.approx((bar, 0), abs=0.02)
     else:
         assert result.to_dict()["prior"]["basis"] == "detected-winners"
-    assert result.forecast.low < lift[shipped][result.winner].mean() < result.forecast.high
-    assert result.forecast.high - result.forecast.low < 0.6
+    truth = lift[shipped][result.winner].mean()
+    assert result.forecast.value == pytest.approx(truth, abs=0.15 if bar < 2 else 0.18)
+    assert result.forecast.low < truth < result.forecast.high
+    assert result.forecast.high - result.forecast.low < 0.45
     assert ("missing" if bar < 1.9 else "winners alone") in " ".join(repr(result).split())
 
 

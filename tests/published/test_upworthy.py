@@ -31,7 +31,7 @@ def test_the_complete_archive_forecasts_its_holdouts(complete):
 def test_the_winners_alone_do_too_with_or_without_the_flag(archive, complete, flag):
     result = replicast.ab(archive[complete.winner], winners_only=flag)
     assert result.to_dict()["prior"]["basis"] == ("winners" if flag else "detected-winners")
-    assert result.forecast.value == pytest.approx(0.478, abs=0.08)
+    assert result.forecast.value == pytest.approx(0.478, abs=0.05)
     assert result.forecast.low < 0.478 < result.forecast.high
 
 

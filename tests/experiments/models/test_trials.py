@@ -4,6 +4,7 @@ from hypothesis import given, strategies as st
 from scipy import interpolate, optimize, special, stats
 
 from replicast.experiments.models.archive import shipping_threshold
+from replicast.experiments.models.cells import Bar, Cells
 from replicast.experiments.models.trials import CountTrials
 from replicast.numerics.normal_mixture import NormalMixture
 
@@ -73,6 +74,36 @@ def test_chance_of_winning_matches_the_binomial_tail(b, a, ratio):
     wins = stats.binom.pmf(splits, a + b, share) @ (every.z > CRITICAL)
     found = one(1e7, b, 1e7 * ratio, a).chance_above(CRITICAL)(MEANS, SDS)
     assert found[0] == pytest.approx(wins @ PRIORS / PRIORS.sum(axis=0), rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("counts", "error"),
+    [((1700, 12, 1700, 28), 0.005), ((5000, 30, 1000, 14), 0.005), ((90, 60, 70, 60), 0.03)],
+)
+def test_chance_of_winning_keeps_its_accuracy_as_the_lift_grows(counts, error):
+    """At high rates the total only roughly fixes the control's rate, so the error is larger."""
+    controls, b, treated, a = counts
+    splits = np.arange(max(a + b - controls, 0), min(a + b, treated) + 1.0)
+    every = CountTrials(0 * splits + controls, a + b - splits, 0 * splits + treated, splits)
+    control = np.linspace(1, 0.75, 4) * (a + b) / (controls + treated)
+    treatment = (a + b - control * controls) / treated
+    tables = stats.binom.pmf(splits[:, None], treated, treatment)
+    tables *= stats.binom.pmf(a + b - splits[:, None], controls, control)
+    exact = (every.z > CRITICAL) @ tables / tables.sum(axis=0)
+    found = one(*counts).chance_above(CRITICAL)(np.log(treatment / control), np.full(4, 1e-4))
+    assert found[0, 1:] == pytest.approx(exact[1:], rel=error)
+
+
+def test_pooling_winners_keeps_their_mean_log_chance_of_winning():
+    rng = np.random.default_rng(0)
+    n, rate = rng.integers(1000, 3000, 8000), rng.lognormal(-4.5, 0.6, 8000)
+    b, a = rng.binomial(n, rate * np.exp(rng.normal(0, 0.3, (2, 8000))))
+    trials = CountTrials(*np.array([n, b, n, a], dtype=float))
+    winners = trials.take(trials.z > CRITICAL)
+    cells, components = Cells(winners, [Bar(CRITICAL)]), (np.array([0, 0.5]), np.full(2, 0.01))
+    pooled = cells.counts @ cells.strata @ np.log(cells.chance(CRITICAL, 1, *components, kept=0))
+    each = np.log(winners.chance_above(CRITICAL)(*components)).sum(axis=0)
+    assert np.diff(pooled - each) / len(winners) == pytest.approx(0, abs=0.008)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from replicast.experiments.models.trials import Chance, CountTrials, NormalTrial
 from replicast.numerics.arrays import Bools, Floats, Ints
 
 _LOG_SE_STEP = 0.35
-_FEW_CELLS, _TESTS_FOR_CHANCES = 500, 600
+_FEW_CELLS, _MANY_CELLS, _TESTS_FOR_CHANCES = 500, 2000, 600
 
 
 class Bar(NamedTuple):
@@ -34,12 +34,14 @@ class Cells:
         sides = sum(bar.fails(z) << at for at, bar in enumerate(bars))
         # Few successes fall on a lattice, whose points must not be merged if they are few too.
         is_lattice = isinstance(trials, CountTrials) and np.median(log_se) > np.log(0.1)
+        # The more winners, the smaller the error that merging may add to their mean.
+        most = np.clip(np.count_nonzero(z > bars[0].z), _FEW_CELLS, _MANY_CELLS)
         for fineness in (8, 4, 2, 1) if is_lattice else (1,):
             key = np.floor(across * fineness) * 256 + np.floor(down * fineness)
             _, self.of_test, sizes = np.unique(
                 key * 2 ** len(bars) + sides, return_inverse=True, return_counts=True
             )
-            if len(sizes) <= _FEW_CELLS:
+            if len(sizes) <= most:
                 break
         distance = sum(
             np.square(place - (np.bincount(self.of_test, place) / sizes)[self.of_test])
@@ -65,17 +67,23 @@ class Cells:
         normal = self.sample.normal
         self.typical = NormalTrials(*(self._average @ part for part in vars(normal).values()))
         """A test for each stratum."""
-        self._chances: dict[tuple[float, int], Chance] = {}
+        self._chances: dict[tuple[float, int], tuple[Chance, Floats]] = {}
 
-    def chance(self, z: float, side: int, means: Floats, sds: Floats) -> Floats:
+    def chance(self, z: float, side: int, means: Floats, sds: Floats, kept: float) -> Floats:
         """Of a z beyond this one, above (`side` 1) or below its negative, for each stratum.
 
-        The components are those of `sample`.
+        The components are those of `sample`. Some totals of successes pass more easily than their
+        neighbours, so they abound where few losers are `kept`, and must count for less.
         """
         if (z, side) not in self._chances:
             trials = self.sample if side > 0 else self.sample.mirrored
-            self._chances[z, side] = trials.chance_above(z)
-        chance: Floats = self._average @ self._chances[z, side](side * means, sds)
+            of_each, se = trials.chance_above(z), trials.normal.se[:, None]
+            ease = of_each(se / 2, se / 2)[:, 0]
+            # No test that can hardly pass may take over its stratum.
+            self._chances[z, side] = of_each, np.maximum(ease, ease.mean() / 3 + 1e-12)
+        of_each, ease = self._chances[z, side]
+        shares = self._average / (kept + (1 - kept) * ease)
+        chance: Floats = shares @ of_each(side * means, sds) / shares.sum(axis=1, keepdims=True)
         return chance
 
 

@@ -193,7 +193,8 @@ def _widened(
     removed, excess = abs(claimed.mean() - value), abs(claimed.mean() - prior.weights @ prior.means)
     alike = (removed / excess) ** 4 if removed < excess else 1
     error = critical_z(1 - level) * removed
-    error *= _WITH_UNSEEN_TESTS if variants > 1 or prior.lacks_losers else 1
+    if variants > 1 or prior.lacks_losers or prior.threshold is not None:
+        error *= _WITH_UNSEEN_TESTS
     # The lifts of tiny tests of one size are alike too, once their totals are known.
     alike = max(alike, 0.8 * (prior.trend.tilt > 0.15))
     down = np.hypot(_DOWN * (value - low), max(_ERROR, _ERROR_IF_ALIKE * alike) * error)

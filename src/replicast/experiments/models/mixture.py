@@ -178,7 +178,7 @@ class Mixture:
         return chance @ self._ties
 
     def _beyond(self, z: float, side: int) -> Floats:
-        own = self.cells.chance(z, side, *self._components(self.cells.sample))
+        own = self.cells.chance(z, side, *self._components(self.cells.sample), self.filter.kept[0])
         if not self.best:
             return own
         variants = Variants(self.cells.typical, *self._components(self.cells.typical))

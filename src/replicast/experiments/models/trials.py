@@ -219,10 +219,9 @@ class CountTrials(Trials):
         can_pass = self._with_treatment_successes(top).z > threshold
         fewest = np.floor(self._crossing(threshold, least, top)) + 1
         # Half a count for continuity, and sixths for skew and spread (Peizer and Pratt 1968).
-        skew = (1 - 2 * self.treatment_n / n) * (1 - 2 * total / n)
-        edge = self._with_treatment_successes(np.minimum(fewest, most) - 0.5 + skew / 6)
+        edge = self._with_treatment_successes(np.minimum(fewest, most) - 0.5)
         curve, best = _Likelihood(edge), edge._raw_lift[:, None]
-        peak = curve.height(best)
+        peak, information = curve.height(best), curve.slope(best)[1]
         rarer = np.minimum(total, n - total)[:, None]
         evening = 2 * rarer / (rarer + 1 / 6)
 
@@ -230,6 +229,7 @@ class CountTrials(Trials):
             found = edge.update_narrow(means, sds)
             reached = found.log_evidence - np.log(found.variance / np.square(sds)) / 2
             root = np.sign(means - best) * np.sqrt(np.maximum(evening * (peak - reached), 0))
+            root -= curve.skew(found.mean) / 6 / np.sqrt(information + np.square(information * sds))
             return np.where(can_pass[:, None], special.ndtr(root), 0)
 
         return chance
@@ -305,6 +305,15 @@ class _Likelihood:
         failures = self._b_failed * np.log1p(-control) + self._a_failed * np.log1p(-treatment)
         height: Floats = successes + failures
         return height
+
+    def skew(self, lift: Floats) -> Floats:
+        """Of the treatment's successes, given the total: the third cumulant over the second."""
+        control, treatment = self.rates(np.clip(lift, -LARGEST_LIFT, LARGEST_LIFT))
+        b_variance = (self._b + self._b_failed) * control * (1 - control)
+        a_variance = (self._a + self._a_failed) * treatment * (1 - treatment)
+        share = a_variance / (a_variance + b_variance + _TINY)
+        skew: Floats = (1 - share) ** 2 * (1 - 2 * treatment) - share**2 * (1 - 2 * control)
+        return skew
 
     def slope(
         self, lift: Floats, rates: tuple[Floats, Floats] | None = None
