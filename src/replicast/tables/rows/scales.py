@@ -19,7 +19,7 @@ from replicast.tables.rows.printed import (
 )
 from replicast.tables.vocabulary import simplify
 
-_IMPLAUSIBLE_Z = 10
+_SELECTED_Z, _PRECISE_Z, _IMPLAUSIBLE_Z = 1.64, 4, 10
 _SMALLEST_RATIO = 0.03
 _FITS, FITS_CLOSELY = 0.5, 0.1
 
@@ -222,23 +222,22 @@ def _is_about_one(seen: Seen) -> bool:
 def _are_unlike_differences(seen: Seen) -> bool:
     """Of estimates that are all positive, and have nothing but an se to tell their scale.
 
-    Differences are rarely so, unless they were kept for being significant.
+    Published differences can be so too, but are seldom both this large and this precise.
     """
     is_read = seen.value / seen.se >= 0
     value, se = seen.value[is_read], seen.se[is_read]
     if len(value) < FEWEST_CONFLICTS:
         return _is_about_one(seen) and _is_huge(seen)
-    middle, z = typical(value), value / se
+    middle = typical(value)
     reaches_one = (value - 2 * se < 1).any() and (value + 2 * se > 1).any()
-    is_near_one = reaches_one or (middle < 5 / 3 and _is_huge(seen))
-    if not (is_near_one and 1 / 3 < middle < 3 and value.min() > _SMALLEST_RATIO):
-        return False
-    starts_at_significance = 1.64 < z.min() < 2.6 and typical(z) < 4
-    if starts_at_significance and (len(z) >= 10 or middle < 0.8):
-        return False
-    # Differences with such errors would reach lower.
-    chance_of_none_lower = np.prod(special.ndtr((middle - value.min()) / se))
-    return bool(middle > 0.65 or (reaches_one and chance_of_none_lower < 0.02))
+    if _is_huge(seen):
+        is_near_one = 1 / 3 < middle < (3 if reaches_one else 5 / 3)
+    elif typical(value / se) < _SELECTED_Z:
+        # Nothing kept these above zero, and differences with such errors would reach lower.
+        is_near_one = 1 / 3 < middle < 3 and special.ndtr((middle - value.min()) / se).prod() < 0.02
+    else:
+        is_near_one = reaches_one and 0.7 < middle < 3 and typical(value / se) > _PRECISE_Z
+    return bool(is_near_one and value.min() > _SMALLEST_RATIO)
 
 
 def _is_huge(seen: Seen) -> bool:
