@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Unpack
 
 import numpy as np
@@ -95,7 +96,7 @@ class Comparison(CalibratedResult):
     def _prediction(self) -> Estimates:
         return Estimates(*with_limits(self._estimates[0], np.hypot(*self._ses), self.level))
 
-    @property
+    @cached_property
     def _sign(self) -> Floats:
         """What puts the estimates back in the direction in which they were reported."""
         return np.where(reported_sign(self.used) < 0, -1.0, 1.0)
