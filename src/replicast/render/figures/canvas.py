@@ -190,7 +190,7 @@ class Canvas:
 
     def axes(self, place: Bbox) -> Axes:
         add = self._host.inset_axes if isinstance(self._host, Axes) else self._host.add_axes
-        axes = add((0, 0, 1, 1))
+        axes = add((0, 0, 1, 1), zorder=0)
         self._places.append((axes, place))
         return axes
 
