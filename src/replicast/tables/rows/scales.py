@@ -229,12 +229,13 @@ def _are_unlike_differences(seen: Seen) -> bool:
     if len(value) < FEWEST_CONFLICTS:
         return _is_about_one(seen) and _is_huge(seen)
     middle = typical(value)
-    reaches_one = (value - 2 * se < 1).any() and (value + 2 * se > 1).any()
+    reaches_one = bool((value - 2 * se < 1).any() and (value + 2 * se > 1).any())
     if _is_huge(seen):
         is_near_one = 1 / 3 < middle < (3 if reaches_one else 5 / 3)
     elif typical(value / se) < _SELECTED_Z:
         # Nothing kept these above zero, and differences with such errors would reach lower.
-        is_near_one = 1 / 3 < middle < 3 and special.ndtr((middle - value.min()) / se).prod() < 0.02
+        chance = float(special.ndtr((middle - value.min()) / se).prod())
+        is_near_one = 1 / 3 < middle < 3 and chance < 0.02
     else:
         is_near_one = reaches_one and 0.7 < middle < 3 and typical(value / se) > _PRECISE_Z
     return bool(is_near_one and value.min() > _SMALLEST_RATIO)
