@@ -239,3 +239,14 @@ def test_an_archive_without_winners_says_so():
     result = replicast.ab({"estimate": np.linspace(-1.5, 1.5, 20), "se": np.ones(20)})
     assert result.to_dict()["winners"]["forecast"]["value"] is None
     assert "None of these 20 tests won" in repr(result)
+
+
+def test_an_impossible_arm_is_refused_and_a_huge_one_is_not():
+    def archive(n):
+        arms = {"control_n": [n, *[9000] * 29], "treatment_n": [9000] * 30}
+        rates = {"control_rate": [0.07] * 30, "treatment_rate": np.linspace(0.06, 0.09, 30)}
+        return arms | rates
+
+    assert replicast.ab(archive(1e12)).winners.count > 0
+    with pytest.raises(replicast.InputError, match="not a sample size"):
+        replicast.ab(archive(1.7e19))

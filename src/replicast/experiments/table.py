@@ -22,6 +22,7 @@ from replicast.tables.table import Table, read_table
 
 MOST_ROWS, MOST_GROUPS = 1_000_000, 200
 _LARGEST = 1e30
+_MOST_VISITORS = 1e12
 _PERCENT = re.compile("%|percent|pct", re.IGNORECASE)
 _N, _SUCCESSES, _MEAN, _SD = range(4)
 _MEASURES: dict[Kind, list[int]] = {
@@ -213,7 +214,11 @@ def _read_arm(table: Table, arm: str, groups: Ints) -> Floats:
     may_be_empty = table.has("time") or table.has("variant")
     if not may_be_empty:
         n = sample_sizes(table, arm + "n")
-    table.refuse(n < 0, arm + "n", "is not a sample size. Correct it, or empty the cell.")
+    table.refuse(
+        (n < 0) | (n > _MOST_VISITORS),
+        arm + "n",
+        "is not a sample size. Correct it, or empty the cell.",
+    )
     n = np.where(n > 0, n, np.nan)
     successes = mean = sd = np.full(len(n), np.nan)
     if table.has(arm + "successes"):
