@@ -11,6 +11,8 @@ from replicast.core.account import Account, Places, combine, distinct_sources
 from replicast.numerics.arrays import Bools, Column, Floats, Ints, Labels
 from replicast.numerics.tails import LOG_2, critical_z, log_p_from_z, z_from_log_p
 
+FEWEST_N = 4
+"""The smallest sample whose Fisher z has a standard error."""
 NOT_A_DISCOVERY_CLAIM = {
     "adjusted": "p adjusted for multiple tests",
     "trend": "test of trend or interaction",

@@ -26,7 +26,6 @@ from replicast.spelling import spelled
 
 _TITLE = "Corrected lifts of A/B tests"
 _FEW_TESTS, _MANY_TESTS = 100, 1000
-_GRADES = ("low", "medium", "high")
 _LUCK_ONLY = "tests ran to their planned size, no results were dropped unseen, and lifts last"
 _LIKELIHOODS = {
     "counts": (
@@ -105,7 +104,7 @@ def _describe_groups(result: AbResult) -> Summary:
         ],
         notes=list(shared(lambda part: list(part.notes))),
         background=list(shared(lambda part: list(part.background))),
-        confidence=min(grades.values(), key=lambda grade: _GRADES.index(grade.grade)),
+        confidence=min(grades.values(), key=lambda grade: grade.rank),
         diagnostics=list(shared(lambda part: list(part.diagnostics))),
         methods=" ".join(shared(lambda part: [part.methods])),
     )

@@ -7,7 +7,6 @@ from typing import Any, Literal, NamedTuple, Unpack, get_args
 
 import numpy as np
 
-import replicast
 from replicast.core.estimates import Columns, Estimate, Estimates, Records
 from replicast.core.findings import Findings
 from replicast.core.options import (
@@ -26,9 +25,9 @@ from replicast.literature.models import screening
 from replicast.literature.models.groups import GroupTest, compare_groups, differences
 from replicast.literature.models.methods import Fit, Fitter, GroupAudit
 from replicast.literature.models.shape_tests import ShapeTests, shape_tests
-from replicast.literature.models.zcurve.cells import degrees_of_freedom
 from replicast.literature.models.zcurve.curve import TooFewError, ZCurve
 from replicast.literature.models.zcurve.filters import Filters
+from replicast.literature.real_repeats import RealRepeats, real_repeats
 from replicast.numerics.arrays import Column, Floats
 from replicast.render.result import Figures, Result
 from replicast.render.summary import Summary, account_in_words
@@ -39,9 +38,6 @@ Method = Literal["zcurve", "zcurve-classic", "jager-leek", "bmm", "alt-bmm", "bu
 METHODS = get_args(Method)[:-1]
 
 _ALPHAS = (1e-12, 0.2)
-_MOST_FORECASTS = 300
-_FEWEST_N = 4
-_BY_CHANCE = 0.025
 _COMPARED = ("err", "edr", "odr", "false_discovery_risk", "false_discovery_rate", "null_share")
 _CONTEXT = (
     *("row", "file", "document", "page", "table", "paper", "study", "journal", "year"),
@@ -57,14 +53,6 @@ class Difference(NamedTuple):
     method: str
     quantity: str
     difference: Estimate
-
-
-class RealRepeats(NamedTuple):
-    """The mean calibrated forecast where n is known, held down to what the z-curve allows."""
-
-    replicates: Estimate
-    findings: int
-    calibration: str
 
 
 class Mismatches(NamedTuple):
@@ -362,7 +350,7 @@ def audit(
         tests=shape_tests(findings, alpha, min([alpha, *found.clear]), options.seed),
         by=by,
         groups=groups,
-        forecast=_real_repeats(findings, curve, options) if curve else None,
+        forecast=real_repeats(findings, curve, options) if curve else None,
         _filters=found,
         _findings=findings,
         _each_finding=each_finding or not whole.methods,
@@ -383,25 +371,3 @@ def _wanted(only: Settings) -> dict[str, list[str]]:
 
 def _with_account(message: str, findings: Findings) -> str:
     return " ".join([message, *account_in_words(findings.account)])
-
-
-def _real_repeats(findings: Findings, curve: ZCurve, options: Options) -> RealRepeats | None:
-    """The calibration knows results that were significant at .05, and forecasts that level."""
-    if curve.alpha != 0.05 or not findings.columns.keys() & {"n", "df1"}:
-        return None
-    n = findings.numbers("n")
-    n = np.where(np.isnan(n), degrees_of_freedom(findings) + 2, n)
-    rows = np.flatnonzero(is_significant(findings, 0.05) & np.isfinite(n) & (n >= _FEWEST_N))
-    if not len(rows):
-        return None
-    # Evenly spaced in z, a few hundred give the mean of any number.
-    ranks = (np.arange(min(len(rows), _MOST_FORECASTS)) + 0.5) / min(len(rows), _MOST_FORECASTS)
-    chosen = findings.take(rows[np.argsort(findings.z_low[rows])[(ranks * len(rows)).astype(int)]])
-    forecast = replicast.forecast(chosen, level=options.level)
-    real, exact = forecast.replicates.mean(), forecast.replicates_exact.mean()
-    # The record knows how much real repeats lose, but only the curve knows this literature.
-    kept = np.clip((real.value - _BY_CHANCE) / max(exact.value - _BY_CHANCE, 1e-9), 0, 1)
-    ceiling = _BY_CHANCE + kept * (np.array(curve.err) - _BY_CHANCE)
-    return RealRepeats(
-        Estimate(*np.minimum(real, ceiling).tolist()), len(rows), forecast.calibration
-    )

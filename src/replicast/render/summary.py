@@ -33,6 +33,11 @@ class Confidence(NamedTuple):
     grade: Literal["low", "medium", "high"]
     reason: str
 
+    @property
+    def rank(self) -> int:
+        """The least trust comes first."""
+        return ("low", "medium", "high").index(self.grade)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from replicast.core.findings import NOT_A_DISCOVERY_CLAIM, Findings, without_unusable
+from replicast.core.findings import FEWEST_N, NOT_A_DISCOVERY_CLAIM, Findings, without_unusable
 from replicast.core.options import Numbers, Options, Source, refuse_given
 from replicast.errors import InputError
 from replicast.numerics.arrays import Bools, Floats
-from replicast.replication.models.forecast_inputs import FEWEST_N, STANDARD_SCALES, implied_n
+from replicast.replication.models.forecast_inputs import STANDARD_SCALES, implied_n
 from replicast.spelling import spelled
 
 PValues = Numbers | str | Sequence[str]

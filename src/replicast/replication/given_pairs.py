@@ -10,14 +10,13 @@ import numpy as np
 
 from replicast.core.account import Account
 from replicast.core.datasets import resolve
-from replicast.core.findings import Findings, concatenate
+from replicast.core.findings import FEWEST_N, Findings, concatenate
 from replicast.core.options import Options, Source, refuse_given
 from replicast.documents.files import is_path
 from replicast.errors import InputError
 from replicast.numerics.arrays import Bools, Column, Floats
 from replicast.replication import rpp
 from replicast.replication.given import forecastable, read_given
-from replicast.replication.models.forecast_inputs import FEWEST_N
 from replicast.replication.models.paired import (
     MOST_DISAGREEMENT,
     Direction,

@@ -10,6 +10,7 @@ from scipy.special import ndtr
 
 from replicast.core.atomic import PathLike
 from replicast.core.estimates import Columns, Estimate, Estimates, Records
+from replicast.core.findings import FEWEST_N
 from replicast.core.options import CommonWithEstimates, Numbers, Options, Source, check_share
 from replicast.errors import InputError
 from replicast.numerics.arrays import Bools, Column, Floats, Ints
@@ -19,7 +20,7 @@ from replicast.render.summary import Summary
 from replicast.replication.calibrated import FAR_LARGER, CalibratedResult
 from replicast.replication.calibrations import load_calibration
 from replicast.replication.given import PValues, forecastable, in_context, read_given
-from replicast.replication.models.forecast_inputs import FEWEST_N, ForecastInputs
+from replicast.replication.models.forecast_inputs import ForecastInputs
 from replicast.replication.models.outcomes import Outcome
 from replicast.replication.models.pairs import SIGNIFICANT_Z
 from replicast.replication.models.sample_size import Sizes, naive_size, within_budget

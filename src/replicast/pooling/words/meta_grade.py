@@ -19,13 +19,12 @@ _LIKELY_BIAS, _UNLIKELY_BIAS = 0.9, 1 / 3
 _WELL_POWERED = 2.8
 # The se of a log ratio with about five events in each arm.
 _FEW_EVENTS = 0.6
-_GRADES = ("low", "medium", "high")
 
 
 def grade(result: MetaResult) -> Confidence:
     """The first of the weakest verdicts, over all groups."""
     verdicts = [(found, pool) for pool in result.pools for found in _verdicts(result, pool)]
-    worst, pool = min(verdicts, key=lambda verdict: _GRADES.index(verdict[0].grade))
+    worst, pool = min(verdicts, key=lambda verdict: verdict[0].rank)
     is_local = result.by and worst.grade != "high"
     return worst._replace(reason=f"{pool.name}: {worst.reason}") if is_local else worst
 

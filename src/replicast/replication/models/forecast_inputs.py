@@ -13,7 +13,6 @@ from replicast.replication.models.model import UNKNOWN
 from replicast.replication.models.pairs import SIGNIFICANT_Z
 from replicast.replication.models.predict import Predictors
 
-FEWEST_N = 4
 STANDARD_SCALES = ("fisher-z", "r", "d")
 """An estimate on one of these says how precise its study is."""
 _LARGEST_Z = 1000

@@ -9,11 +9,12 @@ import numpy as np
 from scipy.special import entr, ndtr, ndtri
 
 from replicast.core.estimates import Estimates
+from replicast.core.findings import FEWEST_N
 from replicast.numerics.arrays import Bools, Floats, Ints, blocks
 from replicast.numerics.normal_mixture import NormalMixture
 from replicast.numerics.tails import fisher_se, n_from_fisher_se
 from replicast.replication.models.calibration import Calibration
-from replicast.replication.models.forecast_inputs import FEWEST_N, ForecastInputs
+from replicast.replication.models.forecast_inputs import ForecastInputs
 from replicast.replication.models.outcomes import Outcome
 from replicast.replication.models.pairs import SIGNIFICANT_Z
 from replicast.replication.models.predict import Predictions, predict, repeat_effects
