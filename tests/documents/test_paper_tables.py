@@ -152,6 +152,14 @@ def test_every_format_gives_the_same_findings(found, make, form):
         ("A (n = 30)|B (n = 30)|F/χ2|P", "4 (13)|7 (23)|2.44|0.295", (0.295,)),
         ("GMT ratio (95% CI)", "1.50 (1.21-1.86)", (1.5, [1.21, 1.86])),
         ("Effect|Boot LLCI|Boot ULCI", "0.03|-0.07|0.13", (0.03, [-0.07, 0.13])),
+        ("df|F|p|η p 2", "2, 57|4.10|.022|.13", (4.1, [2, 57], 0.022)),
+        ("ANOVA p (η2)", "0.002 (0.37)", (0.002,)),
+        ("‘t’ value|P value", "-3.06|<0.01", (-3.06, 0.01)),
+        ("CHR (95% CI)", "2.41 (1.32–4.42)", (2.41, [1.32, 4.42])),
+        ("IRR (95% CI)", "0.69 (0.51–0.93); p=0.01", (0.69, [0.51, 0.93], 0.01)),
+        ("ATT|S.E.|t-value", "637.3|281.6|2.26**", (637.3, 281.6, 2.26)),
+        ("Effect|Boot SE|LLCI|ULCI", "0.21|0.04|0.13|0.30", (0.21, 0.04, [0.13, 0.3])),
+        ("Yeast, 2 g/kg|SEM|P-value", "38.4|0.61|0.014", (0.014,)),
         ("Statistics", "t(28) = 2.20, p = .036", (2.2, [28], 0.036)),
     ],
 )
@@ -178,6 +186,7 @@ def test_layouts(found, header, cells, numbers):
         ("|N|P|K|Ca\nUpland|0.21|0.04|0.35|1.2", ""),
         ("|Drug|Placebo\nChange, LS mean (SE)|-0.62 (0.07)|-0.10 (0.07)", ""),
         ("|Mean difference (limits of agreement)\nPain|0.3 (-3.1 to 3.7)", ""),
+        ("|Pb|Cd\nUpstream|0.11 ± 0.04|0.021 ± 0.009", ""),
         ("|M|F\nCount|12.5|14.5", ""),
         ("|(1)|(2)\nIncome|10.5|11.2\n|(3.1)|(2.9)", "Summary statistics"),
         ("|A|B\nx|0.5|0.6\n|(0.2)|(0.3)", "Regression sample. Standard deviations in parentheses"),
@@ -419,6 +428,95 @@ def test_a_cell_that_spans_rows_is_one_result(found):
 def test_a_page_laid_out_as_a_table_is_prose(found):
     page = f"<html><table><tr><td><p>It rose, z = 2.50, p = .012.</p>{as_rows(TWO_HEADERS)}"
     assert [f["section"] for f in found("a.html", page)] == [None, *["Table"] * 4]
+
+
+@pytest.mark.parametrize(
+    ("table", "notes", "scales"),
+    [
+        (
+            "|RR (95% CI)\nBleeding|1.44 (1.02-2.03)\nLoss, ml|32 (5 to 59)†",
+            "† Mean difference.",
+            ["ratio", "difference"],
+        ),
+        (
+            "|Method|Effect estimate\nTime|MD (Random)|-8.4 [-12.2, -4.6]"
+            "\nReoperation|RR (Fixed)|0.58 [0.37, 0.93]",
+            "",
+            ["difference", "ratio"],
+        ),
+        ("|Fold change|P\nPMVK|-1.10|0.03", "", [None]),
+    ],
+)
+def test_a_cell_may_have_another_scale_than_its_column(found, table, notes, scales):
+    assert [f["estimate_scale"] for f in found("a.nxml", jats(table, notes=notes))] == scales
+
+
+@pytest.mark.parametrize(
+    ("caption", "label", "reason"),
+    [
+        ("Demographic data and operative characteristics", "Age", "a baseline comparison"),
+        ("Intakes at the beginning of the study", "Energy", "a baseline comparison"),
+        ("Comparison of general information", "Course", "a baseline comparison"),
+        ("Self-care scores", "Before intervention", "a baseline comparison"),
+        ("Homogeneity of participants at pretest", "Age", "a baseline comparison"),
+        ("Scores of students", "Knowledge pre-test", "a baseline comparison"),
+        ("Characteristics of the spinal block", "Onset", None),
+        ("Attitude in relation to demographic characteristics", "Gender", None),
+        ("Tests of between-subjects effects", "Pretest", None),
+        ("Mixed models", "Richness, (Intercept)", "an intercept"),
+    ],
+)
+def test_what_is_no_claim(found, caption, label, reason):
+    (finding,) = found("a.nxml", jats(f"|A|B|P\n{label}|4.6|4.9|0.37", caption))
+    assert finding["not_a_claim"] == reason
+
+
+@pytest.mark.parametrize(
+    ("table", "caption"),
+    [
+        ("|Worry|Shame\nAnxiety|.52 (< .001)|-.17 (.015)", "Correlations (p values) of scales"),
+        ("||Worry|Shame\nAnxiety|r|.52**|-.17*\n|p|<.001|.015", "Relations of scales"),
+    ],
+)
+def test_a_correlation_keeps_its_p(found, table, caption):
+    findings = found("a.nxml", jats(table, caption))
+    assert [(f["statistic"], f["p"]) for f in findings] == [(0.52, 0.001), (-0.17, 0.015)]
+
+
+def test_a_test_of_fit_is_not_that_of_the_slope_beside_it(found):
+    findings = found("a.nxml", jats("|Slope ± SE|χ2 (df)\nLab|2.14 ± 0.21|2.73 (4)"))
+    assert list(map(brief, findings)) == [("Lab", 2.14, 0.21), ("Lab", 2.73, [4])]
+
+
+@pytest.mark.parametrize(
+    ("table", "caption", "rows"),
+    [
+        (
+            "|RD, % (95% CI)|OR (95% CI)|P\nQuit|5.6 (1.3 to 9.8)|1.78 (1.14-2.77)|.01",
+            "Outcomes",
+            [(5.6, [1.3, 9.8]), (1.78, [1.14, 2.77], 0.01)],
+        ),
+        ("|A vs B\nAcuity|0.978", "Pairwise comparisons (P values, Tukey test)", [(0.978,)]),
+        ("|P|A vs B\nIL-6|0.003|0.021", "Cytokines", [(0.003,), (0.021,)]),
+        (
+            "|Post\nSleep|1.04 [0.63, 1.44]",
+            "Effect sizes with 95% confidence intervals",
+            [(1.04, [0.63, 1.44])],
+        ),
+        ("|Hours\nAll|1.12** (0.47)", "Separate regressions", [(1.12, 0.47)]),
+        ("|2SLS\nFirst-stage F|19.5\nHansen J (p-value)|0.41", "Wages", [(0.41,)]),
+        ("|df|F|p\nAge|1|9.84|.003\nError|65|(1.27)|", "ANCOVA", [(9.84, [1, 65], 0.003)]),
+    ],
+)
+def test_each_test_of_a_row_is_a_finding(found, table, caption, rows):
+    assert [brief(f)[1:] for f in found("a.nxml", jats(table, caption))] == rows
+
+
+def test_like_columns_and_rows_are_told_apart(found):
+    table = "||Week 4|P|Week 10|P\nMood|At discharge|3.1|.38|2.2|.004\n|3-month visit|3|.2|2|.1"
+    findings = found("a.nxml", jats(table))
+    assert [f["column"] for f in findings[:2]] == ["Week 4: P", "Week 10: P"]
+    assert findings[2]["row_label"].endswith("3-month visit")
 
 
 CELLS = ["", "P", "OR (95% CI)", "SE", "t (df)", "0.04", "(0.2)", "1.5 (1.1-2.0)", "-", "NS", "b<3"]

@@ -5,7 +5,8 @@ from math import isnan, nan, sqrt
 from typing import Literal
 
 from replicast.documents.document import Cell
-from replicast.documents.paper_tables.headings import Legend, heading_of
+from replicast.documents.paper_tables.headings import heading_of
+from replicast.documents.paper_tables.legend import Legend
 from replicast.documents.paper_tables.printed import Number, p_of
 from replicast.documents.paper_tables.roles import Parts, Role
 from replicast.documents.statistics import Found
@@ -29,6 +30,8 @@ class Draft:
     n: float = nan
     error_df: float = nan
     """That of the error row below it, in an analysis of variance."""
+    label: str = ""
+    """The words of its row, which may name another measure than the header does."""
 
     def having(self, kind: str) -> list[tuple[Role, Number]]:
         return [(role, n) for role, _, parts in self.cells for n in parts.get(kind, ())]
@@ -73,8 +76,7 @@ def _estimate(draft: Draft, legend: Legend) -> Estimate | None:
                 key=lambda pair: abs(pair[1].value - middle),
             )
             scale = _scale(role, legend, limits[0][0])
-            if role.heading.is_mixed and _is_difference(number, low, high):
-                scale = "difference"
+            scale = _scale_of_cell(draft, role, legend, scale, (low, number, high))
             is_rate = scale == "ratio" and (low.value < 0 or (low.value > 40 and high.value < 300))
             stated = (r.heading.level for r in (limits[0][0], limits[1][0], role))
             level = next((level for level in (*stated, legend.level) if not isnan(level)), 0.95)
@@ -97,17 +99,39 @@ def _estimate(draft: Draft, legend: Legend) -> Estimate | None:
     if len(before) > 1 and role.heading.measure == "beta":  # b, β, SE
         role, number = before[0]
     se = errors[0][1][:2] if errors else (nan, nan)
-    scale = _scale(role, legend) or "difference" * bool(errors and legend.is_regression)
+    is_tested = (
+        legend.is_regression or role.heading.measure == "effect" or draft.having("statistic")
+    )
+    scale = _scale(role, legend) or "difference" * bool(errors and is_tested)
+    # A fold change is printed as negative where it is the inverse of its ratio.
+    scale = "" if scale == "ratio" and number.value < 0 else scale
     return Estimate(scale, number.value, number.decimals, se=se[0], se_decimals=se[1])
 
 
-def _is_difference(number: Number, low: Number, high: Number) -> bool:
-    """A ratio lies at the geometric mean of its limits, as nearly as rounding lets it."""
-    if low.value <= 0:
-        return True
-    off = abs(number.value - sqrt(low.value * high.value))
-    middle = (low.value + high.value) / 2
-    return off > max(10.0**-number.decimals, abs(number.value - middle)) or low.value > _LARGE_RATIO
+def _scale_of_cell(
+    draft: Draft, role: Role, legend: Legend, of_column: str, numbers: tuple[Number, Number, Number]
+) -> str:
+    """One column may hold ratios and differences, as a footnote, a label or their shapes tell."""
+    cell = next(cell for own, cell, _ in draft.cells if own is role)
+    noted, labelled = heading_of(legend.footnote(cell.text)), heading_of(draft.label)
+    heading, (low, number, high) = role.heading, (one.value for one in numbers)
+    if low <= 0:
+        return "difference" if heading.is_mixed or noted.scale == "difference" else of_column
+    # A ratio lies at the geometric mean of its limits, as nearly as rounding lets it.
+    rounding = 10.0 ** -numbers[1].decimals
+    off_in_logs, off = abs(number - sqrt(low * high)), abs(number - (low + high) / 2)
+    is_difference = off_in_logs > max(rounding, off) or low > _LARGE_RATIO
+    is_ratio = off > max(rounding, 2 * off_in_logs)
+    if not heading.scale:
+        if "ratio" in (noted.scale, labelled.scale) and not is_difference:
+            return "ratio"
+        if of_column == "difference":
+            return "" if is_ratio else of_column
+        is_effect = heading.measure == "effect" and is_difference and draft.having("se")
+        return "difference" if is_effect else of_column
+    if is_difference and (heading.is_mixed or noted.scale == "difference"):
+        return "difference"
+    return "ratio" if noted.scale == "ratio" and not is_difference else of_column
 
 
 def _scale(role: Role, legend: Legend, *limits: Role) -> str:

@@ -1,9 +1,7 @@
-"""What a header, a row's label or a table's notes say that the numbers are."""
+"""What a header or a row's label says that the numbers are."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice
 from math import nan
 from typing import NamedTuple
 
@@ -13,7 +11,7 @@ from replicast.tables.vocabulary import meaning
 Shape = tuple[str, ...]
 """What each number of a cell is: estimate, se, spread, limit, statistic, df, p or n."""
 
-_LONGEST = 160
+LONGEST = 160
 _P = (
     r"(?i:\bp ?[-_.]? ?val(?:ue|or)?s?|\bp[- ]?(?:wert|level)"
     r"|\bsig(?:nificance|nif|n(?![ -]test))?\b\.?"
@@ -37,17 +35,20 @@ _TESTS = {
 _MEASURES = {
     "logged": (
         "difference",
-        r"(?i:\b(?:log|ln)2?[ (-]?(?:odds|hazard|OR|HR|RR|fold)\b(?: ratios?)?)",
+        r"(?i:\b(?:log|ln)2?[ (-]?(?:odds|hazard|OR|HR|RR|fold|FC)\b(?: ratios?)?)",
     ),
     "reduction": ("reduction", r"\b(?:VE|RRR)\b|(?i:vaccine effi?\w+|relative risk reduction)"),
     "odds": (
         "ratio",
-        r"\b[aAcCmu]?ORs?[ab]?\b|\bO\.R\.|(?i:\bodds? ratios?|\bexp ?\((?:[bβ]|coef)\))",
+        r"\b[aAcCmuU]?ORs?[ab]?\b|\bO\.R\.|(?i:\bodds? ratios?|\bexp ?\((?:[bβ]|coef)\))",
     ),
-    "hazard": ("ratio", r"\b(?:[aAcsS]|cs)?HRs?[ab]?\b|(?i:\bhazards? ratios?|relative hazards?)"),
+    "hazard": (
+        "ratio",
+        r"\b(?:[aAcCsSuU]|cs)?HRs?[ab]?\b|(?i:\bhazards? ratios?|relative hazards?)",
+    ),
     "risk": (
         "ratio",
-        r"\b(?:a?RRs?|[aA]?IRRs?|[aA]?PRs?|S[MI]R|GMR)[ab]?\b"
+        r"\b(?:[acCu]?RRs?|[aAcC]?IRRs?|[aAc]?PRs?|S[MI]R|GMR)[ab]?\b"
         r"|(?i:\b(?:risk|rate|prevalence|means?|incidence|GM[TC]) ratios?"
         r"|\brelative (?:risk|rate)s?|^ratio\b|\bfold.change)",
     ),
@@ -55,22 +56,26 @@ _MEASURES = {
         "correlation",
         r"(?<![\w'])(?:r[ _]?s?|rho|Rho|ρ|R$)(?![\w^²]| ?2)|(?i:\bcorrelations?)",
     ),
-    "standardised": ("difference", r"(?<![\w'/(])[dg](?![\w.])|\bSMD\b|\bES\b|(?i:effect sizes?)"),
+    "standardised": (
+        "difference",
+        r"(?<![\w'/(])[dg](?![\w./^]| [a-z\d])|\bSMD\b|\bES\b|(?i:effect sizes?)",
+    ),
     "beta": ("difference", r"β(?!-)|(?i:\bbetas?\b(?!-))"),
     "coefficient": (
         "difference",
-        r"^[bBγ]\b|\b[bB](?= ?[(\[±] ?(?:[Ss]\.?[Ee]|9\d|CI))|(?<=zed )[bB]\b"
+        r"^[bBγ]\b(?! (?!SE|CI)[A-Z]{2})|\b[bB](?= ?[(\[±] ?(?:[Ss]\.?[Ee]|9\d|CI))|(?<=zed )[bB]\b"
         r"|(?i:\bcoef\w*|\bslopes?|marginal effects?)",
     ),
     "difference": (
         "difference",
-        r"\b(?:W?MD|RD|ATE|ITT effect)\b|Δ"
+        r"\b(?:W?MD|RD|L?AT[ET]|ATET|AME|A?APC|D[iI]D|ITT effect)\b|Δ"
         r"|(?i:\bdiff(?:erences?)?\b|\bchanges?\b|treatment effects?|net benefit"
         r"|absolute (?:risk )?(?:increase|decrease|reduction))",
     ),
+    "effect": ("", r"(?i:^(?:\w+ )?effects?(?= ?[(\[]|$))"),
     "unnamed": ("", r"\bARR\b|(?i:\best(?:imates?)?\b|\beffects?\b)"),
 }
-_KINDS = {
+KINDS = {
     "p": _P,
     # The grammar, too, takes no z from a Bayesian interval. Such cells are listed as unread.
     "credible": r"\b(?:CrI|HDI|HPDI?)s?\b|(?i:credib\w+ int\w*)",
@@ -101,11 +106,14 @@ _LOOKALIKE = re.compile(
     r"|Δ ?(?=[χX]|df|[FR]\b|R ?\^?[2²]|[AB]IC|CFI|RMSEA)"
     r"|(?:[χX]|[Cc]hi)[^/]{0,8}/ ?df\b|\b[HR]R(?=\W{1,3}(?:beats|bpm|breaths|min\b|ms\b))"
     r"|\b[pP] ?\((?i:correct|error|yes|no|hit|old|new|choice|stay|switch|recall)\)"
+    r"|η[\W_2²]{0,6}[pP]\b|(?<=\d) [dg]\b|(?<=\w\w), [dg]$|(?i:(?:fixed|random|mixed).effects?)"
+    r"|[‘'\"“](?=[tFzZpPr]['\"”])|(?<=[‘'\"“][tFzZpPr])['\"”]"
 )
 _EITHER_TEST = re.compile(r"(?:\b[tFzZHU]|[2²])(?: ?/ ?| or )(?:[tFzZHU]\b|[χX])")
+_WITH_SHARE = re.compile(r"[(\[](?:partial )?(?:[ηω]|eta\b|R ?\^?[2²])")
 # None starts at a space or amid small letters, which spares most places the many alternatives.
 _TOKEN = re.compile(
-    "(?! |(?<=[a-z])[a-z])(?:" + "|".join(f"(?P<{k}>{words})" for k, words in _KINDS.items()) + ")"
+    "(?! |(?<=[a-z])[a-z])(?:" + "|".join(f"(?P<{k}>{words})" for k, words in KINDS.items()) + ")"
 )
 # Tables that were pasted from a program keep its names, such as `DenDF` and `Chisq`.
 _OF_SOFTWARE = {
@@ -120,25 +128,6 @@ _OF_SOFTWARE = {
 _DF_IN_HEADER = re.compile(r" ?[(\[]?(?:df ?= ?)?(\d+(?:\.\d+)?)(?:, ?(\d+(?:\.\d+)?))?(?:[)\]]|$)")
 _SIZE = re.compile(
     r"(?:n|(?:(?:number|no\.?) of )?obs(?:ervations|\.)?|sample size)", re.IGNORECASE
-)
-_FLAGS = {
-    "trend": re.compile(r"trend|interact|\bp.?int|heterog|homog|\bp.?het", re.IGNORECASE),
-    "adjusted": re.compile(
-        r"\bq\b|fdr|fwe|bonf|holm|tukey|hochberg|(?<!un)corrected|\bp.?(?:adj|corr)|^adj\w*\.? p",
-        re.IGNORECASE,
-    ),
-    "one_tailed": re.compile(r"(?:one|1)[ -](?:tail|sided)", re.IGNORECASE),
-    "noninferiority": re.compile(r"non-? ?inferior|equivalen|\btost", re.IGNORECASE),
-}
-_MARK = re.compile(r"[*†‡§¶#]+$|(?<= )[a-h]$")
-_OF_TREND = r"(?i:(?:[\w-]+ ){0,3}(?:for|of) (?:\w+ )?(?:trend|interaction|heterogeneity))"
-_IN_BRACKETS = re.compile(r"\b(?:parenthes|(square )?bracket)", re.IGNORECASE)
-_CONTENTS = re.compile(
-    rf"(?P<se>{_KINDS['se']}|\bSEs\b)|(?P<interval>{_KINDS['interval']})|(?P<p>(?i:\bp.?values?))"
-    rf"|(?P<statistic>\b[tTzZ][- ]?(?:stat|val|ratio|score))|(?P<spread>{_KINDS['spread']}|percent)"
-)
-_REGRESSION = re.compile(
-    r"regress|coefficient|\bOLS\b|2SLS|probit|logit|fixed.effects|instrumental var", re.I
 )
 
 
@@ -163,7 +152,7 @@ class Heading(NamedTuple):
 @lru_cache(maxsize=8192)
 def heading_of(text: str) -> Heading:
     """`OR (95% CI), p` has the shape estimate, limit, limit, p."""
-    text = _LOOKALIKE.sub("", plain(text[:_LONGEST])).strip(" *†‡§#:")
+    text = _LOOKALIKE.sub("", plain(text[:LONGEST])).strip(" *†‡§#:")
     if _SIZE.fullmatch(text):
         return Heading(("n",), describes=True)
     kinds: dict[str, None] = {}
@@ -199,65 +188,10 @@ def heading_of(text: str) -> Heading:
         "level": (),
     }
     shape = tuple(part for kind in kinds for part in widths.get(kind, (kind,)))
+    if shape == ("p",) and _WITH_SHARE.search(text):
+        shape = "p", "spread"
     if describes and not measure and "p" not in shape:
         shape = ()
     is_mixed = {"ratio", "difference"} <= {_MEASURES[name][0] for name in measures}
     is_mixed &= " or " in text or "/" in text
     return Heading(shape, measure, test, level, df, describes, is_mixed=is_mixed)
-
-
-def flags_of(words: str, notes: str) -> tuple[str, ...]:
-    """What the header of a p says of its test, itself or in its footnote."""
-    if mark := _MARK.search(words):
-        note = re.search(rf"(?<![^\s.;]){re.escape(mark[0])}\W{{0,2}}{_OF_TREND}", notes)
-        words += f" {note[0]}" if note else ""
-    return tuple(name for name, pattern in _FLAGS.items() if pattern.search(words))
-
-
-class Legend(NamedTuple):
-    """What a table's caption and notes say of cells that have no header of their own."""
-
-    measure: str
-    level: float
-    has_intervals: bool
-    bracketed: dict[str, Shape | None]
-    """What stands in each kind of bracket. None is a spread, which tests nothing."""
-    is_regression: bool
-    notes: str
-
-
-def legend_of(caption: str, notes: str) -> Legend:
-    clauses = re.split(r"(?<=[a-z)\]]{2})[.;] |\n\n", " ".join(f"{caption}. {notes}".split()))[:30]
-    # The list of abbreviations names what the headers hold, not what the other cells do.
-    telling = [c for c in clauses if not re.search(r"\b[A-Z]\w?[A-Z] ?[,:=–—-] ?[a-zA-Z]", c)]
-    headings = [heading_of(clause) for clause in telling]
-    named = [
-        h for h in headings if h.scale == "ratio" or h.measure in ("beta", "coefficient", "logged")
-    ]
-    intervals = [h for h in headings if "limit" in h.shape]
-    return Legend(
-        named[0].measure if len({h.scale for h in named}) == 1 else "",
-        next((h.level for h in intervals), nan),
-        bool(intervals),
-        _bracketed(clauses),
-        bool(_REGRESSION.search(caption) or _REGRESSION.search(notes)),
-        notes,
-    )
-
-
-def _bracketed(clauses: Sequence[str]) -> dict[str, Shape | None]:
-    meanings: dict[str, Shape | None] = {}
-    for clause in map(plain, clauses):
-        start = 0
-        for mark in islice(_IN_BRACKETS.finditer(clause), 4):
-            # "Standard errors are in parentheses", or "in parentheses are standard errors".
-            before = list(
-                _CONTENTS.finditer(clause, max(start, mark.start() - _LONGEST), mark.start())
-            )
-            if named := before[-1] if before else _CONTENTS.search(clause, mark.end()):
-                kind = str(named.lastgroup)
-                shape = {"interval": ("limit", "limit"), "spread": None}.get(kind, (kind,))
-                meanings.setdefault("[" if "bracket" in mark[0].lower() else "(", shape)
-            start = mark.end()
-    # Many call parentheses brackets.
-    return {"(": meanings["["], **meanings} if "[" in meanings else meanings

@@ -16,6 +16,7 @@ _MODEL_NUMBER = re.compile(r"[(\[](?:\d\d?[a-z]?|[IVX]{1,4})[)\]]")
 _MODEL = re.compile(r"Model |(?:OLS|2SLS|IV|GMM|FE|Probit|Logit|Tobit)\b")
 _RESULT = re.compile(r"= ?[-−]?\d*\.\d|\d\.\d+\W{1,3}9\d ?%|[<>] ?0?\.001|value of 0?\.")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*\d[^()\[\]]*[)\]][\s*∗+†a-c]*")
+_LABEL = re.compile(r"(?:\d+[- ])?\D*[^\W\d]{2}|[pPrtFzβB]$|\d\d ?% ?C")
 _NEEDS_ITS_SECTION = re.compile(r"[^A-Za-z]|(?:yes|no|none|other)\b", re.IGNORECASE)
 
 
@@ -63,7 +64,11 @@ class Block:
             )
             for at, path in enumerate(paths)
         ]
+        names = Counter(column.name for column in columns)
         for left, right in pairwise(columns[1:]):
+            # Of several columns called P, each goes by what it follows.
+            if left.path and names[right.name] > 1 and heading_of(right.name).shape == ("p",):
+                right.name = f"{left.path[0]}: {right.name}"
             filled = [cell.text for cell in right.cells if cell.text]
             if right.continues and filled and all(map(_BRACKETED.fullmatch, filled)):
                 left.cells = list(map(joined, left.cells, right.cells))
@@ -94,10 +99,7 @@ def is_value(cell: Cell) -> bool:
 def _labels(row: Sequence[Cell]) -> list[str]:
     first, *others = row
     words = takewhile(lambda cell: cell is first or not is_value(cell), others[:2])
-    texts = (
-        first.text,
-        *(cell.text for cell in words if re.match(r"\D*[^\W\d]{2}|[pP]$|\d\d ?% ?C", cell.text)),
-    )
+    texts = first.text, *(cell.text for cell in words if _LABEL.match(cell.text))
     return list(dict.fromkeys(filter(None, texts)))
 
 

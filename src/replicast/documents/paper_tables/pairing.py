@@ -10,7 +10,7 @@ import numpy as np
 
 from replicast.documents.document import Cell
 from replicast.documents.paper_tables.drafts import Draft
-from replicast.documents.paper_tables.headings import Legend
+from replicast.documents.paper_tables.legend import Legend
 from replicast.documents.paper_tables.roles import Parts, Role
 from replicast.documents.statistics import tabulate
 
@@ -19,6 +19,7 @@ _MOST_MISFITS, _MOST_PARTS = 0.3, 12
 _CLOSE = 1.06
 _ERRORS = {"limit", "se"}
 _OF_ALL_GROUPS = re.compile(r"(?i)overall(?! eff)|global|omnibus|[a-z] ?× ?[a-z]|[a-z] x time")
+_NAMED_TEST = re.compile(r"(?i)hansen|sargan|hausman|over-?id|\bAR ?\(|levene|endogen")
 _REFERENCE = re.compile(r"(?i)\bref|^[01](?:[.,·]0+)?$")
 
 
@@ -43,7 +44,15 @@ def drafts_of(roles: Sequence[Role], by_row: bool) -> Iterator[Draft]:
             draft.doubt = "series" if is_shared or is_early else "line" if without_p else ""
             if len(sizes) == 1 and (size := sizes[0].parts[draft.row]) and draft.having("estimate"):
                 draft.n = size["n"][0].value
-            yield from draft.split() if has_levels and draft.row + 1 in without_p else [draft]
+            is_of_levels = has_levels and draft.row + 1 in without_p
+            yield from draft.split() if is_of_levels or _tests_more(draft) else [draft]
+
+
+def _tests_more(draft: Draft) -> bool:
+    """A chi-square with several degrees of freedom is no test of one estimate."""
+    is_square = any(role.heading.test in ("chi2", "Wald") for role, _ in draft.having("statistic"))
+    has_error = draft.having("se") or draft.having("limit")
+    return bool(is_square and has_error) and any(df.value > 1 for _, df in draft.having("df"))
 
 
 def with_p_of_row(down: Sequence[Draft], across: Sequence[Draft]) -> list[Draft]:
@@ -116,6 +125,12 @@ def _stands_alone(role: Role) -> bool:
     return bool(is_overall or {"trend", "noninferiority"} & {*role.flags})
 
 
+def _names_other_test(statistic: Role, p: Role) -> bool:
+    """As where `Hansen J (p)` follows `First-stage F`."""
+    test = _NAMED_TEST.search(p.series.path[-1]) if p.series.path else None
+    return test is not None and test[0].lower() not in statistic.series.name.lower()
+
+
 def _go_together(earlier: Role, later: Role) -> bool:
     ours, theirs = earlier.series.shared, later.series.shared
     if ours[: len(theirs)] != theirs[: len(ours)] or not (earlier.is_named and later.is_named):
@@ -123,6 +138,8 @@ def _go_together(earlier: Role, later: Role) -> bool:
     a, b = earlier.heading, later.heading
     # Such a p may still have its own statistic.
     if (_stands_alone(earlier) or _stands_alone(later)) and "estimate" in a.shape + b.shape:
+        return False
+    if a.shape == ("statistic",) and b.shape == ("p",) and _names_other_test(earlier, later):
         return False
     both = set(a.shape) & set(b.shape)
     if "estimate" in both:
@@ -136,7 +153,9 @@ def _groups(roles: Sequence[Role], by_row: bool) -> list[list[Role]]:
     p_comes_last = last is not None and last.heading.shape[-1] == "p"
     for role in roles:
         is_next = p_comes_last and "estimate" in role.heading.shape
-        if is_next and groups and groups[-1][-1].heading.shape[-1] == "p":
+        is_whole = "estimate" in role.heading.shape and not _ERRORS.isdisjoint(role.heading.shape)
+        ending = groups[-1][-1].heading.shape[-1] if groups else ""
+        if (is_next and ending == "p") or (is_whole and ending == "limit"):
             groups.append([role])
             continue
         alike = (g for g in groups if role.series.shared == g[0].series.shared != ())

@@ -8,31 +8,16 @@ from typing import NamedTuple
 
 from replicast.documents.document import Cell, PaperTable
 from replicast.documents.paper_tables.drafts import Draft
-from replicast.documents.paper_tables.headings import heading_of, legend_of
-from replicast.documents.paper_tables.layout import EMPTY, Block, blocks_of
+from replicast.documents.paper_tables.headings import heading_of
+from replicast.documents.paper_tables.layout import EMPTY, Block, blocks_of, is_value
+from replicast.documents.paper_tables.legend import legend_of
+from replicast.documents.paper_tables.no_claims import INTERCEPT_ROW, NoClaims
 from replicast.documents.paper_tables.pairing import drafts_of, with_p_of_row, without_false_pairs
 from replicast.documents.paper_tables.printed import numbers_in, p_of
 from replicast.documents.paper_tables.roles import Role, RoleFinder
 from replicast.documents.statistics import Found, Unread
+from replicast.documents.statistics.records import Estimate
 
-BASELINE, INTERCEPT = "a baseline comparison", "an intercept"
-_SAMPLE = re.compile(r"baseline|characteristics|demographic|\bbalance|randomi[sz]ation check", re.I)
-_BY_DESIGN = re.compile(
-    r"(?i)baseline|\bbalance|random|match|\b(?:in|ex)cluded|drop|respond|complet"
-)
-_CONTRAST = re.compile(r"(?i)\bwithout\b|\bby\b|according to|\bnon-?[a-z]|\bversus|\bvs\b|did not")
-_OUTCOMES = re.compile(
-    r"chang|outcome|associat|regress|predict|follow|\bafter|\beffects? o|correlat|\brisk of|\bodds"
-    r"|from baseline|baseline (?:and|to) (?!(?:clinical |demographic )?(?:char|demo|clin))"
-    r"|\bpost|hazard|multivari|univari|operat\w+ char",
-    re.IGNORECASE,
-)
-_AT_BASELINE = re.compile(
-    r"(?:^|: |, )(?:at )?(?:baseline|pre-? ?(?:test|treatment|intervention)|week 0|0 weeks?)"
-    r"(?: p\b\S*(?: value)?| \W*[a-z]?)?$",
-    re.IGNORECASE,
-)
-_INTERCEPT = re.compile(r"(?:^|: )\W*(?:constant|intercept|_?cons|const)\W*$", re.IGNORECASE)
 _NO_COEFFICIENT = re.compile(
     r"^(?:[\w.-]+ ){0,3}(?:mean|median|average of)\b(?! ?[a-z]{3})|^mean (?:of|dep|in|for|outcome)"
     r"|\bR ?[\^-]?(?:[2²]|squared)|\bF[- ]?(?:stat|test)|observations|likelihood|\b[AB]IC\b"
@@ -44,6 +29,8 @@ _FIT = re.compile(
     r"(?i)^(?:observations|[AB]IC\b|log.?lik|F.stat(?!us)|S\.E\. of|sum squared"
     r"|(?:adj\S* |pseudo.)?R ?[\^-]?(?:[2²]|squared))"
 )
+_STARRED = re.compile(r"[*∗] ?\(\d*\.\d+\)$")
+_PANEL = re.compile(r"Panel [A-Z]\b")
 _DESCRIBES = re.compile(r"(?i)\b(?:means?|s\.?d|std\.? dev\w*)\W*$|^(?:control|baseline)$")
 _SUMMARY = re.compile(r"(?i)summary|descriptive|\bmeans\b|characteristics|\bbalance")
 _OWN_STATEMENT = re.compile(r"[^\W\d].{0,30}[=<>≤≥]|CI|confidence|[pP].?value.{1,20}\d")
@@ -68,21 +55,14 @@ class TableScan(NamedTuple):
     used: list[Cell]
 
 
-def _describes_sample(caption: str, is_trial: Callable[[], bool]) -> bool:
-    """Groups that nobody assigned, such as those who died and who lived, may really differ."""
-    if not _SAMPLE.search(caption) or _OUTCOMES.search(caption):
-        return False
-    return bool(_BY_DESIGN.search(caption)) or not _CONTRAST.search(caption) or is_trial()
-
-
 def scan_table(table: PaperTable, is_trial: Callable[[], bool]) -> TableScan:
     texts = " ".join(cell.text for row in table.rows for cell in row)
     decimal_comma = len(re.findall(r"\b0,\d", texts)) > len(re.findall(r"\d\.\d", texts))
     finder = RoleFinder(legend_of(table.caption, table.notes), decimal_comma)
     scan = TableScan([], [], [], [])
-    is_baseline = _describes_sample(table.caption[:200], is_trial)
+    no_claims = NoClaims(table, is_trial)
     for block in blocks_of(table) if re.search(r"[.,·]\d|CI|NS", texts) else ():
-        _BlockReader(table, block, finder, scan, is_baseline).read()
+        _BlockReader(table, block, finder, scan, no_claims).read()
     return scan
 
 
@@ -93,12 +73,12 @@ class _BlockReader:
         block: Block,
         finder: RoleFinder,
         scan: TableScan,
-        is_baseline: bool,
+        no_claims: NoClaims,
     ) -> None:
         self._table, self._block, self._finder, self._scan = table, block, finder, scan
         self._columns, self._rows = block.columns(), block.rows()
         self._used: set[int] = set()
-        self._is_baseline = is_baseline
+        self._no_claims = no_claims
 
     def read(self) -> None:
         down = self._roles_of_columns()
@@ -124,23 +104,31 @@ class _BlockReader:
             df = [number.value for _, number in draft.having("df")]
             if df and not draft.having("p") and _ERROR_ROW.search(self._rows[draft.row].name):
                 error_df[draft.group] = df[0]
+            draft.label = " ".join(c.text for c in self._block.body[draft.row] if not is_value(c))
             draft.error_df = error_df.get(draft.group, nan)
         return [
             draft
             for draft in drafts
             if not (draft.having("estimate") and _FIT.match(self._rows[draft.row].name))
+            if draft.having("p") or not _ERROR_ROW.search(self._rows[draft.row].name)
             if draft.found(self._finder.legend)
         ]
 
     def _roles_of_columns(self) -> list[Role]:
         roles = self._finder.named(self._columns, uses_legend=True)
         legend, block = self._finder.legend, self._block
-        has_fit = any(_FIT.match(row.name) or _INTERCEPT.search(row.name) for row in self._rows)
-        signs = (legend.is_regression, has_fit, block.numbers_models, block.is_stacked)
+        has_fit = any(_FIT.match(row.name) or INTERCEPT_ROW.search(row.name) for row in self._rows)
+        is_starred = any(_STARRED.search(cell.text) for row in block.body for cell in row)
+        has_panels = is_starred and any(_PANEL.match(row.name) for row in self._rows)
+        signs = [legend.is_regression, has_fit or has_panels, block.numbers_models]
+        signs.append(block.is_stacked or is_starred)
         is_summary = _SUMMARY.search(self._table.caption[:100]) and not legend.is_regression
         is_regression = sum(signs) + any(legend.bracketed.values()) >= 2 and not is_summary
         # Its columns are then named for their outcomes, such as "Change in average pay".
         has_models = is_regression and block.is_stacked and (has_fit or block.numbers_models)
+        has_models |= (
+            legend.is_regression and legend.bracketed.get("(") == ("se",) and not roles[1:]
+        )
         filled = [role for role in roles if any(role.parts)]
         if not has_models and any("estimate" in r.heading.shape[:-1] for r in filled):
             return roles
@@ -162,7 +150,7 @@ class _BlockReader:
     def _add(self, draft: Draft) -> None:
         if not (found := draft.found(self._finder.legend)):
             return
-        place = self._place(draft.row, draft.column, is_estimate=bool(draft.having("limit")))
+        place = self._place(draft.row, draft.column, found.estimate)
         text = draft.text
         where = ", ".join(filter(None, (place.row_label, place.column)))
         title = ". ".join(filter(None, (place.table, self._table.caption[:120].rstrip(". "))))
@@ -176,15 +164,10 @@ class _BlockReader:
                 other = Found(cell.start + more, cell.end, words, found.sentence, p_of(number))
                 self._scan.found.append((other._replace(labels=role.flags), place))
 
-    def _place(self, row: int, column: int, is_estimate: bool = False) -> Place:
-        label, header = self._rows[row].name, self._columns[column].name
-        is_baseline = (self._is_baseline and not is_estimate) or any(
-            _AT_BASELINE.search(words) for words in (label, header)
-        )
-        is_baseline &= not _OUTCOMES.search(header)
-        is_intercept = _INTERCEPT.search(label) or (label, header) == ("C", "Coefficient")
-        reason = INTERCEPT if is_intercept else BASELINE * is_baseline
-        return Place(self._table.label, label, header, reason)
+    def _place(self, row: int, column: int, estimate: Estimate | None = None) -> Place:
+        label, series = self._rows[row].name, self._columns[column]
+        reason = self._no_claims.reason(label, series.path, estimate)
+        return Place(self._table.label, label, series.name, reason)
 
     def _account_for_rest(self, roles: Sequence[Role]) -> None:
         for row, series in enumerate(self._rows):

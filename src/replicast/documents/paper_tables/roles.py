@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from math import isnan, log
 
 from replicast.documents.document import Cell
-from replicast.documents.paper_tables.headings import Heading, Legend, Shape, flags_of, heading_of
+from replicast.documents.paper_tables.headings import Heading, Shape, heading_of
 from replicast.documents.paper_tables.layout import Series, joined
+from replicast.documents.paper_tables.legend import Legend
 from replicast.documents.paper_tables.printed import Number, is_not_significant, numbers_in
 
 Parts = dict[str, list[Number]]
@@ -18,7 +19,8 @@ INTERVAL: Shape = ("estimate", "limit", "limit")
 _STARS = re.compile(r"[*∗⁎]")
 _SURELY_P = re.compile(r"(?i)\bp\W{0,2}(?:val|for\b|trend)|\bsig")
 _LIKE_P = re.compile(r"^(?:[<≤] ?[0O]?\W0[0-5]|.?0?[.,·]\S{0,3}\ufffd|0?\ufffd\d\d)")
-_ELEMENTS = {"pH", "K", "Ca", "Mg", "Na", "Fe", "Zn"}
+_ELEMENTS = {"pH", "K", "Ca", "Mg", "Na", "Fe", "Zn", "Cu", "Cd", "Hg", "Cr", "Ni", "Mn"}
+_OWN_P = re.compile(r"\d\W+[pP] ?[=<>≤]")
 _DESCRIBED = re.compile(r"SD|\([^-–,]*%\)")
 _REMARK = re.compile(r"(?<=\d)[^\d%]*$")
 
@@ -44,11 +46,15 @@ class RoleFinder:
         roles: list[Role] = []
         names = {series.path[-1] for series in every if series.path}
         for place, series in enumerate(every):
-            if series.path[-1:] == ["P"] and len(names & _ELEMENTS) > 1:
+            if series.path[-1:] in (["P"], ["Pb"]) and len(names & _ELEMENTS) > 1:
                 continue
             if series.continues and roles and self._extend(roles[-1], series, place):
                 continue
             headings = list(self._headings(series, uses_legend))
+            # After the p of all groups come those of each pair.
+            follows_p = roles and roles[-1].place == place - 1 and roles[-1].heading.shape == ("p",)
+            if follows_p and uses_legend and _is_of_a_pair(series):
+                headings = [Heading(("p",))]
             if role := self._best(series, place, headings):
                 roles.append(role)
             elif promised := [h for h in headings[:1] if h.shape[1:] or _is_surely_p(series)]:
@@ -60,10 +66,12 @@ class RoleFinder:
         """Estimates under the names of models or groups, as the legend explains them."""
         measure = self.legend.measure or "coefficient" * is_regression
         shapes = [INTERVAL] * self.legend.has_intervals
-        if is_regression:
+        if is_regression or measure == "correlation":
             cells = [cell for series in columns.values() for cell in series.cells]
-            shapes += [*self._bracketed(cells, presumes_errors=True), INTERVAL]
+            shapes += [*self._bracketed(cells, presumes_errors=is_regression), INTERVAL]
         headings = [Heading(s, measure, "t", self.legend.level, in_brackets=True) for s in shapes]
+        if self.legend.holds_p_values and not measure:
+            headings, measure = [Heading(("p",))], "p"
         for place, series in columns.items() if measure else ():
             if role := self._best(series, place, headings):
                 parts = [
@@ -86,7 +94,9 @@ class RoleFinder:
             return
         for start in reversed(range(len(path))):
             heading = heading_of(" ".join(path[start:]))
-            if heading.measure == "unnamed" or (heading.measure and whole.measure == "logged"):
+            if heading.measure in ("effect", "unnamed") or (
+                heading.measure and whole.measure == "logged"
+            ):
                 heading = heading._replace(measure=whole.measure)
             if isnan(heading.level):
                 heading = heading._replace(level=whole.level)
@@ -96,6 +106,10 @@ class RoleFinder:
             elif shape[:2] == ("limit", "estimate"):
                 yield heading._replace(shape=shape[:1])
             yield heading
+            if shape[-1:] in (("limit",), ("se",)) and any(
+                _OWN_P.search(c.text) for c in series.cells
+            ):
+                yield heading._replace(shape=(*shape, "p"))
             if shape == ("estimate",) and not heading.describes:
                 yield heading._replace(shape=INTERVAL)
                 is_coefficient = heading.measure in ("beta", "coefficient", "logged")
@@ -140,7 +154,7 @@ class RoleFinder:
         if (is_bare and not has_decimals) or most < filled * (0.7 if is_bare else 0.3):
             return None
         start = next((i for i, t in enumerate(series.path) if "p" in heading_of(t).shape), 0)
-        return replace(best, flags=flags_of(" ".join(series.path[start:]), self.legend.notes))
+        return replace(best, flags=self.legend.flags_of(" ".join(series.path[start:])))
 
     def _extend(self, role: Role, series: Series, place: int) -> bool:
         """Take in a column that holds the rest of each cell, such as an upper limit."""
@@ -166,7 +180,7 @@ class RoleFinder:
         if "df" in shape and len(numbers) == len(shape) + 1:
             shape = (*shape[: shape.index("df")], "df", *shape[shape.index("df") :])
         elif shape == ("p",) and all(n.decimals and not n.bracket for n in numbers):
-            shape *= 1 if re.search(r"\d\W+[pP]\b", text) else len(numbers) or 1
+            shape *= 1 if re.search(r"\d\W+[pP]\b|±", text) else len(numbers) or 1
         if len(numbers) != len(shape) or "credible" in shape:
             return None
         if heading.in_brackets and (
@@ -182,6 +196,12 @@ class RoleFinder:
 def _is_surely_p(series: Series) -> bool:
     """Under a bare P, a threshold or a damaged decimal tells as much as the word `value`."""
     return bool(_SURELY_P.search(series.name)) or any(_LIKE_P.match(c.text) for c in series.cells)
+
+
+def _is_of_a_pair(series: Series) -> bool:
+    numbers = [number for cell in series.cells for number in numbers_in(cell.text)]
+    are_like_p = all(0 <= n.value <= 1 and n.decimals > 1 and not n.bracket for n in numbers)
+    return are_like_p and " vs" in series.name and not heading_of(series.name).shape
 
 
 def _numbers_read(role: Role) -> int:
