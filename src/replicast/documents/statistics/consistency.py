@@ -10,7 +10,13 @@ import numpy as np
 
 from replicast.core.findings import Reading
 from replicast.documents.statistics.declared import ONE_SIDED, Gap, explanation, is_own_test
-from replicast.documents.statistics.readings import Fields, choose, read_p, read_statistic
+from replicast.documents.statistics.readings import (
+    CORRELATIONS,
+    Fields,
+    choose,
+    read_p,
+    read_statistic,
+)
 from replicast.documents.statistics.records import Found
 from replicast.numerics import tails
 from replicast.numerics.arrays import Bools, Column, Floats, Labels
@@ -127,12 +133,16 @@ def _allowing_for_method(reading: Reading) -> Reading:
 
 
 def _allowing_for_df(statistic: Fields) -> Reading:
-    """Corrected degrees of freedom, as in F(1.8, 86.7), are rounded too."""
+    """Corrected degrees of freedom, as in F(1.8, 86.7), are rounded too.
+
+    Many write r(25) for 25 people, who give 23.
+    """
     dfs = np.stack([statistic["df1"], statistic["df2"]])
     half_unit = np.select([dfs == dfs.round(), dfs == dfs.round(1)], [0, 0.05], 0.005)
+    is_count = np.isin(statistic["test"], CORRELATIONS) & (dfs > 2)
     fewer, more = (
         read_statistic({**statistic, "df1": df1, "df2": df2})
-        for df1, df2 in (dfs - half_unit, dfs + half_unit)
+        for df1, df2 in (dfs - half_unit - 2 * is_count, dfs + half_unit)
     )
     return Reading(fewer.z, np.minimum(fewer.low, more.low), np.maximum(fewer.high, more.high))
 

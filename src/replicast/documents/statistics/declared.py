@@ -44,13 +44,20 @@ _NAMES = {
         r"directional(?<![\w-].{11})\s+(?:test|t\b|p\b)",
     ),
     ADJUSTED: (
-        *("bonferroni", r"holm(?<!\w....)\b", "tukey", r"fdr\b", r"fwer?\b", "sidak", "šidák"),
+        *(
+            "bonferroni",
+            r"holm(?<!\w....)\b",
+            "tukey",
+            r"fdr\b",
+            r"fwer?\b",
+            "d[aá]k(?<=[sš][ií]...)",
+        ),
         *("scheff[eé]", "dunnett", "hochberg", "games.howell", "keuls", rf"family{_GAP}wise"),
         rf"false{_GAP}discovery",
         r"multipl(?<=for.multipl)(?:icity|e\s+(?:comparison|test|hypoth))",
         rf"ted(?:(?<=\badjusted)|(?<=\bcorrected))\s+p{_GAP}values",
     ),
-    SPHERICITY: ("geisser", "huynh"),
+    SPHERICITY: ("geisser", r"greenhouse\W{1,3}gei", "huynh"),
     IMPUTED: (
         r"multipl[ey]\s+imput",
         r"imputed\s+(?:data|\d)",
@@ -83,6 +90,7 @@ _OF_ANOTHER_CONTRAST = r"heterogen|homogen|varied|interaction|trend|quartile|qui
 _OF_A_SLIP = r"typographical|\btypos?\b|[eE]rratum|(?:incorrectly|erroneously) (?:rep|stated|given)"
 _OF_A_MEASUREMENT = r"z.scores?\b|\bSDs\b|normative|standard scores?"
 _MODEL_F = r"(?s)^(?:[bBβß]|[bB]eta) ?=.*\bF"
+_PSEUDO_F = r"seudo\W?F|PERMANOVA|PerMANOVA|[aA]donis"
 _NEAR_BEFORE, _NEAR_AFTER = 1500, 400
 _lower = lru_cache(maxsize=4)(str.lower)
 _MOST_TESTS = 50
@@ -120,6 +128,8 @@ def explanation(found: Found, gap: Gap) -> str:
     # A model's F may stand between one of its coefficients and that coefficient's p.
     if found.statistic and found.statistic.df1 > 1 and has(_MODEL_F, found.text):
         return ANOTHER_TEST
+    if found.statistic and found.statistic.test == "F" and has(_PSEUDO_F, found.sentence):
+        return RESAMPLED
     text, place = (found.study.text, found.start) if found.study.text else (found.sentence, 0)
 
     def anywhere(method: str) -> bool:
@@ -139,7 +149,11 @@ def explanation(found: Found, gap: Gap) -> str:
             return ONE_SIDED
         if anywhere(EQUIVALENCE):
             return EQUIVALENCE
-    if gap.is_within_sphericity and anywhere(SPHERICITY):
+    # Corrected degrees of freedom are at times cut to whole numbers.
+    is_cut = (
+        gap.is_small and found.statistic and found.statistic.df1 > 1 and found.statistic.value < 1
+    )
+    if (gap.is_within_sphericity or is_cut) and anywhere(SPHERICITY):
         return SPHERICITY
     if gap.times_larger > 1:
         adjusted = _declared(text, ADJUSTED)

@@ -7,14 +7,14 @@ from replicast.documents.statistics.search import compiled, has, sentence_end, s
 
 _HINT = re.compile(
     r"t(?:ail|rend|ukey|ost)|s(?:id[ea]|cheff|vc)|in(?:ferior|t(?:eraction|er\b|(?<!point)\b))"
-    r"|adj|corr(?!el|esp)|bonf|h(?:et(?:erog|\b)|o(?:mog|lm))|f(?:dr|we)|d(?:iscovery|unn)|šid"
+    r"|adj|corr(?!el|esp)|bonf|h(?:et(?:erog|\b)|o(?:mog|lm))|f(?:dr|we)|d(?:iscovery|unn|ák)"
     r"|multiple|equivalen|1p"
 )
 _ONE_TAILED = r"(?:\b|p)(?:one|1|single)[\s-]{0,2}(?:tail|sided)(?!\w{0,2}\s\d\d)|\b1p ?[=<]"
 _TWO_TAILED = r"(?:two|2)[\s-]{0,2}(?:tail|sided)"
 _CORRECTION = (
     r"bonf|holm\b|tukey|(?:fdr|false.discovery)(?!(?: rate)? ?[=<≤])|fwe|family-?wise"
-    r"|sidak|šidák|scheff|dunnett|hochberg"
+    r"|[sš][ií]d[aá]k|scheff|dunnett|hochberg"
     r"|multiple[\s-](?:comparison|test)|multiplicity"
 )
 _ADJUSTED = (
@@ -35,7 +35,7 @@ _TREND = (
 _NONINFERIORITY = r"non[\s-]{0,2}inferior|not inferior|equivalence|two one-sided|\bp?tost\b"
 # Plain words, which `re` finds much faster than the patterns that need them.
 _HINT_OF = {
-    _ADJUSTED: r"adj|cor|bonf|holm|tukey|f[dwa]|[sš]id|scheff|dunn|hochb|multipl|svc",
+    _ADJUSTED: r"adj|cor|bonf|holm|tukey|f[dwa]|d[aá]k|scheff|dunn|hochb|multipl|svc",
     _TREND: r"trend|int(?:era|er\b|\b)|het|homog",
     _NONINFERIORITY: r"inferior|equivalence|two one|tost",
 }
