@@ -1,8 +1,8 @@
 """Sample sizes, main claims and flags against model-labelled samples, and planted errors.
 
 The rules were written on papers whose identifier has an even CRC-32. All here have an odd one.
-In review_labels.csv, `right` holds each acceptable n (enrolled, randomised or analysed), or the
-place of the last character of each result of the primary outcome; it is empty where there is none.
+In review_labels.csv, `right` holds the place of the last character of each result of the primary
+outcome; it is empty where there is none.
 `python -m benchmarks.accuracy_review misses|flags` prints those in full.
 """
 
@@ -18,9 +18,9 @@ from scipy import stats
 
 import replicast
 from benchmarks.accuracy_extraction import rows_of
+from benchmarks.labelled_sizes import labelled_sizes
 from benchmarks.timing import DATA
-from replicast.core.options import Options
-from replicast.documents.paper import read_papers
+from replicast.documents.statistics.studies import stated_in
 
 
 def is_held_out(name):
@@ -32,9 +32,9 @@ def share(name, count, total):
     print(f"{name}: {count} of {total}, {count / total:.1%} ({low:.0%} to {high:.0%})")
 
 
-def labelled(kind):
+def labelled_claims():
     with Path(__file__).with_name("review_labels.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if row["kind"] == kind]
+        rows = list(csv.DictReader(file))
     return {row["paper"]: [int(value) for value in row["right"].split()] for row in rows}
 
 
@@ -43,21 +43,31 @@ def reviews(abstracts, papers):
     return zip(papers, replicast.review(table).papers, strict=True)
 
 
-def sample_sizes(abstracts, show):
-    right, counts = labelled("n"), Counter()
-    for name, paper in reviews(abstracts, list(right)):
-        n = paper.claims[0].n
-        outcome = "right" if n in right[name] else "wrong" if n else "none"
-        counts[bool(right[name]), outcome] += 1
-        if show and outcome != "right" and (n or right[name]):
-            print("   ", name, right[name], n, paper.claims[0].n_source)
-    share("Stated n right", counts[True, "right"], sum(map(bool, right.values())))
+def sample_sizes(show):
+    tested = list(labelled_sizes("test"))
+    abstracts = {one.paper: one for one in tested if one.is_abstract}
+    texts = {name: one.text for name, one in abstracts.items()}
+    counts = Counter()
+    for name, paper in reviews(texts, list(texts)):
+        if not paper.claims:
+            continue
+        n, right = paper.claims[0].n, [*map(sum, abstracts[name].totals)]
+        outcome = "right" if n in right else "wrong" if n else "none"
+        counts[bool(right), outcome] += 1
+        if show and outcome != "right" and (n or right):
+            print("   ", name, right, n, paper.claims[0].n_source)
+    stated = sum(count for (is_stated, _), count in counts.items() if is_stated)
+    share("Stated n right", counts[True, "right"], stated)
     print(f"    {counts[True, 'wrong']} wrong and {counts[True, 'none']} not found")
-    print(f"    {counts[False, 'wrong']} given where the abstract states none")
+    share("    Given where none is stated", counts[False, "wrong"], counts.total() - stated)
+    stretches = [one for one in tested if one.totals and not one.is_abstract]
+    sizes = zip(stated_in([one.text for one in stretches]), stretches, strict=True)
+    hits = sum(bool(size) and size.n in map(sum, one.totals) for size, one in sizes)
+    share("Final n right in psychology papers without headings", hits, len(stretches))
 
 
 def main_claims(abstracts, show):
-    right, hits = labelled("claim"), 0
+    right, hits = labelled_claims(), 0
     for name, paper in reviews(abstracts, list(right)):
         first = next(iter(paper.main_claims), None)
         is_right = (
@@ -123,9 +133,7 @@ def main(show=""):
     abstracts = {
         r["pubmedID"]: r["abstract"] for r in rows_of("text/jager_leek2014_abstracts.csv.gz")
     }
-    records = [*DATA.glob("text/medline*"), DATA / "text/pubmed_result_2019.xml"]
-    others = {paper.name: paper.text for paper in read_papers(records, Options())}
-    sample_sizes(others | abstracts, show == "misses")
+    sample_sizes(show == "misses")
     main_claims(abstracts, show == "misses")
     if show != "misses":
         flags(abstracts, show == "flags")

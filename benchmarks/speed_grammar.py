@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.accuracy_extraction import abstracts, rows_of
 from benchmarks.timing import report, run_r
-from replicast.documents.statistics import in_context, scan, tabulate
+from replicast.documents.statistics import Context, in_context, scan, tabulate
 
 CHARACTERS = 2_000_000
 
@@ -69,7 +69,7 @@ def first_characters(texts):
 
 
 def read_and_check(texts):
-    return tabulate([found for text in texts for found in in_context(scan(text).found, text, ())])
+    return tabulate(in_context([Context(scan(text).found, text) for text in texts]))
 
 
 def processor_time(work, *arguments):

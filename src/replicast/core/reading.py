@@ -20,6 +20,8 @@ def read_bytes(path: Path) -> bytes:
             data = sys.stdin.buffer.read(MOST_BYTES + 1)
         elif path.stat().st_size > MOST_BYTES:
             raise too_large(path)
+        elif path.is_file() and path.suffix.lower() != ".gz":
+            data = path.read_bytes()
         else:
             with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
                 data = file.read(MOST_BYTES + 1)

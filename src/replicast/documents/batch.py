@@ -29,7 +29,15 @@ from replicast.documents.document import (
     Unreadable,
 )
 from replicast.documents.sections import REFERENCES, sections_of_abstract, sections_of_text
-from replicast.documents.statistics import Found, Unread, in_context, scan, scan_lines, tabulate
+from replicast.documents.statistics import (
+    Context,
+    Found,
+    Unread,
+    in_context,
+    scan,
+    scan_lines,
+    tabulate,
+)
 from replicast.errors import InputError
 from replicast.numerics.arrays import Bools, Column, Ints
 
@@ -195,7 +203,7 @@ class Scanner:
         self._documents: list[Scanned] | None = [] if keeps_documents else None
         self.statuses: list[FileStatus] = []
         self._labels = tuple(dict.fromkeys((*LABELS, *keep)))
-        self._found: list[Found] = []
+        self._contexts: list[Context] = []
         self._places: list[tuple[Any, ...]] = []
         self._unread: list[dict[str, Any]] = []
 
@@ -205,7 +213,7 @@ class Scanner:
             for item in piece.read():
                 match item:
                     case Document():
-                        counts = len(self._found), len(self._unread)
+                        counts = len(self._places), len(self._unread)
                         self._scan(item, status)
                         self._keep(item, status.file.name, *counts)
                     case Deleted():
@@ -220,7 +228,7 @@ class Scanner:
             status.fail(failure_of(error, status.file.name))
 
     def batch(self) -> Batch:
-        reading, columns = tabulate(self._found)
+        reading, columns = tabulate(in_context(self._contexts))
         names = ("file", "document", "section", *_NUMBERS, *_IN_TABLE, *self._labels)
         for index, name in enumerate(names):
             kind = float if name in _NUMBERS else object
@@ -228,13 +236,13 @@ class Scanner:
         start = 0
         for status in self.statuses:
             status.count_checks(columns, slice(start, start := start + status.findings))
-        findings = Findings(*reading, columns, Account("", len(self._found), "findings"))
+        findings = Findings(*reading, columns, Account("", len(self._places), "findings"))
         return Batch(findings, self._unread, self.statuses, self._documents or ())
 
     def _keep(self, document: Document, file: str, found: int, unread: int) -> None:
         if self._documents is not None:
             whole = document._replace(sections=_sections(document), tables=())
-            counts = len(self._found) - found, len(self._unread) - unread
+            counts = len(self._places) - found, len(self._unread) - unread
             self._documents.append(Scanned(whole, file, *counts))
 
     def _scan(self, document: Document, status: FileStatus) -> None:
@@ -256,9 +264,7 @@ class Scanner:
         paper = "" if document.one_test_a_line else document.labels.get("paper") or name
         labels = [document.labels.get(label, "") for label in self._labels[1:]]
         row = document.row or math.nan
-        before = len(self._found)
-        if not document.one_test_a_line:
-            found = in_context(found, text, marked)
+        kept = []
         for record, (*in_table, is_in_text) in zip(found, places, strict=False):
             section = sections[bisect_right(starts, record.start) - 1] if is_in_text else TABLE
             if section == REFERENCES and _could_be_a_title(record):
@@ -266,13 +272,14 @@ class Scanner:
                 continue
             page = bisect_right(document.pages, record.start) or math.nan
             place = row, page, record.start + offset, record.end + offset, *in_table
-            self._found.append(record)
+            kept.append(record)
             self._places.append((file, name, section, *place, record.paper or paper, *labels))
         for start, end, words, reason in unread:
             where = {"file": file, "document": name, "start": start + offset, "end": end + offset}
             self._unread.append({**where, "text": words, "reason": reason})
-        status.findings += len(self._found) - before
-        status.with_findings += len(self._found) > before and not offset
+        self._contexts.append(Context(kept, "" if document.one_test_a_line else text, marked))
+        status.findings += len(kept)
+        status.with_findings += bool(kept) and not offset
         status.unread += len(unread)
 
 

@@ -16,7 +16,7 @@ from replicast.core.findings import Findings, concatenate
 from replicast.core.options import CommonWithFiles, Options, Source, refuse_given
 from replicast.documents.document import doi_in
 from replicast.documents.paper import Paper, read_papers
-from replicast.documents.statistics.sample_sizes import FEWEST
+from replicast.documents.statistics.counts import FEWEST
 from replicast.errors import InputError
 from replicast.papers.main_claims import NONINFERIORITY, Choice, main_claims, shows_effect
 from replicast.papers.replications import replications_of

@@ -11,7 +11,7 @@ from replicast.core.findings import Findings
 from replicast.documents.paper import Paper
 from replicast.documents.sections import abstract_span
 from replicast.documents.statistics.consistency import ALPHA
-from replicast.documents.statistics.studies import stated_between
+from replicast.documents.statistics.studies import stated_in
 from replicast.numerics.excess import excess_significance
 from replicast.numerics.tails import critical_z
 from replicast.papers.main_claims import Choice, shows_effect
@@ -220,7 +220,7 @@ def _participants(paper: Paper, claims: Sequence[Claim]) -> int | None:
     studies = {(claim.study, claim.n) for claim in claims if claim.n and claim.n_source}
     total = sum(n for _, n in studies)
     if len(studies) != 1 or any(name for name, _ in studies):
-        stated = stated_between(paper.text, *abstract_span(paper.text, paper.sections))
+        (stated,) = stated_in([paper.text[slice(*abstract_span(paper.text, paper.sections))]])
         total = max(total, stated.n if stated else 0)
     return total or max((claim.n for claim in claims if claim.n), default=None)
 

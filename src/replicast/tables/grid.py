@@ -96,16 +96,19 @@ def _from_frame(frame: Any) -> Grid:
     count = len(columns[0]) if columns else 0
     digest = hashlib.sha256(repr(keys).encode())
     for column in columns:
-        digest.update(
-            repr(column.tolist()).encode() if column.dtype == object else column.tobytes()
-        )
+        if column.dtype == object:
+            digest.update("\0".join(map(str, column.tolist())).encode(errors="surrogatepass"))
+        else:
+            digest.update(column.tobytes())
     account = Account("the data frame", count, sha256=digest.hexdigest())
     rows = np.arange(1, count + 1)
     return Grid([str(key) for key in keys], columns.__getitem__, rows, account, index=index)
 
 
 def _as_column(values: Any) -> Column:
-    column = np.atleast_1d(np.asarray(values))
+    # NumPy would pad every text to the length of the longest.
+    is_text = isinstance(values, list | tuple) and bool(values) and isinstance(values[0], str)
+    column = np.atleast_1d(np.asarray(values, dtype=object if is_text else None))
     if np.ma.is_masked(values):
         return _as_column(np.ma.filled(values.astype(object), ""))
     if column.dtype.kind in "fiub":

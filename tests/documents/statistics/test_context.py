@@ -8,13 +8,15 @@ from hypothesis import given, strategies as st
 from scipy import stats
 
 from replicast.documents.sections import sections_of_text
-from replicast.documents.statistics import in_context, scan, tabulate
+from replicast.documents.statistics import Context, in_context, scan, tabulate
 
 FILLER = "The task was as before, and nobody objected to it. " * 40
 
 
 def columns_of(text):
-    reading, columns = tabulate(in_context(scan(text).found, text, sections_of_text(text)))
+    reading, columns = tabulate(
+        in_context([Context(scan(text).found, text, sections_of_text(text))])
+    )
     return {name: column.tolist() for name, column in (columns | {"z": reading.z}).items()}
 
 
@@ -52,6 +54,9 @@ def columns_of(text):
         ("We reviewed 267 089 operations at 439 hospitals.", 267089),
         ("The rate was 287 cases per 100,000 in 2000.", None),
         ("Doses of 200 mg were given to patients for 12 weeks in 2004.", None),
+        ("We surveyed 1,000 adults.", 1000),
+        ("With 40 per group, recall was better.", 80),
+        ("Priming raised scores by 12.", None),
         ("Lee et al. studied 45 children.", None),
     ],
 )
@@ -126,6 +131,9 @@ GEISSER = "Where needed, the Greenhouse-Geisser correction was applied."
             "HR 0.78 (0.62–0.98), p < .001",
             "another test",
         ),
+        ("ANOVA was followed by Šídák's tests.", "t(44) = 3.72, p = .0011", "adjusted"),
+        ("Nothing special.", "pseudo-F(3, 28) = 2.50, p = .008", "resampled"),
+        (GEISSER.replace("ss", "s"), "F(2, 201) = 0.69, p = .54", "sphericity correction"),
         # No declared method gives these.
         ("Nothing special.", "t(18) = 1.90, p = .037", ""),
         ("Nothing special.", "HR 0.78 (0.62–0.98), p < .001", ""),
@@ -154,6 +162,7 @@ def test_a_mismatch_stands_unless_a_declared_method_gives_it(methods, result, ex
     "text",
     [
         "The nudge worked, β = 0.0195, 95% CI = [0.0037, 0.035], F(3, 32910) = 6.74, p = .016.",
+        "In 25 infants it fell, r(25) = -.632, p = .001.",
         "It varied, F(1.8, 86.7) = 4.55, p = .017.",
         "The rate fell more in the east than in the west (0.04; 95% CI, -0.16 to 0.08; P = .01).",
         "Risk varied by site in women (OR = 1.28, 95% CI 1.15-1.42, p = 0.012).",

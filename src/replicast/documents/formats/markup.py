@@ -89,7 +89,7 @@ def without_styles(root: Element) -> Element:
     """Most elements only style their text, and libxml2 is far quicker to take them out."""
     for link in root.iter("xref", "a"):
         # The number of a citation is no further digit of the number before it.
-        if (text := link.text) and _NUMBERS.fullmatch(text):
+        if (text := link.text) and text[0].isdigit() and _NUMBERS.fullmatch(text):
             previous, parent = link.getprevious(), link.getparent()
             before = parent.text if previous is None else previous.tail or previous.text  # type: ignore[union-attr]
             if before and before[-1].isdigit():
@@ -366,7 +366,7 @@ def _role_of(tag: object) -> tuple[str, str]:
 
 
 def _superscript(before: str, script: str) -> str:
-    if before.endswith(tuple(f"^{sign}" for sign in _SIGNS)):
+    if before.endswith(_SIGNS) and before[-2:-1] == "^":
         return script
     if script.startswith(_SIGNS) or _TAKES_EXPONENT.search(before[-12:]):
         return f"^{script}"

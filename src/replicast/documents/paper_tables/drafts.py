@@ -113,7 +113,7 @@ def _scale_of_cell(
 ) -> str:
     """One column may hold ratios and differences, as a footnote, a label or their shapes tell."""
     cell = next(cell for own, cell, _ in draft.cells if own is role)
-    noted, labelled = heading_of(legend.footnote(cell.text)), heading_of(draft.label)
+    noted = heading_of(legend.footnote(cell.text))
     heading, (low, number, high) = role.heading, (one.value for one in numbers)
     if low <= 0:
         return "difference" if heading.is_mixed or noted.scale == "difference" else of_column
@@ -123,7 +123,7 @@ def _scale_of_cell(
     is_difference = off_in_logs > max(rounding, off) or low > _LARGE_RATIO
     is_ratio = off > max(rounding, 2 * off_in_logs)
     if not heading.scale:
-        if "ratio" in (noted.scale, labelled.scale) and not is_difference:
+        if "ratio" in (noted.scale, heading_of(draft.label).scale) and not is_difference:
             return "ratio"
         if of_column == "difference":
             return "" if is_ratio else of_column

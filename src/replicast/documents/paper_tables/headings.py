@@ -101,19 +101,27 @@ KINDS = {
 }
 # What only looks like a name of statistics: `Group B`, the Δ of `Δχ²`, `χ²/df`, `HR (bpm)`.
 _LOOKALIKE = re.compile(
+    r"(?!(?<=[a-z])[a-z])(?:"
     r"\b(?i:group|arm|diet|type|vitamin|panel|hepatitis) [A-Za-z]\b|\(?\b[nN] ?= ?[\d,]+\)?"
     r"|^[A-E] ?(?=\(?[nN] ?=|vs\b|versus|[-–] ?[A-E]\b)"
     r"|Δ ?(?=[χX]|df|[FR]\b|R ?\^?[2²]|[AB]IC|CFI|RMSEA)"
     r"|(?:[χX]|[Cc]hi)[^/]{0,8}/ ?df\b|\b[HR]R(?=\W{1,3}(?:beats|bpm|breaths|min\b|ms\b))"
     r"|\b[pP] ?\((?i:correct|error|yes|no|hit|old|new|choice|stay|switch|recall)\)"
     r"|η[\W_2²]{0,6}[pP]\b|(?<=\d) [dg]\b|(?<=\w\w), [dg]$|(?i:(?:fixed|random|mixed).effects?)"
-    r"|[‘'\"“](?=[tFzZpPr]['\"”])|(?<=[‘'\"“][tFzZpPr])['\"”]"
+    r"|[‘'\"“](?=[tFzZpPr]['\"”])|(?<=[‘'\"“][tFzZpPr])['\"”])"
 )
 _EITHER_TEST = re.compile(r"(?:\b[tFzZHU]|[2²])(?: ?/ ?| or )(?:[tFzZHU]\b|[χX])")
 _WITH_SHARE = re.compile(r"[(\[](?:partial )?(?:[ηω]|eta\b|R ?\^?[2²])")
-# None starts at a space or amid small letters, which spares most places the many alternatives.
+# Most places begin no name, and are spared the many alternatives. Of long words, these may.
+_LONG_WORDS = (
+    "abs|ave|bet|c(?:h[ai]|o[enr]|re)|d(?:eg|if)|e(?:ff|st)|fol|haz|in[ct]|l(?:im|o[gw])"
+    "|m(?:ar|e[ad])|odd|p|qua|r(?:a[nt]|el|is)|s(?:en|ig|lo|pe|t)|t(?:re|[stv])|upp|vac|[fqz][rstv]"
+)
+_MAY_BEGIN = (
+    rf"(?=[^\W013-7]|%)(?!(?<=[a-z])[a-z])(?:(?![A-Za-z][a-z]{{4}})|(?=(?i:{_LONG_WORDS})))"
+)
 _TOKEN = re.compile(
-    "(?! |(?<=[a-z])[a-z])(?:" + "|".join(f"(?P<{k}>{words})" for k, words in KINDS.items()) + ")"
+    f"{_MAY_BEGIN}(?:{'|'.join(f'(?P<{k}>{words})' for k, words in KINDS.items())})"
 )
 # Tables that were pasted from a program keep its names, such as `DenDF` and `Chisq`.
 _OF_SOFTWARE = {

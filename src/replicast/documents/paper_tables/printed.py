@@ -25,6 +25,7 @@ _NUMBER = (
 ).format
 _WITH_THOUSANDS = re.compile(_NUMBER(r"[1-9]\d{0,2}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d*\.\d+|\d+"))
 _WITHOUT_THOUSANDS = re.compile(_NUMBER(r"\d*\.\d+|\d+"))
+_OF_NUMBERS = "0123456789 .,;()%±*<>-"
 _BARE_POWER = re.compile(r"(?<![\d.x×*])(?<![x×*.] )10 ?\^(?=-)")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)|(?<![^\s<>=(]),(?=\d)")
 
@@ -44,9 +45,11 @@ def numbers_in(text: str, decimal_comma: bool = False, has_df: bool = False) -> 
     """Nothing if the cell holds words. The comma of `F (2,434)` separates no thousands."""
     if len(text) > LONGEST_CELL:
         return ()
-    text = _ASIDES.sub(";", _BARE_POWER.sub("1e", plain(text))).replace("+/-", "±")
-    if _WORDS.search(text):
-        return ()
+    text = plain(text)
+    if text.strip(_OF_NUMBERS):
+        text = _ASIDES.sub(";", _BARE_POWER.sub("1e", text)).replace("+/-", "±")
+        if _WORDS.search(text):
+            return ()
     if decimal_comma:
         text = _DECIMAL_COMMA.sub(".", text)
     numbers: list[Number] = []
@@ -54,8 +57,9 @@ def numbers_in(text: str, decimal_comma: bool = False, has_df: bool = False) -> 
     for found in (_WITHOUT_THOUSANDS if has_df else _WITH_THOUSANDS).finditer(text):
         relation, minus, digits, power = found.groups()
         gap = text[end : found.start("minus" if minus else "digits")]
-        for mark in re.findall(r"[][()]", gap):
-            bracket = mark if mark in "[(" else ""
+        for mark in gap:
+            if mark in "[]()":
+                bracket = mark if mark in "[(" else ""
         # A dash between two numbers joins a range, unless it keeps to the second: `1.2 -0.3`.
         if numbers and minus and not gap.strip(" %") and (minus != "-" or " " not in gap):
             minus = None

@@ -34,6 +34,7 @@ _PANEL = re.compile(r"Panel [A-Z]\b")
 _DESCRIBES = re.compile(r"(?i)\b(?:means?|s\.?d|std\.? dev\w*)\W*$|^(?:control|baseline)$")
 _SUMMARY = re.compile(r"(?i)summary|descriptive|\bmeans\b|characteristics|\bbalance")
 _OWN_STATEMENT = re.compile(r"[^\W\d].{0,30}[=<>≤≥]|CI|confidence|[pP].?value.{1,20}\d")
+_HINT_OF_STATEMENT = re.compile(r"[=<>≤≥]|CI|confidence|value")
 _ERROR_ROW = re.compile(r"(?i)(?:^|: |, )(?:errors?|residuals?|within$)|within.(?:groups?|cells)$")
 
 
@@ -57,7 +58,8 @@ class TableScan(NamedTuple):
 
 def scan_table(table: PaperTable, is_trial: Callable[[], bool]) -> TableScan:
     texts = " ".join(cell.text for row in table.rows for cell in row)
-    decimal_comma = len(re.findall(r"\b0,\d", texts)) > len(re.findall(r"\d\.\d", texts))
+    commas = len(re.findall(r"0,(?<!\w..)\d", texts))
+    decimal_comma = bool(commas) and commas > len(re.findall(r"\d\.\d", texts))
     finder = RoleFinder(legend_of(table.caption, table.notes), decimal_comma)
     scan = TableScan([], [], [], [])
     no_claims = NoClaims(table, is_trial)
@@ -132,6 +134,8 @@ class _BlockReader:
         filled = [role for role in roles if any(role.parts)]
         if not has_models and any("estimate" in r.heading.shape[:-1] for r in filled):
             return roles
+        if not (is_regression or legend.measure or legend.holds_p_values):
+            return roles
         taken = {role.place for role in filled}
         is_other = [_NO_COEFFICIENT.search(row.name) for row in self._rows]
         others = {
@@ -171,7 +175,9 @@ class _BlockReader:
 
     def _account_for_rest(self, roles: Sequence[Role]) -> None:
         for row, series in enumerate(self._rows):
-            for column, cell in enumerate([self._block.body[row][0], *series.cells[1:]]):
+            cells = [self._block.body[row][0], *series.cells[1:]]
+            is_hinted = _HINT_OF_STATEMENT.search(" ".join([cell.text for cell in cells]))
+            for column, cell in enumerate(cells) if is_hinted else ():
                 if cell.start not in self._used and _OWN_STATEMENT.search(cell.text):
                     self._used.add(cell.start)
                     self._scan.statements.append((cell, self._place(row, column)))

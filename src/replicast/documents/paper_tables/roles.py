@@ -86,6 +86,8 @@ class RoleFinder:
         if not own or own[-1].shape == ("n",):
             yield from own[-1:]
             return
+        if not any(heading.shape for heading in own):
+            return
         whole = heading_of(" ".join(path))
         if any(heading.shape == ("p",) for heading in own) and not own[-1].describes:
             yield Heading(("p",))

@@ -4,9 +4,10 @@ from replicast.documents.statistics.columns import tabulate
 from replicast.documents.statistics.lines import is_line_format, scan_lines
 from replicast.documents.statistics.prose import scan
 from replicast.documents.statistics.records import Found, Scan, Unread
-from replicast.documents.statistics.studies import in_context
+from replicast.documents.statistics.studies import Context, in_context
 
 __all__ = [
+    "Context",
     "Found",
     "Scan",
     "Unread",

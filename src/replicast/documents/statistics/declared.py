@@ -5,7 +5,7 @@ Only a mismatch sets off the search, so that a text without one costs nothing.
 
 import re
 from bisect import bisect_left
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from replicast.documents.statistics.counts import value_of
@@ -27,21 +27,21 @@ ANOTHER_TEST = "another test"
 SPHERICITY = "sphericity correction"
 RESAMPLED = "resampled"
 
-_GAP = r"[\s\u2010-\u2015-]{0,9}"
-_SIDED = rf"{_GAP}(?:tail|sided(?!\s+(?:neg|view|arg|mess|conv)))"
-# Each pattern opens with plain letters, to which `re` skips quickly.
+_GAP = r"[\s?-]{0,9}"
+_SIDED = rf"{_GAP}(?:tail|sided(?![\s?]+(?:neg|view|arg|mess|conv)))"
+# Each pattern opens with plain letters, to which `re` skips quickly. ? is any rare character.
 _NAMES = {
     EQUIVALENCE: (
         rf"two{_GAP}one{_GAP}sided",
         r"tost\b",
-        r"equivalence\s+(?:test|bound|margin)",
+        r"equivalence[\s?]+(?:test|bound|margin)",
         rf"non{_GAP}inferior",
     ),
     ONE_SIDED: (
         rf"one(?<!\w...)(?<!two.one){_SIDED}",
         rf"1(?<![\w.].){_SIDED}",
         rf"single{_SIDED}",
-        r"directional(?<![\w-].{11})\s+(?:test|t\b|p\b)",
+        r"directional(?<![\w-].{11})[\s?]+(?:test|t\b|p\b)",
     ),
     ADJUSTED: (
         *(
@@ -50,28 +50,28 @@ _NAMES = {
             "tukey",
             r"fdr\b",
             r"fwer?\b",
-            "d[aá]k(?<=[sš][ií]...)",
+            "k(?<=[s?][i?]d[a?]k)",
         ),
-        *("scheff[eé]", "dunnett", "hochberg", "games.howell", "keuls", rf"family{_GAP}wise"),
+        *("scheff[e?]", "dunnett", "hochberg", "games.howell", "keuls", rf"family{_GAP}wise"),
         rf"false{_GAP}discovery",
-        r"multipl(?<=for.multipl)(?:icity|e\s+(?:comparison|test|hypoth))",
-        rf"ted(?:(?<=\badjusted)|(?<=\bcorrected))\s+p{_GAP}values",
+        r"multipl(?<=for.multipl)(?:icity|e[\s?]+(?:comparison|test|hypoth))",
+        rf"ted(?:(?<=\badjusted)|(?<=\bcorrected))[\s?]+p{_GAP}values",
     ),
     SPHERICITY: ("geisser", r"greenhouse\W{1,3}gei", "huynh"),
     IMPUTED: (
-        r"multipl[ey]\s+imput",
-        r"imputed\s+(?:data|\d)",
-        r"data\s+were\s+imputed",
-        r"rubin.s\s+rules",
+        r"multipl[ey][\s?]+imput",
+        r"imputed[\s?]+(?:data|\d)",
+        r"data[\s?]+were[\s?]+imputed",
+        r"rubin.s[\s?]+rules",
     ),
-    RESAMPLED: ("permutation", "bootstrap", "monte.carlo", r"randomi[sz]ation\s+(?:test|infer)"),
+    RESAMPLED: ("permutation", "bootstrap", "monte.carlo", r"randomi[sz]ation[\s?]+(?:test|infer)"),
     ANOTHER_TEST: (
         *(rf"log{_GAP}rank", "fisher", "wilcoxon", "whitney", "kruskal", "mcnemar", "mantel"),
         *(
             rf"likelihood{_GAP}ratio",
-            rf"chi{_GAP}squared?\s+test",
-            r"χ\W?2\s+test",
-            r"exact\s+test",
+            rf"chi{_GAP}squared?[\s?]+test",
+            r"\?\W?2[\s?]+test",
+            r"exact[\s?]+test",
         ),
     ),
 }
@@ -92,7 +92,6 @@ _OF_A_MEASUREMENT = r"z.scores?\b|\bSDs\b|normative|standard scores?"
 _MODEL_F = r"(?s)^(?:[bBβß]|[bB]eta) ?=.*\bF"
 _PSEUDO_F = r"seudo\W?F|PERMANOVA|PerMANOVA|[aA]donis"
 _NEAR_BEFORE, _NEAR_AFTER = 1500, 400
-_lower = lru_cache(maxsize=4)(str.lower)
 _MOST_TESTS = 50
 _SPARSE = 100
 
@@ -196,7 +195,17 @@ def _words_after(found: Found) -> str:
 
 
 def _named(method: str, text: str) -> list[int]:
-    return places(_lower(text), *(compiled(name, re.DOTALL) for name in _NAMES[method]))
+    return places(_lower_shape(text), *_patterns(method))
+
+
+@lru_cache(maxsize=4)
+def _lower_shape(text: str) -> bytes:
+    return text.encode("ascii", "replace").lower()
+
+
+@cache
+def _patterns(method: str) -> list[re.Pattern[bytes]]:
+    return [re.compile(name.encode(), re.DOTALL) for name in _NAMES[method]]
 
 
 @lru_cache(maxsize=len(_NAMES))

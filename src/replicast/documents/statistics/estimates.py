@@ -44,15 +44,14 @@ _ERROR = (
 )
 _COEFFICIENT_ANCHORS = [
     re.compile(
-        r"=(?:(?<=[bBβγdgaetzvmf.] .)|(?<=[bBβγdgaetzvmf.].)"
-        r"|(?<=[βγ]\d.)|(?<=[βγ]\d .)|(?<=[βγ] \d .))"
+        rb"=(?:(?<=[bBdgaetzvmf.] .)|(?<=[bBdgaetzvmf.].)|(?<=b\d.)|(?<=b\d .)|(?<=b \d .))"
     ),
-    re.compile(r"R(?<=[HOR].)[ =:,]{1,3}[\d.]{1,9}[,; ][ (][pP]"),
-    re.compile(r"S(?<!\w.)\.?E[bB]?\b"),
-    re.compile(r"\.(?:e\.(?<=\bs...)| err(?<=std\. err))"),
-    re.compile("d error(?<=standard error)"),
+    re.compile(rb"R(?<=[HOR].)[ =:,]{1,3}[\d.]{1,9}[,; ][ (][pP]"),
+    re.compile(rb"S(?<!\w.)\.?E[bB]?\b"),
+    re.compile(rb"\.(?:e\.(?<=\bs...)| err(?<=std\. err))"),
+    re.compile(rb"d error(?<=standard error)"),
 ]
-_LONGEST_HEAD = 60
+_LONGEST_NAME, _LONGEST_HEAD = 26, 60
 _COEFFICIENT = (
     rf"(?P<name>{_DIFFERENCE}|OR|HR|RR)(?P<declared> ?(?:±|\+/-) ?{_ERROR})?"
     rf"(?:{SPACE}[=:¼]|,? (?:of |is |was )?){SPACE}"
@@ -74,11 +73,11 @@ class _Series:
     level_holds_until: int = 0
 
 
-def find_intervals(text: str, doubts: list[Doubt]) -> list[Mention]:
+def find_intervals(text: str, shape: bytes, doubts: list[Doubt]) -> list[Mention]:
     """An interval without a level has the last one stated nearby, or else 95%."""
     series = _Series()
     mentions = []
-    for bracket in find_brackets(text, doubts):
+    for bracket in find_brackets(text, shape, doubts):
         start = bracket.start
         since = max(series.end, start - _REACH_OF_HEADER)
         if stated := bracket.level or level_in_header(text, since, start):
@@ -181,10 +180,15 @@ def _is_confidence_interval(text: str, bracket: Bracket, subject: Subject, serie
     return not compiled(_SPREAD).search(text, max(subject.start - 60, series.end), bracket.start)
 
 
-def find_coefficients(text: str) -> list[Mention]:
+def _earliest_start(text: str, anchor: int) -> int:
+    """A sign follows the name at once. A standard error follows the estimate too."""
+    return anchor - (_LONGEST_NAME if text[anchor] in "=R" else _LONGEST_HEAD)
+
+
+def find_coefficients(text: str, shape: bytes) -> list[Mention]:
     mentions = []
     for match in matches_before(
-        _COEFFICIENT, text, places(text, *_COEFFICIENT_ANCHORS), _LONGEST_HEAD
+        _COEFFICIENT, text, places(shape, *_COEFFICIENT_ANCHORS), _earliest_start
     ):
         name, declared, minus, printed, error, spread, named = match.groups()
         # A plain ± may be a standard deviation.

@@ -14,9 +14,9 @@ _NAME = (
     r"|confidence[\s-]{1,2}(?:interval|limit|bound)s?|c\.i\.|ci(?<=% ci)|IC(?= ?9\d))"
 )
 _NAME_ANCHORS = [
-    re.compile(r"C(?:[IL]|l\b|\.I|onf)"),
-    re.compile(r"c(?:onfidence|\.i\.|i(?<=% ci))"),
-    re.compile("IC ?9"),
+    re.compile(rb"C(?:[IL]|l\b|\.I|onf)"),
+    re.compile(rb"c(?:onfidence|\.i\.|i(?<=% ci))"),
+    re.compile(rb"IC ?9"),
 ]
 _UNIT = (
     r"(?:\s?%|°|-(?:fold)?(?= to )"
@@ -44,11 +44,11 @@ _LEVEL_BEFORE = (
     r"|(9[059](?:\.\d)?)(?: ?% ?[A-Za-z-]{3,14}\s| ?))$"
 )
 _LEVEL_IN_HEADER = r"([5-9]\d(?:\.\d{1,3})?) ?(?:%|percent) ?(?:CI|confidence)"
-_BARE_ANCHOR = re.compile(r"\.(\d{1,9}+)%?(?: to |, ?| ?- ?)[-+]?\.?\d")
+_BARE_ANCHOR = re.compile(rb"\.(\d{1,9}+)%?(?: to |, ?| ?- ?)[-+]?\.?\d")
 _OPENING = r"[(\[,;] ?[-+]?\d{0,9}$"
 _BARE = rf"(?P<opening>[(\[,;]) ?{_LIMITS}(?=\s?[)\];,]| [A-Za-z/ ]{{1,12}}(?:\^?[23²³])?[)\];])"
 _CREDIBLE = re.compile(
-    r"% ?(?:CrI|HDI|HPDI?|UI|(?:credible|uncertainty) intervals?)[^\d.;]{1,12}\.?\d[^;)\]]{0,24}"
+    rb"% ?(?:CrI|HDI|HPDI?|UI|(?:credible|uncertainty) intervals?)[^\d.;]{1,12}\.?\d[^;)\]]{0,24}"
 )
 
 _OFF_CENTRE = 0.1
@@ -97,14 +97,14 @@ class Limits(NamedTuple):
         return as_printed <= best, in_logs <= best
 
 
-def find_brackets(text: str, doubts: list[Doubt]) -> list[Bracket]:
-    named = _named(text, doubts)
-    return sorted(named + _bare(text, named), key=attrgetter("start"))
+def find_brackets(text: str, shape: bytes, doubts: list[Doubt]) -> list[Bracket]:
+    named = _named(text, shape, doubts)
+    return sorted(named + _bare(text, shape, named), key=attrgetter("start"))
 
 
-def _named(text: str, doubts: list[Doubt]) -> list[Bracket]:
+def _named(text: str, shape: bytes, doubts: list[Doubt]) -> list[Bracket]:
     found = []
-    for match in matches_at(_NAMED, text, places(text, *_NAME_ANCHORS)):
+    for match in matches_at(_NAMED, text, places(shape, *_NAME_ANCHORS)):
         start, level = match.start(), float(match["level"] or 0) / 100
         if text[max(start - 5, 0) : start] in (" 95% ", "(95% ", "[95% "):
             start, level = start - 4, 0.95
@@ -115,19 +115,15 @@ def _named(text: str, doubts: list[Doubt]) -> list[Bracket]:
                 found.append(Bracket(start, match, level, is_named=True))
         elif level and not compiled(r"\d%? ?[(\[]-?\d").search(match[0], 8):
             doubts.append(Doubt(start, match.end(), "the interval lacks two readable limits"))
-    for match in _CREDIBLE.finditer(text):
-        doubts.append(
-            Doubt(
-                max(match.start() - 2, 0), match.end(), "the interval is not a confidence interval"
-            )
-        )
+    for start, end in map(re.Match.span, _CREDIBLE.finditer(shape)):
+        doubts.append(Doubt(max(start - 2, 0), end, "the interval is not a confidence interval"))
     return found
 
 
-def _bare(text: str, named: list[Bracket]) -> list[Bracket]:
+def _bare(text: str, shape: bytes, named: list[Bracket]) -> list[Bracket]:
     taken = {interval.match.end("low") for interval in named}
     found = []
-    for anchor in _BARE_ANCHOR.finditer(text):
+    for anchor in _BARE_ANCHOR.finditer(shape):
         point = anchor.start()
         if anchor.end(1) in taken:
             continue

@@ -44,13 +44,17 @@ _VALUE = (
 )
 # A word that begins with p is worth a try only if a sign or a qualifier follows it.
 _NO_PLAIN_WORD = (
-    r"(?<![A-Za-z].)(?<!\w_.)"
-    r"(?![a-z]{2,20}+(?<!value)(?<!values)(?! ?[=<>≤≥¼×*(:]|-val|,\w| x |[ -](?:clu|pea|cor)))"
+    rb"(?<![A-Za-z].)(?<![\w?]_.)(?![a-z]{2,20}+(?<!value)(?<!values)"
+    rb"(?! ?[=?*:]| ?\([^()]{1,30}\) ?=|-val|,\w| x |[ -](?:clu|pea|cor)))"
+    # Nor is a mere mention, as in "p-values were reported".
+    rb"(?![ -]values? (?:were |was |are |is )?+"
+    rb"(?!f[or]|acr|by|test|of|all|rang|no|l[eoa][swr]|sma|gre|hig|mor|equ)"
+    rb"[a-z]++(?: [a-z]++ [a-z]|[,.] ))"
 )
 _ANCHORS = [
-    re.compile("p" + _NO_PLAIN_WORD),
-    re.compile("P" + _NO_PLAIN_WORD),
-    re.compile(r"Sig\.? ?[=<]"),
+    re.compile(b"p" + _NO_PLAIN_WORD),
+    re.compile(b"P" + _NO_PLAIN_WORD),
+    re.compile(rb"Sig\.? ?="),
 ]
 _P_VALUE = (
     r"(?:Sig\.?|Prob ?> ?(?:F|chi2)|Pr(?=\()|[pP][*_$]?)"
@@ -82,9 +86,9 @@ _LONGEST_LIST = 12
 _USUAL_BOUNDS = (0.05, 0.01, 0.005, 0.001, 0.0001)
 
 
-def find_p_values(text: str, doubts: list[Doubt]) -> list[Mention]:
+def find_p_values(text: str, shape: bytes, doubts: list[Doubt]) -> list[Mention]:
     mentions: list[Mention] = []
-    for match in matches_at(_P_VALUE, text, places(text, *_ANCHORS)):
+    for match in matches_at(_P_VALUE, text, places(shape, *_ANCHORS)):
         start, end = match.span()
         _, qualifier, sign, damaged, minus, value, lost = match.groups()
         before = text[max(start - 2, 0) : start]

@@ -11,6 +11,7 @@ from itertools import zip_longest
 from math import isnan
 from operator import attrgetter
 
+from replicast.documents.statistics.counts import size_beside
 from replicast.documents.statistics.estimates import find_coefficients, find_intervals
 from replicast.documents.statistics.p_values import NOT_SIGNIFICANT, find_p_values
 from replicast.documents.statistics.records import (
@@ -23,8 +24,13 @@ from replicast.documents.statistics.records import (
     Statistic,
     Unread,
 )
-from replicast.documents.statistics.sample_sizes import size_beside
-from replicast.documents.statistics.search import compiled, has, sentence_end, sentence_start
+from replicast.documents.statistics.search import (
+    compiled,
+    has,
+    sentence_end,
+    sentence_start,
+    shape_of,
+)
 from replicast.documents.statistics.statistic import find_statistics
 from replicast.documents.statistics.typography import Unwrapped, plain, unwrapped
 from replicast.documents.statistics.wording import (
@@ -85,8 +91,9 @@ def scan(text: str, *, only_tests: bool = False) -> Scan:
     """
     flat = unwrapped(text)
     tidy = plain(flat.text)
+    shape = shape_of(tidy)
     doubts: list[Doubt] = []
-    mentions = find_statistics(tidy, doubts) + find_intervals(tidy, doubts)
+    mentions = find_statistics(tidy, shape, doubts) + find_intervals(tidy, shape, doubts)
     if only_tests:
         mentions = [mention._replace(firm=True) for mention in mentions]
     mentions += [
@@ -94,7 +101,7 @@ def scan(text: str, *, only_tests: bool = False) -> Scan:
         for mention in mentions
         if (ns := _BARE_NS.match(tidy, mention.end))
     ]
-    mentions += find_p_values(tidy, doubts) + find_coefficients(tidy)
+    mentions += find_p_values(tidy, shape, doubts) + find_coefficients(tidy, shape)
     if not (mentions or doubts):
         return Scan([], [])
     groups = [group for group in _join(tidy, mentions) if not _is_rule(tidy, group)]

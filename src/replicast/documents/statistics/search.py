@@ -2,12 +2,12 @@
 
 `re` skips to a fixed first character some twenty times as fast as it tries a pattern everywhere.
 So each anchor opens with one, and the grammar proper sees a small share of the text.
+Anchors are sought in the text's `shape`, since `re` skips through bytes twice as fast again.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
-from typing import AnyStr
 
 _LONGEST_MATCH = 80
 
@@ -33,10 +33,17 @@ def has(pattern: str, text: str) -> bool:
     return compiled(pattern).search(text) is not None
 
 
-def places(text: AnyStr, *anchors: re.Pattern[AnyStr]) -> list[int]:
+def shape_of(text: str) -> bytes:
+    """A byte for each character: = for every relation, b for β and γ, and ? for the other rare."""
+    for odd, usual in zip("<>≤≥¼βγ", "=====bb", strict=True):
+        text = text.replace(odd, usual)
+    return text.encode("ascii", "replace")
+
+
+def places(shape: bytes, *anchors: re.Pattern[bytes]) -> list[int]:
     starts: list[int] = []
     for anchor in anchors:
-        starts += map(re.Match.start, anchor.finditer(text))
+        starts += map(re.Match.start, anchor.finditer(shape))
     starts.sort()
     return starts
 
@@ -54,13 +61,13 @@ def matches_at(pattern: str, text: str, starts: list[int]) -> list[re.Match[str]
 
 
 def matches_before(
-    pattern: str, text: str, anchors: list[int], reach: int
+    pattern: str, text: str, anchors: list[int], reach: Callable[[str, int], int]
 ) -> Iterator[re.Match[str]]:
-    """Matches that begin within `reach` before one of `anchors` and do not overlap."""
+    """Matches that do not overlap, and begin between one of `anchors` and its `reach`."""
     done = 0
     for anchor in anchors:
         while anchor >= done:
-            start = max(done, anchor - reach)
+            start = max(done, reach(text, anchor))
             match = compiled(pattern).search(text, start, anchor + _LONGEST_MATCH)
             if not match or match.start() > anchor:
                 break

@@ -35,10 +35,12 @@ _SIGN = (
     r"<bc>|[<>]=|[=<>≤≥¼]|(?<=[)\]]) ?[bN](?= ?[\d.])|(?<=[)\]]) [p5](?= )"
     r"|(?:(?<=istic)|(?<=stat))(?::|(?: of| is| was)?(?= -?\d+\.\d))"
 )
-_AFTER_SYMBOL = re.compile(r"=(?<!\b[pPnNM].)(?<!\b[pPnNM] .)(?<!S[DE] .)(?<!CI .)(?<![HOR]R .)")
-_DAMAGED_SIGN = re.compile(r"\)(?<=\d.) ?(?:[bN] ?[\d.]|[p5] )")
-_SPELLED_OUT = re.compile(r"stat(?<=[tzZF][\s-]stat)")
-_LONGEST_HEAD = 60
+_AFTER_SYMBOL = re.compile(
+    rb"=(?<![^\w?][pPnNM].)(?<![^\w?][pPnNM] .)(?<!S[DE] .)(?<!CI .)(?<![HOR]R .)"
+)
+_DAMAGED_SIGN = re.compile(rb"\)(?<=\d.) ?(?:[bN] ?[\d.]|[p5] )")
+_SPELLED_OUT = re.compile(rb"stat(?<=[tzZF][\s-]stat)")
+_LONGEST_SYMBOL, _LONGEST_DF = 22, 48
 _STATISTIC = (
     rf"(?P<symbol>{_SYMBOL})[*$]?"
     rf"(?:_?{SPACE}[(\[{{] ?(?P<bracketed>{_IN_BRACKETS})[)\]}}]"
@@ -46,7 +48,7 @@ _STATISTIC = (
     rf"[\x00- ]{{0,5}}?(?P<sign>{_SIGN})(?P<minus>[\x00- ?\ufffd+-]{{0,7}}+)(?P<value>{NUMBER})?"
 )
 # What is left of a chi-square when a converter drops or swaps the Greek letter.
-_LOST_ANCHOR = re.compile(r"2 ?\([\dl]")
+_LOST_ANCHOR = re.compile(rb"2 ?\([\dl]")
 _LOST_SYMBOL = (
     rf"2(?<![\d.χ^].)(?<!χ .) ?\((?P<bracketed>{_IN_BRACKETS})\) ?(?P<sign>{_SIGN})"
     rf"(?P<minus> ?)(?P<value>{NUMBER})"
@@ -102,18 +104,15 @@ class _Counts(NamedTuple):
         return (listed[1], nan, n) if listed[0] == 1 else None
 
 
-def find_statistics(text: str, doubts: list[Doubt]) -> list[Mention]:
-    signs = text
-    for sign in "<>≤≥¼":
-        signs = signs.replace(sign, "=")
-    anchors = places(signs, _AFTER_SYMBOL, _DAMAGED_SIGN, _SPELLED_OUT)
+def find_statistics(text: str, shape: bytes, doubts: list[Doubt]) -> list[Mention]:
+    anchors = places(shape, _AFTER_SYMBOL, _DAMAGED_SIGN, _SPELLED_OUT)
     read: list[Mention | Doubt | None] = []
-    for match in matches_before(_STATISTIC, text, anchors, _LONGEST_HEAD):
+    for match in matches_before(_STATISTIC, text, anchors, _earliest_start):
         symbol, bracketed, subscript = match.group("symbol", "bracketed", "subscript")
         if not _is_other_symbol(text, match.start(), symbol, bracketed or "", subscript or ""):
             read.append(_read(text, match, symbol, bracketed or subscript or ""))
     taken = {one.end for one in read if one}
-    for match in matches_at(_LOST_SYMBOL, text, places(text, _LOST_ANCHOR)):
+    for match in matches_at(_LOST_SYMBOL, text, places(shape, _LOST_ANCHOR)):
         start, end = match.span()
         before = text[max(start - 2, 0) : start].rstrip()[-1:]
         if end in taken:
@@ -124,6 +123,15 @@ def find_statistics(text: str, doubts: list[Doubt]) -> list[Mention]:
             read.append(Doubt(start, end, "the name of the test is lost"))
     doubts += [one for one in read if isinstance(one, Doubt)]
     return [one for one in read if isinstance(one, Mention)]
+
+
+def _earliest_start(text: str, sign: int) -> int:
+    """A symbol stands just before its sign, or before the bracket that does."""
+    if text[max(sign - 3, 0) : sign + 1].strip("=<>≤≥¼ \n")[-1:] not in ")]}":
+        return sign - _LONGEST_SYMBOL
+    start = max(sign - _LONGEST_DF, 0)
+    opening = max(text.rfind("(", start, sign), text.rfind("[", start, sign))
+    return max(opening, start) - _LONGEST_SYMBOL
 
 
 def _is_other_symbol(text: str, start: int, symbol: str, bracketed: str, subscript: str) -> bool:

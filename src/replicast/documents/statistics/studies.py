@@ -3,8 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
-from math import isnan
-from operator import attrgetter, itemgetter
+from operator import itemgetter
+from typing import NamedTuple
 
 from replicast.documents.document import Sections
 from replicast.documents.sections import (
@@ -15,21 +15,17 @@ from replicast.documents.sections import (
     study_of,
     with_abstract_parts,
 )
-from replicast.documents.statistics.ranks import Rank
 from replicast.documents.statistics.records import Found, Study
-from replicast.documents.statistics.sample_sizes import (
-    SampleSize,
-    is_weak,
-    sample_size,
-    size_without_people,
-)
-from replicast.documents.statistics.search import compiled, has, sentence_end, sentence_start
+from replicast.documents.statistics.sample_sizes import SampleSize, sample_sizes
+from replicast.documents.statistics.search import compiled, has, sentence_start
 from replicast.documents.statistics.typography import plain, unwrapped
 
-_REACH_OF_METHODS = 8000
-_REACH_OF_RESULTS = 2500
+_REACHES = (1500, 1000), (8000, 2500)
+"""Into the methods and the results: their first paragraphs, and failing those, more."""
 # Between the results of two studies stands at least a short account of methods.
 _SHORTEST_METHODS = 800
+_MOST_PASSAGES = 3
+_SURE, _SURE_IF_BARE = 0.6, 0.9
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _MENTION = (
     r"\b(?:((?:[Ss]tudy|[Ee]xperiment) \d\d?[a-z]?)\b(?![,.]?\d|%| (?:year|month|week|day|patient))"
@@ -39,13 +35,65 @@ _SECOND_NUMBERED = r"2(?:(?<=tudy 2)|(?<=iment 2))[ab]?\b"
 _SECOND_NAMED = r"second (?:study|experiment)"
 
 
-def in_context(found: Sequence[Found], text: str, sections: Sections) -> list[Found]:
-    """The same findings, each with the study that it belongs to."""
-    if not found:
-        return []
-    studies = studies_of(text, sections, found)
+class Context(NamedTuple):
+    """A document's findings, and the text around them."""
+
+    found: Sequence[Found]
+    text: str = ""
+    """Empty for a list of tests, whose findings know their studies already."""
+    sections: Sections = ()
+
+
+class _Stretch(NamedTuple):
+    """A part of a text, up to the next. One that belongs to no study has no name or passages."""
+
+    start: int
+    name: str = ""
+    passages: Sequence[str] = ()
+    """Where its sample may be stated, the likeliest place first."""
+    may_go_on: bool = False
+    """Whether it still belongs to the study before, unless it surely states a sample."""
+
+
+def in_context(documents: Sequence[Context]) -> list[Found]:
+    """The findings of all the documents, each with the study that it belongs to."""
+    outlines = [_outline(*one) if one.found and one.text else [] for one in documents]
+    passages = [*dict.fromkeys(p for outline in outlines for one in outline for p in one.passages)]
+    sizes = dict(zip(passages, stated_in(passages), strict=True))
+    placed: list[Found] = []
+    for (found, text, _), outline in zip(documents, outlines, strict=True):
+        placed += _placed(found, _studies(text, outline, sizes)) if outline else found
+    return placed
+
+
+def stated_in(passages: Sequence[str]) -> list[SampleSize | None]:
+    return sample_sizes([plain(unwrapped(passage).text) for passage in passages])
+
+
+def _studies(
+    text: str, outline: list[_Stretch], sizes: dict[str, SampleSize | None]
+) -> list[Study]:
+    studies: list[Study] = []
+    for start, name, passages, may_go_on in outline:
+        stated = [size for passage in passages if (size := sizes[passage])]
+        if len(text) > LONGEST_ABSTRACT:  # A whole paper holds numbers of every kind.
+            stated = [size for size in stated if not size.is_bare or size.chance >= _SURE_IF_BARE]
+        sure = [size for size in stated if size.chance >= _SURE]
+        if size := next(iter(sure if may_go_on else sure + stated), None):
+            studies.append(Study(name, size.n, size.words, text, start))
+        elif not may_go_on:
+            studies.append(Study(name, text=text, start=start))
+    # Studies that state no sample share the one that was stated before them.
+    if len(studies) > 1 and not any(study.n_source for study in studies if study.name):
+        opening = studies[0]
+        return [opening._replace(name=s.name, start=s.start) if s.name else s for s in studies]
+    return studies
+
+
+def _placed(found: Sequence[Found], studies: Sequence[Study]) -> list[Found]:
     if len(studies) == 1:
-        return [tuple.__new__(Found, (*record[:-1], studies[0])) for record in found]
+        only = (studies[0],)
+        return [tuple.__new__(Found, record[:-1] + only) for record in found]
     starts = [study.start for study in studies]
     named = {study.name: study for study in studies if study.name}
     placed = []
@@ -54,42 +102,29 @@ def in_context(found: Sequence[Found], text: str, sections: Sections) -> list[Fo
         # An abstract or a table may say which study it speaks of.
         if named and not study.name and len(names := {*_mentions(record.sentence).values()}) == 1:
             study = named.get(names.pop(), study)
-        placed.append(record._replace(study=study))
+        placed.append(tuple.__new__(Found, (*record[:-1], study)))
     return placed
 
 
-def studies_of(text: str, sections: Sections, found: Sequence[Found]) -> list[Study]:
-    """Stretches that cover the text. One that belongs to no study has neither name nor n."""
+def _outline(found: Sequence[Found], text: str, sections: Sections) -> list[_Stretch]:
     sections = with_abstract_parts(sections)
     parts = [(start, part_of(name)) for start, name in sections]
-    if headed := _headed(sections, parts):
+    if headed := sections and _headed(sections, parts):
         return [
-            _study(text, start, name, _in_paper(text, parts, start, end) if name else None)
+            _Stretch(start, name, _in_paper(text, parts, start, end) if name else ())
             for (start, name), (end, _) in pairwise([(0, ""), *headed, (len(text), "")])
         ]
     has_several = has(_SECOND_NUMBERED, text) or ("second " in text and has(_SECOND_NAMED, text))
     if len(text) <= LONGEST_ABSTRACT:
-        return _mentioned(text) if has_several else [_study(text, 0, "", _in_abstract(text, found))]
+        return _mentioned(text) if has_several else [_Stretch(0, "", [text])]
     methods = next((start for start, part in parts if part is Part.METHODS), None)
     if methods is None or (has_several and has(r"(?:tudy|iment) 1[ab]?\b", text)):
         return _between_results(text, found)
-    stated = stated_between(text, *abstract_span(text, sections))
-    if not stated or stated.rank < Rank.TAKEN:
-        stated = _best(stated, _in_paper(text, parts, 0, len(text)))
+    passages = text[slice(*abstract_span(text, sections))], *_in_paper(text, parts, 0, len(text))
     # What an introduction reports was found by others.
     opening = next((start for start, part in parts if part is Part.INTRODUCTION), methods)
-    limits = [(0, stated), (min(opening, methods), None), (methods, stated)]
-    return [_study(text, start, "", size) for start, size in limits]
-
-
-def _study(text: str, start: int, name: str, stated: SampleSize | None) -> Study:
-    if not stated:
-        return Study(name, text=text, start=start)
-    return Study(name, stated.n, stated.words, text, start)
-
-
-def stated_between(text: str, start: int, end: int) -> SampleSize | None:
-    return sample_size(plain(unwrapped(text[start:end]).text))
+    others = _Stretch(min(opening, methods))
+    return [_Stretch(0, "", passages), others, _Stretch(methods, "", passages)]
 
 
 def _headed(sections: Sections, parts: Sequence[tuple[int, Part]]) -> list[tuple[int, str]]:
@@ -106,39 +141,15 @@ def _headed(sections: Sections, parts: Sequence[tuple[int, Part]]) -> list[tuple
     return [*headed, *((end, "") for end in [next(ends, None)] if end)]
 
 
-def _in_paper(
-    text: str, parts: Sequence[tuple[int, Part]], start: int, end: int
-) -> SampleSize | None:
+def _in_paper(text: str, parts: Sequence[tuple[int, Part]], start: int, end: int) -> list[str]:
     """Where papers state it: as the methods open, or as the results do."""
     within = (bisect_left(parts, place, key=itemgetter(0)) for place in (start, end))
     first = {part: at for at, part in reversed(parts[slice(*within)])}
     methods, results = first.get(Part.METHODS, start), first.get(Part.RESULTS, end)
     # Some journals print the methods last.
-    methods_end = min(methods + _REACH_OF_METHODS, results if results > methods else end)
-    in_methods = stated_between(text, methods, methods_end)
-    in_results = stated_between(text, results, min(results + _REACH_OF_RESULTS, end))
-    if in_methods and in_results and in_results.rank <= Rank.TAKEN <= in_methods.rank:
-        return in_methods
-    return _best(in_methods, in_results)
-
-
-def _best(*sizes: SampleSize | None) -> SampleSize | None:
-    """A whole paper counts too many things for any but people or animals to be its sample."""
-    return max((size for size in sizes if size and size.rank > Rank.ROUGH), default=None)
-
-
-def _in_abstract(text: str, found: Sequence[Found]) -> SampleSize | None:
-    """What follows the first result mostly counts those with an outcome."""
-    cut = sentence_end(text, found[0].end) if found else len(text)
-    stated = stated_between(text, 0, cut)
-    if stated and not is_weak(stated):
-        return stated
-    if not stated and cut < len(text):
-        stated = stated_between(text, cut, len(text))
-    if stated and stated.rank > Rank.PLAIN:
-        return stated
-    sizes = (stated, size_without_people(plain(unwrapped(text).text)))
-    return max(filter(None, sizes), key=attrgetter("n"), default=None)
+    in_methods = text[methods : results if results > methods else end]
+    in_results = text[results:end]
+    return [f"{in_methods[:first]}. {in_results[:second]}" for first, second in _REACHES]
 
 
 def _mentions(text: str) -> dict[int, str]:
@@ -148,29 +159,23 @@ def _mentions(text: str) -> dict[int, str]:
     }
 
 
-def _mentioned(text: str) -> list[Study]:
+def _mentioned(text: str) -> list[_Stretch]:
     """An abstract tells of its studies in turn: `Study 1 (N = 80) … In Study 2, 200 adults …`."""
     begun, last = {0: ""}, -1
     for place, name in _mentions(text).items():
         opening = sentence_start(text, place)
         begun[opening if opening > last else place], last = name, place
-    sizes: dict[str, SampleSize | None] = {}
+    passages: dict[str, list[str]] = {}
     for (start, name), (end, _) in pairwise([*begun.items(), (len(text), "")]):
-        sizes[name] = sizes.get(name) or stated_between(text, start, end)
-    # Studies that state no sample share the one that was stated before them.
-    if sizes.get("") and not any(size for name, size in sizes.items() if name):
-        sizes = dict.fromkeys(sizes, sizes[""])
-    return [_study(text, start, name, sizes[name]) for start, name in begun.items()]
+        passages.setdefault(name, []).append(text[start:end])
+    return [_Stretch(start, name, passages[name][:_MOST_PASSAGES]) for start, name in begun.items()]
 
 
-def _between_results(text: str, found: Sequence[Found]) -> list[Study]:
+def _between_results(text: str, found: Sequence[Found]) -> list[_Stretch]:
     """Without headings, a sample that is described between two results begins a study."""
-    studies, done = [_study(text, 0, "", None)], 0
+    outline, done = [_Stretch(0)], 0
     for record in sorted(found, key=itemgetter(0)):
         if record.start - done > _SHORTEST_METHODS or not done:
-            stated = stated_between(text, done, record.start)
-            is_first = isnan(studies[-1].n) and stated and stated.words[-1].isalpha()
-            if stated and stated.rank >= (Rank.PLAIN if is_first else Rank.TAKEN):
-                studies.append(_study(text, done, "", stated))
+            outline.append(_Stretch(done, "", [text[done : record.start]], may_go_on=bool(done)))
         done = record.end
-    return studies
+    return outline

@@ -200,7 +200,8 @@ def _in_a_rule(text: str, start: int, end: int, is_woven_in: bool) -> bool:
 
 def _explains_marks(before: str, after: str) -> bool:
     """A caption: "Different letters indicate significant differences (P < 0.05)"."""
-    return bool(compiled(_MARKS_BEFORE).search(before) or compiled(_MARKS_AFTER).match(after))
+    is_hinted = "signific" in before or "differ" in before
+    return (is_hinted and has(_MARKS_BEFORE, before)) or bool(compiled(_MARKS_AFTER).match(after))
 
 
 def is_threshold(text: str, start: int, end: int, p: PValue) -> bool:
