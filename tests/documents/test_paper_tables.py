@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, given, settings, strategies as st
 import replicast
 from replicast.core.options import Options
 from replicast.documents.inputs import read_findings
+from replicast.documents.paper_tables.headings import _TOKEN, KINDS
 
 
 def grid(table):
@@ -463,6 +464,8 @@ def test_a_cell_may_have_another_scale_than_its_column(found, table, notes, scal
         ("Characteristics of the spinal block", "Onset", None),
         ("Attitude in relation to demographic characteristics", "Gender", None),
         ("Tests of between-subjects effects", "Pretest", None),
+        ("Covariate means across experimental conditions", "Age", "a baseline comparison"),
+        ("Ordered probit", "Cut 1", "an intercept"),
         ("Mixed models", "Richness, (Intercept)", "an intercept"),
     ],
 )
@@ -503,6 +506,13 @@ def test_a_test_of_fit_is_not_that_of_the_slope_beside_it(found):
             "Effect sizes with 95% confidence intervals",
             [(1.04, [0.63, 1.44])],
         ),
+        (
+            "|Test of difference (p-value)<2\n|t-test|Rank\nCAR|0.005|0.002",
+            "",
+            [(0.005,), (0.002,)],
+        ),
+        ("|r (p)\nBurnout|-.17 (.013)\nTeamwork|1", "Correlations", [(-0.17, -0.17, 0.013)]),
+        ("|NO2\n0|1.14 (0.43, 1.85)", "Percent change (95% CI) by lag", [(1.14, [0.43, 1.85])]),
         ("|Hours\nAll|1.12** (0.47)", "Separate regressions", [(1.12, 0.47)]),
         ("|2SLS\nFirst-stage F|19.5\nHansen J (p-value)|0.41", "Wages", [(0.41,)]),
         ("|df|F|p\nAge|1|9.84|.003\nError|65|(1.27)|", "ANCOVA", [(9.84, [1, 65], 0.003)]),
@@ -510,6 +520,37 @@ def test_a_test_of_fit_is_not_that_of_the_slope_beside_it(found):
 )
 def test_each_test_of_a_row_is_a_finding(found, table, caption, rows):
     assert [brief(f)[1:] for f in found("a.nxml", jats(table, caption))] == rows
+
+
+@pytest.mark.parametrize(
+    ("notes", "below", "numbers"),
+    [
+        ("t-statistics based on clustered standard errors are in parentheses.", "(2.50)", (2.5,)),
+        ("p-values using robust standard errors are in parentheses.", "(0.012)", (0.012,)),
+        ("Standard errors in parentheses, q-values in brackets.", "(0.20)\n|[0.60]", (0.2,)),
+        ("Standard errors in parentheses.", "(0.20)\nTest of equality|[0.11]", (0.2,)),
+    ],
+)
+def test_a_note_may_name_more_than_the_brackets_hold(found, notes, below, numbers):
+    table = f"|(1)\nCash|0.50**\n|{below}\nObservations|900"
+    (finding,) = found("a.nxml", jats(table, "Regressions", notes))
+    assert brief(finding) == ("Cash", 0.5, *numbers)
+    assert finding["z"] == pytest.approx(2.5, abs=0.02)
+
+
+def test_odds_ratios_with_errors_are_no_coefficients(found):
+    notes = "Exponentiated coefficients; standard errors in parentheses."
+    (finding,) = found("a.nxml", jats("|(1)\nVoucher|.55***\n|(.04)", "Logistic regression", notes))
+    assert (finding["estimate_scale"], finding["z"]) == ("ratio", None)
+
+
+def test_skipping_plain_words_loses_no_name():
+    whole = re.compile("|".join(f"(?P<{kind}>{words})" for kind, words in KINDS.items()))
+    words = set(re.findall(r"(?<!\\)[a-z]{3,}", " ".join(KINDS.values()).replace(r"\b", " ")))
+    endings = ["", "s", "ence", "icients", " ratio", " risk", " effect", " int", " error", " dev"]
+    for text in (word + ending for word in sorted(words) for ending in endings):
+        expected, got = whole.match(text), _TOKEN.match(text)
+        assert (expected and expected.lastgroup) == (got and got.lastgroup), text
 
 
 def test_like_columns_and_rows_are_told_apart(found):

@@ -103,6 +103,7 @@ def _estimate(draft: Draft, legend: Legend) -> Estimate | None:
         legend.is_regression or role.heading.measure == "effect" or draft.having("statistic")
     )
     scale = _scale(role, legend) or "difference" * bool(errors and is_tested)
+    scale = "difference" if errors and scale == "correlation" and not draft.having("p") else scale
     # A fold change is printed as negative where it is the inverse of its ratio.
     scale = "" if scale == "ratio" and number.value < 0 else scale
     return Estimate(scale, number.value, number.decimals, se=se[0], se_decimals=se[1])

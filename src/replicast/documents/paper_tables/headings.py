@@ -40,7 +40,8 @@ _MEASURES = {
     "reduction": ("reduction", r"\b(?:VE|RRR)\b|(?i:vaccine effi?\w+|relative risk reduction)"),
     "odds": (
         "ratio",
-        r"\b[aAcCmuU]?ORs?[ab]?\b|\bO\.R\.|(?i:\bodds? ratios?|\bexp ?\((?:[bβ]|coef)\))",
+        r"\b[aAcCmuU]?ORs?[ab]?\b|\bO\.R\."
+        r"|(?i:\bodds? ratios?|exponentiated(?: coef\w*)?|\bexp ?\((?:[bβ]|coef)\))",
     ),
     "hazard": (
         "ratio",
@@ -68,11 +69,12 @@ _MEASURES = {
     ),
     "difference": (
         "difference",
-        r"\b(?:W?MD|RD|L?AT[ET]|ATET|AME|A?APC|D[iI]D|ITT effect)\b|Δ"
+        r"\b(?:W?MD|RD|L?AT[ET]|ATET|AME|A?APC|D[iI]D|ITT effect"
+        r"|(?:ITT|CACE|TOT)(?= ?\((?:S\.?E|9)))\b|Δ"
         r"|(?i:\bdiff(?:erences?)?\b|\bchanges?\b|treatment effects?|net benefit"
         r"|absolute (?:risk )?(?:increase|decrease|reduction))",
     ),
-    "effect": ("", r"(?i:^(?:\w+ )?effects?(?= ?[(\[]|$))"),
+    "effect": ("", r"(?i:(?:^|(?<=direct )|(?<=total ))effects?(?= ?[(\[]|$))"),
     "unnamed": ("", r"\bARR\b|(?i:\best(?:imates?)?\b|\beffects?\b)"),
 }
 KINDS = {
@@ -96,7 +98,8 @@ KINDS = {
     **{f"measure_{name}": words for name, (_, words) in _MEASURES.items()},
     "spread": r"\b(?:S\.?D|sd|IQR)\b|(?i:\bstandard dev|\bstd\.? ?dev|\brange\b|quartile range"
     r"|limits of agreement|\bLoA\b)",
-    "level_": r"\bM\b|(?i:\b(?:means?|medians?|average|prevalence|sensitivity|specificity|auc)\b)",
+    "level_": r"(?<!/)\bM\b"
+    r"|(?i:\b(?:means?|medians?|average|prevalence|sensitivity|specificity|auc)\b)",
     "count": r"^[nN]o?\b(?! ?=)|^%",
 }
 # What only looks like a name of statistics: `Group B`, the Δ of `Δχ²`, `χ²/df`, `HR (bpm)`.
@@ -114,7 +117,7 @@ _EITHER_TEST = re.compile(r"(?:\b[tFzZHU]|[2²])(?: ?/ ?| or )(?:[tFzZHU]\b|[χX
 _WITH_SHARE = re.compile(r"[(\[](?:partial )?(?:[ηω]|eta\b|R ?\^?[2²])")
 # Most places begin no name, and are spared the many alternatives. Of long words, these may.
 _LONG_WORDS = (
-    "abs|ave|bet|c(?:h[ai]|o[enr]|re)|d(?:eg|if)|e(?:ff|st)|fol|haz|in[ct]|l(?:im|o[gw])"
+    "abs|ave|bet|c(?:h[ai]|o[enr]|re)|d(?:eg|if)|e(?:ff|st|xp)|fol|haz|in[ct]|l(?:im|o[gw])"
     "|m(?:ar|e[ad])|odd|p|qua|r(?:a[nt]|el|is)|s(?:en|ig|lo|pe|t)|t(?:re|[stv])|upp|vac|[fqz][rstv]"
 )
 _MAY_BEGIN = (

@@ -16,6 +16,7 @@ _MODEL_NUMBER = re.compile(r"[(\[](?:\d\d?[a-z]?|[IVX]{1,4})[)\]]")
 _MODEL = re.compile(r"Model |(?:OLS|2SLS|IV|GMM|FE|Probit|Logit|Tobit)\b")
 _RESULT = re.compile(r"= ?[-−]?\d*\.\d|\d\.\d+\W{1,3}9\d ?%|[<>] ?0?\.001|value of 0?\.")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*\d[^()\[\]]*[)\]][\s*∗+†a-c]*")
+_OF_A_TEST = re.compile(r"(?i)\btest\b|equal|=")
 _LABEL = re.compile(r"(?:\d+[- ])?\D*[^\W\d]{2}|[pPrtFzβB]$|\d\d ?% ?C")
 _NEEDS_ITS_SECTION = re.compile(r"[^A-Za-z]|(?:yes|no|none|other)\b", re.IGNORECASE)
 
@@ -153,7 +154,8 @@ def _stack(block: Block, lower: list[Cell]) -> None:
         body[-1] = [label, *body[-1][1:]]
     upper = body[-1]
     pairs = list(zip(upper, lower, strict=True))
-    if not any(b.text and is_value(a) for a, b in pairs[1:]):
+    is_own_test = upper[0] is not lower[0] and _OF_A_TEST.search(lower[0].text)
+    if is_own_test or not any(b.text and is_value(a) for a, b in pairs[1:]):
         body.append(lower)
         block.has_values = True
         return

@@ -27,6 +27,12 @@ _IN_BRACKETS = re.compile(r"\b(?:parenthes|(square )?bracket)", re.IGNORECASE)
 _CONTENTS = re.compile(
     rf"(?P<se>{KINDS['se']}|\bSEs\b)|(?P<interval>{KINDS['interval']})|(?P<p>(?i:\bp.?values?))"
     rf"|(?P<statistic>\b[tTzZ][- ]?(?:stat|val|ratio|score))|(?P<spread>{KINDS['spread']}|percent)"
+    r"|(?P<aside>\bq.?values?)"
+)
+# "t-statistics based on standard errors clustered by firm are in parentheses"
+_BASED_ON = re.compile(
+    r"((?:statistic|value|ratio|interval|stat)s?)\W{1,2}(?:\w+ )?(?:based on|using|from|with|use)"
+    r" (?:\S+ ){0,6}?(?:standard errors?|SEs?\b)"
 )
 _P_IN_BRACKETS = re.compile(r"(?i)\(p(?:.?values?)?\)")
 _OF_P_VALUES = re.compile(r"(?i)^p.?values (?:for|of|from)|\(p.?values[,)]")
@@ -70,7 +76,13 @@ def legend_of(caption: str, notes: str) -> Legend:
     measures = ["beta", "coefficient", "logged"]
     if intervals or ("p",) in bracketed.values():
         measures += ["correlation", "standardised"]
-    named = [h for h in headings if h.scale == "ratio" or h.measure in measures]
+    named = [
+        h
+        for h in headings
+        if h.scale == "ratio"
+        or h.measure in measures
+        or (h.scale and h.shape[:2] == ("estimate", "limit"))
+    ]
     return Legend(
         named[0].measure if len({h.scale for h in named}) == 1 else "",
         next((h.level for h in intervals), nan),
@@ -84,7 +96,7 @@ def legend_of(caption: str, notes: str) -> Legend:
 
 def _bracketed(clauses: Sequence[str]) -> dict[str, Shape | None]:
     meanings: dict[str, Shape | None] = {}
-    for clause in map(plain, clauses):
+    for clause in (_BASED_ON.sub(r"\1", plain(clause)) for clause in clauses):
         start = 0
         for mark in islice(_IN_BRACKETS.finditer(clause), 4):
             # "Standard errors are in parentheses", or "in parentheses are standard errors".
@@ -93,7 +105,9 @@ def _bracketed(clauses: Sequence[str]) -> dict[str, Shape | None]:
             )
             if named := before[-1] if before else _CONTENTS.search(clause, mark.end()):
                 kind = str(named.lastgroup)
-                shape = {"interval": ("limit", "limit"), "spread": None}.get(kind, (kind,))
+                shape = {"interval": ("limit", "limit"), "spread": None, "aside": ("spread",)}.get(
+                    kind, (kind,)
+                )
                 meanings.setdefault("[" if "bracket" in mark[0].lower() else "(", shape)
             start = mark.end()
         if _P_IN_BRACKETS.search(clause):

@@ -9,13 +9,16 @@ from replicast.documents.document import PaperTable
 from replicast.documents.statistics.records import Estimate
 
 BASELINE, INTERCEPT = "a baseline comparison", "an intercept"
-INTERCEPT_ROW = re.compile(r"(?i)(?:^|: |, )\W*(?:constant|intercept|_?cons|const)\W*$")
+INTERCEPT_ROW = re.compile(
+    r"(?i)(?:^|: |, )\W*(?:constant|intercept|_?cons|const|cut(?:point)? ?\d|baseline level)\W*$"
+)
 
 _AT_THE_START = r"baseline|at (?:the )?(?:pre-?test|beginning|start|(?:study )?entry|enrol|randomi)"
 _SAMPLE = re.compile(
     rf"(?i){_AT_THE_START}|demographic|\bbalance|randomi[sz]ation check|general (?:data|informa)"
     r"|(?:patient|participant|sample|subject|population|group)s?\W{1,2}characteristics"
-    r"|characteristics (?:by|across) (?:experiment|treatment|arm|condition)"
+    r"|(?:characteristics|covariates?(?: means)?|statistics) (?:by|across) "
+    r"(?:experiment|treatment|arm|condition)"
     r"|homogeneity (?:of|test)(?! var)|attrition"
 )
 _OF_PEOPLE = re.compile(r"(?i)\b(?:age|sex|gender|(?:fe)?males?|(?:wo)?men|BMI|weight)\b")
@@ -34,7 +37,7 @@ _AT_BASELINE = re.compile(
     r"(?:^|: |, | (?=pre-?test))(?:at )?(?:baseline|week 0|0 weeks?|day 0"
     r"|(?:pre|before)(?:-? ?(?:the )?"
     r"(?:test|treatment|intervention|training|therapy|op(?:erative)?))?)"
-    r"(?: p\b\S*(?: value)?| \W*[a-z]?)?$",
+    r"(?: p\b\S*(?: value)?| \W*[a-z]?| \(?mean[^()]*\)?)?$",
     re.IGNORECASE,
 )
 _OF_TERMS = re.compile(r"(?i)ANCOVA|covariance|subjects effects|regression")

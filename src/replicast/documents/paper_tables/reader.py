@@ -31,6 +31,7 @@ _FIT = re.compile(
 )
 _STARRED = re.compile(r"[*∗] ?\(\d*\.\d+\)$")
 _PANEL = re.compile(r"Panel [A-Z]\b")
+_OF_A_TIME = re.compile(r"(?i)before|after")
 _DESCRIBES = re.compile(r"(?i)\b(?:means?|s\.?d|std\.? dev\w*)\W*$|^(?:control|baseline)$")
 _SUMMARY = re.compile(r"(?i)summary|descriptive|\bmeans\b|characteristics|\bbalance")
 _OWN_STATEMENT = re.compile(r"[^\W\d].{0,30}[=<>≤≥]|CI|confidence|[pP].?value.{1,20}\d")
@@ -143,7 +144,7 @@ class _BlockReader:
                 s, cells=[EMPTY if no else c for c, no in zip(s.cells, is_other, strict=True)]
             )
             for place, s in enumerate(self._columns)
-            if place and place not in taken
+            if place and place not in taken and (has_fit or not _OF_A_TIME.fullmatch(s.name))
             if not any(
                 _DESCRIBES.search(t) if has_models else heading_of(t).describes for t in s.path
             )

@@ -17,9 +17,10 @@ Parts = dict[str, list[Number]]
 
 INTERVAL: Shape = ("estimate", "limit", "limit")
 _STARS = re.compile(r"[*∗⁎]")
-_SURELY_P = re.compile(r"(?i)\bp\W{0,2}(?:val|for\b|trend)|\bsig")
+_SURELY_P = re.compile(r"(?i)\bp\W{0,2}(?:val|for\b|trend)|\bsig|^prob\.?$")
 _LIKE_P = re.compile(r"^(?:[<≤] ?[0O]?\W0[0-5]|.?0?[.,·]\S{0,3}\ufffd|0?\ufffd\d\d)")
 _ELEMENTS = {"pH", "K", "Ca", "Mg", "Na", "Fe", "Zn", "Cu", "Cd", "Hg", "Cr", "Ni", "Mn"}
+_ENDS_IN_P = re.compile(r"(?i)\(p.?values?\)$")
 _OWN_P = re.compile(r"\d\W+[pP] ?[=<>≤]")
 _DESCRIBED = re.compile(r"SD|\([^-–,]*%\)")
 _REMARK = re.compile(r"(?<=\d)[^\d%]*$")
@@ -89,14 +90,15 @@ class RoleFinder:
         if not any(heading.shape for heading in own):
             return
         whole = heading_of(" ".join(path))
-        if any(heading.shape == ("p",) for heading in own) and not own[-1].describes:
+        is_under_p = any(h.shape == ("p",) for h in own) or any(map(_ENDS_IN_P.search, path[:-1]))
+        if is_under_p and not own[-1].describes:
             yield Heading(("p",))
         is_mean_effect = whole.measure and re.match(r"(?:LS )?[Mm]e(?:di)?an(?!.*S\.?D)", path[-1])
         if own[-1].describes and not own[-1].shape and not is_mean_effect:
             return
         for start in reversed(range(len(path))):
             heading = heading_of(" ".join(path[start:]))
-            if heading.measure in ("effect", "unnamed") or (
+            if (heading.measure in ("effect", "unnamed") and whole.scale) or (
                 heading.measure and whole.measure == "logged"
             ):
                 heading = heading._replace(measure=whole.measure)
@@ -147,11 +149,13 @@ class RoleFinder:
             is_earlier = best is None or headings.index(heading) < headings.index(best.heading)
             if count > most or (count and count == most and is_earlier):
                 best, most = Role(series, place, heading, parts), count
-        if best is None or "p" not in best.heading.shape:
-            return best
-        # P is also phosphorus and placebo, whose numbers only sometimes look like p-values.
+        if best is None:
+            return None
         filled = sum(bool(numbers_in(cell.text)) for cell in series.cells)
-        is_bare = not (best.heading.in_brackets or _is_surely_p(series))
+        if "p" not in best.heading.shape:  # Low and High may also be groups.
+            return None if best.heading.shape == ("limit",) and 2 * most < filled else best
+        # P is also phosphorus and placebo, whose numbers only sometimes look like p-values.
+        is_bare = best.heading.shape == ("p",) and not _is_surely_p(series)
         has_decimals = any(n.decimals for parts in best.parts if parts for n in parts["p"])
         if (is_bare and not has_decimals) or most < filled * (0.7 if is_bare else 0.3):
             return None
@@ -216,6 +220,8 @@ def _is_possible(parts: Parts) -> bool:
         return False
     if len(values.get("limit", ())) < 2:
         return True
+    if len({limit.bracket for limit in parts["limit"]} - {""}) > 1:
+        return False
     low, high = values["limit"]
     return low <= values.get("estimate", [low])[0] <= high
 

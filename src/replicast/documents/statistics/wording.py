@@ -46,7 +46,7 @@ _TAIL = re.compile(r"(?:\)(?= \(| for ))?\s?[,;]?\s?\(?(?:[^;()\[\]. ]| (?!and |
 
 _REACH_OF_RULE = 90
 _LEGEND = (
-    r"(?:[*†‡§¶#∗⁎]|\(\*+\)|(?:^|[.;:,] )\+|(?:^|[.;] |\n)[a-f]"
+    r"(?:[*†‡§¶#∗⁎]|\(\*+\)|(?:^|[.;:,] |\n)\+|(?:^|[.;] |\n)[a-f]"
     r"|\b(?:ns|NS|Key):|(?:^|[.;] )(?:ns|NS),|\b[aA]sterisks?|\b[sS]tars?|\b[bB]old\w*(?: \w+)?)"
     r"(?:\s?(?:[:=,]|indicates?|denotes?|represents?|marks?|[sS]ignifican\w+(?: at)?)){0,2}"
     r"[\s}$\\]{0,4}\(?\$?$"
