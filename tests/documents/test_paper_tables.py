@@ -513,6 +513,13 @@ def test_a_test_of_fit_is_not_that_of_the_slope_beside_it(found):
         ),
         ("|r (p)\nBurnout|-.17 (.013)\nTeamwork|1", "Correlations", [(-0.17, -0.17, 0.013)]),
         ("|NO2\n0|1.14 (0.43, 1.85)", "Percent change (95% CI) by lag", [(1.14, [0.43, 1.85])]),
+        (
+            "|Diff. GMM\nIncome|-5.08***\n|(1.40)\nObservations|381\nInstruments|38",
+            "Growth regressions",
+            [(-5.08, 1.4)],
+        ),
+        ("|Parties\nWinner|0.50*\n|[0.42; 0.59]", "Outcomes", [(0.5, [0.42, 0.59])]),
+        ("|Gold\nQ|14.27 [0.161]", "Serial correlation. p-values are in brackets", []),
         ("|Hours\nAll|1.12** (0.47)", "Separate regressions", [(1.12, 0.47)]),
         ("|2SLS\nFirst-stage F|19.5\nHansen J (p-value)|0.41", "Wages", [(0.41,)]),
         ("|df|F|p\nAge|1|9.84|.003\nError|65|(1.27)|", "ANCOVA", [(9.84, [1, 65], 0.003)]),

@@ -230,9 +230,8 @@ class Scanner:
     def batch(self) -> Batch:
         reading, columns = tabulate(in_context(self._contexts))
         names = ("file", "document", "section", *_NUMBERS, *_IN_TABLE, *self._labels)
-        for index, name in enumerate(names):
-            kind = float if name in _NUMBERS else object
-            columns[name] = np.array([place[index] for place in self._places], dtype=kind)
+        for name, *values in zip(names, *self._places, strict=True):
+            columns[name] = np.fromiter(values, float if name in _NUMBERS else object, len(values))
         start = 0
         for status in self.statuses:
             status.count_checks(columns, slice(start, start := start + status.findings))

@@ -69,7 +69,7 @@ _MEASURES = {
     ),
     "difference": (
         "difference",
-        r"\b(?:W?MD|RD|L?AT[ET]|ATET|AME|A?APC|D[iI]D|ITT effect"
+        r"\b(?:W?MD|RD|L?AT[ET]|ATET|AME|CAAR|(?<=[mM]ean )CAR|A?APC|D[iI]D|ITT effect"
         r"|(?:ITT|CACE|TOT)(?= ?\((?:S\.?E|9)))\b|Δ"
         r"|(?i:\bdiff(?:erences?)?\b|\bchanges?\b|treatment effects?|net benefit"
         r"|absolute (?:risk )?(?:increase|decrease|reduction))",
@@ -100,7 +100,7 @@ KINDS = {
     r"|limits of agreement|\bLoA\b)",
     "level_": r"(?<!/)\bM\b"
     r"|(?i:\b(?:means?|medians?|average|prevalence|sensitivity|specificity|auc)\b)",
-    "count": r"^[nN]o?\b(?! ?=)|^%",
+    "count": r"^(?:[nN]|[nN]o(?! (?!of)[a-z]))\b(?! ?=)|^%",
 }
 # What only looks like a name of statistics: `Group B`, the Δ of `Δχ²`, `χ²/df`, `HR (bpm)`.
 _LOOKALIKE = re.compile(

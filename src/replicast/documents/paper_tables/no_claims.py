@@ -13,7 +13,7 @@ INTERCEPT_ROW = re.compile(
     r"(?i)(?:^|: |, )\W*(?:constant|intercept|_?cons|const|cut(?:point)? ?\d|baseline level)\W*$"
 )
 
-_AT_THE_START = r"baseline|at (?:the )?(?:pre-?test|beginning|start|(?:study )?entry|enrol|randomi)"
+_AT_THE_START = r"baseline|pre-?treatment char|after matching|at (?:the )?(?:pre-?test|beginning|start|(?:study )?entry|enrol|randomi)"
 _SAMPLE = re.compile(
     rf"(?i){_AT_THE_START}|demographic|\bbalance|randomi[sz]ation check|general (?:data|informa)"
     r"|(?:patient|participant|sample|subject|population|group)s?\W{1,2}characteristics"
@@ -27,7 +27,7 @@ _BY_DESIGN = re.compile(
 )
 _CONTRAST = re.compile(r"(?i)\bwithout\b|\bby\b|according to|\bnon-?[a-z]|\bversus|\bvs\b|did not")
 _OUTCOMES = re.compile(
-    r"chang|outcome|associat|regress|predict|follow|\bafter|\beffects? o|correlat|\brisk of|\bodds"
+    r"chang|outcome|associat|regress|predict|follow|\bafter(?! match)|\beffects? o|correlat|\brisk of|\bodds"
     r"|from baseline|baseline (?:and|to) (?!(?:clinical |demographic )?(?:char|demo|clin))"
     r"|\bpost|hazard|multivari|univari|operating char|^(?:intra)?operative"
     r"|relation(?:ship)? (?:to|betw)",

@@ -29,7 +29,7 @@ _FIT = re.compile(
     r"(?i)^(?:observations|[AB]IC\b|log.?lik|F.stat(?!us)|S\.E\. of|sum squared"
     r"|(?:adj\S* |pseudo.)?R ?[\^-]?(?:[2²]|squared))"
 )
-_STARRED = re.compile(r"[*∗] ?\(\d*\.\d+\)$")
+_STARRED = re.compile(r"[*∗] ?[(\[][-−]?\d*\.\d[^%]*$")
 _PANEL = re.compile(r"Panel [A-Z]\b")
 _OF_A_TIME = re.compile(r"(?i)before|after")
 _DESCRIBES = re.compile(r"(?i)\b(?:means?|s\.?d|std\.? dev\w*)\W*$|^(?:control|baseline)$")
@@ -124,11 +124,13 @@ class _BlockReader:
         is_starred = any(_STARRED.search(cell.text) for row in block.body for cell in row)
         has_panels = is_starred and any(_PANEL.match(row.name) for row in self._rows)
         signs = [legend.is_regression, has_fit or has_panels, block.numbers_models]
-        signs.append(block.is_stacked or is_starred)
+        signs += [block.is_stacked, is_starred]
         is_summary = _SUMMARY.search(self._table.caption[:100]) and not legend.is_regression
         is_regression = sum(signs) + any(legend.bracketed.values()) >= 2 and not is_summary
         # Its columns are then named for their outcomes, such as "Change in average pay".
-        has_models = is_regression and block.is_stacked and (has_fit or block.numbers_models)
+        has_models = (
+            is_regression and block.is_stacked and (has_fit or block.numbers_models or is_starred)
+        )
         has_models |= (
             legend.is_regression and legend.bracketed.get("(") == ("se",) and not roles[1:]
         )

@@ -21,6 +21,7 @@ _SURELY_P = re.compile(r"(?i)\bp\W{0,2}(?:val|for\b|trend)|\bsig|^prob\.?$")
 _LIKE_P = re.compile(r"^(?:[<≤] ?[0O]?\W0[0-5]|.?0?[.,·]\S{0,3}\ufffd|0?\ufffd\d\d)")
 _ELEMENTS = {"pH", "K", "Ca", "Mg", "Na", "Fe", "Zn", "Cu", "Cd", "Hg", "Cr", "Ni", "Mn"}
 _ENDS_IN_P = re.compile(r"(?i)\(p.?values?\)$")
+_WORTH_OF_BRACKETS = 4
 _OWN_P = re.compile(r"\d\W+[pP] ?[=<>≤]")
 _DESCRIBED = re.compile(r"SD|\([^-–,]*%\)")
 _REMARK = re.compile(r"(?<=\d)[^\d%]*$")
@@ -146,6 +147,8 @@ class RoleFinder:
         for heading in {h.shape: h for h in reversed(headings) if h.shape}.values():
             parts = [self._parts(cell, heading) for cell in series.cells]
             count = sum(map(bool, parts))
+            # Below the coefficients stand many lone numbers, such as N and R².
+            count *= _WORTH_OF_BRACKETS if heading.in_brackets else 1
             is_earlier = best is None or headings.index(heading) < headings.index(best.heading)
             if count > most or (count and count == most and is_earlier):
                 best, most = Role(series, place, heading, parts), count
@@ -228,6 +231,8 @@ def _is_possible(parts: Parts) -> bool:
 
 def _is_centred(parts: Parts, scale: str) -> bool:
     """A median with its quartiles is seldom in the middle, and an estimate is."""
+    if scale == "correlation" and abs(parts["estimate"][0].value) > 1:
+        return False
     if "limit" not in parts:
         return True
     numbers = [*parts["estimate"], *parts["limit"]]

@@ -24,10 +24,10 @@ def tabulate(found: Sequence[Found]) -> tuple[Reading, dict[str, Column]]:
     has_own_n = ~np.isnan(statistic["n"])
     studies = [record.study for record in found]
     estimate = _fields([record.estimate for record in found], Estimate())
-    flags = {
-        name: np.array([name in record.labels for record in found], dtype=bool)
-        for name in ("one_tailed", *NOT_A_DISCOVERY_CLAIM)
-    }
+    flags = {name: np.zeros(len(found), bool) for name in ("one_tailed", *NOT_A_DISCOVERY_CLAIM)}
+    for row, record in enumerate(found):
+        for name in record.labels:
+            flags[name][row] = True
     reading, checks = _read_and_check(found, p, statistic, estimate, flags)
     return reading, {
         "p": p["p"],
@@ -61,12 +61,13 @@ def tabulate(found: Sequence[Found]) -> tuple[Reading, dict[str, Column]]:
 def _fields(
     parts: Sequence[tuple[object, ...] | None], absent: PValue | Statistic | Estimate
 ) -> dict[str, Column]:
-    rows = [row for row, part in enumerate(parts) if part]
+    rows = np.flatnonzero(np.fromiter(map(bool, parts), bool, len(parts)))
     present = zip(absent, *filter(None, parts), strict=True)
     fields = {}
-    for name, (missing, *values) in zip(absent._fields, present, strict=True):
-        fields[name] = np.full(len(parts), missing, dtype=object if missing == "" else float)
-        fields[name][rows] = values
+    for name, values in zip(absent._fields, present, strict=True):
+        column = np.fromiter(values, object if values[0] == "" else float, len(values))
+        fields[name] = np.repeat(column[:1], len(parts))
+        fields[name][rows] = column[1:]
     return fields
 
 

@@ -96,7 +96,7 @@ def width(reading: Reading) -> Floats:
 def _rounded(estimate: Fields, name: str, decimals: str) -> Floats:
     """The effect as printed, and the least and the most that it can have been."""
     half_unit = _half_unit(estimate[decimals])
-    return np.stack([effect(estimate, name, way * half_unit) for way in (0, -1, 1)])
+    return effect(estimate, name, np.outer([0, -1, 1], half_unit))
 
 
 def _sizes(effects: Floats) -> Floats:

@@ -23,7 +23,7 @@ from replicast.documents.statistics.typography import plain, unwrapped
 _REACHES = (1500, 1000), (8000, 2500)
 """Into the methods and the results: their first paragraphs, and failing those, more."""
 # Between the results of two studies stands at least a short account of methods.
-_SHORTEST_METHODS = 800
+_SHORTEST_METHODS, _LONGEST_METHODS = 800, 20_000
 _MOST_PASSAGES = 3
 _SURE, _SURE_IF_BARE = 0.6, 0.9
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
@@ -114,7 +114,7 @@ def _outline(found: Sequence[Found], text: str, sections: Sections) -> list[_Str
             _Stretch(start, name, _in_paper(text, parts, start, end) if name else ())
             for (start, name), (end, _) in pairwise([(0, ""), *headed, (len(text), "")])
         ]
-    has_several = has(_SECOND_NUMBERED, text) or ("second " in text and has(_SECOND_NAMED, text))
+    has_several = has(_SECOND_NUMBERED, text) or has(_SECOND_NAMED, text)
     if len(text) <= LONGEST_ABSTRACT:
         return _mentioned(text) if has_several else [_Stretch(0, "", [text])]
     methods = next((start for start, part in parts if part is Part.METHODS), None)
@@ -176,6 +176,7 @@ def _between_results(text: str, found: Sequence[Found]) -> list[_Stretch]:
     outline, done = [_Stretch(0)], 0
     for record in sorted(found, key=itemgetter(0)):
         if record.start - done > _SHORTEST_METHODS or not done:
-            outline.append(_Stretch(done, "", [text[done : record.start]], may_go_on=bool(done)))
+            passage = text[max(done, record.start - _LONGEST_METHODS) : record.start]
+            outline.append(_Stretch(done, "", [passage], may_go_on=bool(done)))
         done = record.end
     return outline

@@ -24,7 +24,7 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 
 _LEAST_CHANCE, _LEAST_IF_BARE, _NEGLIGIBLE = 0.2, 0.5, -4
 _SMALL = 100
-_CHARACTERS_AT_ONCE = 250_000
+_CHARACTERS_AT_ONCE = 120_000
 _NOUN = (
     r"(?: (?!(?:of|in|to|for|with|and|or|on|at|by|from|was|were|had|who|as|is) )[A-Za-z][\w/'-]*+)"
     r"{1,6}?(?:(?<=[^su]s)|(?<=men)|(?<=ldren)|(?<=ople)|(?<=mice))"
