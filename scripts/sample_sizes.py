@@ -18,10 +18,11 @@ from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 
 from benchmarks.labelled_sizes import Labelled, labelled_sizes, totals_in
-from replicast.documents.statistics.sample_sizes import MOST_GROUPS, WEIGHTS
+from replicast.documents.statistics.sample_sizes import WEIGHTS
 from replicast.documents.statistics.sample_sizes.candidates import candidates_of
 from replicast.documents.statistics.sample_sizes.evidence import NEIGHBOURS, Evidence, evidence_of
 from replicast.documents.statistics.sample_sizes.network import POOLING, scores_of
+from replicast.documents.statistics.sample_sizes.totals import MOST_GROUPS
 from replicast.documents.statistics.sample_sizes.words import (
     LAST_LETTERS,
     Vocabulary,

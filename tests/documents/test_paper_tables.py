@@ -520,6 +520,13 @@ def test_a_test_of_fit_is_not_that_of_the_slope_beside_it(found):
         ),
         ("|Parties\nWinner|0.50*\n|[0.42; 0.59]", "Outcomes", [(0.5, [0.42, 0.59])]),
         ("|Gold\nQ|14.27 [0.161]", "Serial correlation. p-values are in brackets", []),
+        ("|Adopters\nDepth (P1)|0.124", "Poverty indices", []),
+        ("|χ2 (2 df)\nDemocrats|5.21", "Frames", [(5.21, [2])]),
+        (
+            "|Treated|ITT\nSales|612.4 (30.1)|94.7* (52.4)",
+            "Impacts. Standard errors in parentheses",
+            [(94.7, 52.4)],
+        ),
         ("|Hours\nAll|1.12** (0.47)", "Separate regressions", [(1.12, 0.47)]),
         ("|2SLS\nFirst-stage F|19.5\nHansen J (p-value)|0.41", "Wages", [(0.41,)]),
         ("|df|F|p\nAge|1|9.84|.003\nError|65|(1.27)|", "ANCOVA", [(9.84, [1, 65], 0.003)]),

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import replicast
 from replicast.core.datasets import resolve
+from replicast.documents.formats import ARTICLE_SUFFIXES
 from replicast.errors import ReplicastError
 from replicast.render.export import write_table_to
 from replicast.render.report.layout import PAGE_ROWS, REPORT_ROWS, render
@@ -21,7 +22,6 @@ from replicast.web.forms import FORMS
 from replicast.web.inputs import on_the_page, problem
 from replicast.web.panels import ShownResult, chosen_columns, columns_panel, results_panel
 
-_ARTICLES = (".pdf", ".docx", ".html", ".htm", ".nxml", ".tex", ".xml")
 _MOST_BYTES_OF_AN_ARTICLE = 2_000_000
 
 
@@ -107,7 +107,7 @@ def _analyse(job: Job, tell: Callable[..., object]) -> None:
 
 def _is_one_paper(paths: Sequence[Path]) -> bool:
     """One paper is no literature. XML may hold one article, or many records."""
-    if len(paths) != 1 or (suffix := paths[0].suffix.lower()) not in _ARTICLES:
+    if len(paths) != 1 or (suffix := paths[0].suffix.lower()) not in ARTICLE_SUFFIXES:
         return False
     if suffix != ".xml":
         return True

@@ -8,15 +8,17 @@ import pytest
 from hypothesis import given, strategies as st
 
 from benchmarks.labelled_sizes import labelled_sizes
-from replicast.documents.statistics.sample_sizes import MOST_GROUPS, _best_sums, sample_sizes
+from replicast.documents.statistics.sample_sizes import sample_sizes
 from replicast.documents.statistics.sample_sizes.cues import _CUES, are, cues_of
 from replicast.documents.statistics.sample_sizes.evidence import NEIGHBOURS
 from replicast.documents.statistics.sample_sizes.network import Scores
+from replicast.documents.statistics.sample_sizes.totals import MOST_GROUPS, _best_sums
 from replicast.documents.statistics.sample_sizes.words import keys_of, words_of
 from replicast.documents.statistics.studies import stated_in
 
 PIECES = ["We", " tested ", "80", " people", "1,204", "2.5", " and ", "(n = ", ")", ". ", "Ninety"]
 PIECES += [" million", "-", " per group", "\x01", "é", "\n", "9" * 30, "2005", "٣", " hundred"]
+PIECES += [" et al", " died"]
 passages = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 
 

@@ -34,6 +34,7 @@ _BY_SUFFIX: dict[str, Format] = {
 }
 _XML = (".xml", ".nxml", ".jats", ".tei")
 _TAGGED = (".nbib", ".medline", ".ris", ".ciw", ".bib")
+ARTICLE_SUFFIXES = (*(s for s in _BY_SUFFIX if s not in _TABLES), *_XML, ".tex")
 SUFFIXES = (*_BY_SUFFIX, *_XML, *_TAGGED, ".txt", ".text", ".md", ".tex", ".dat")
 _SIGNATURES: dict[Format, re.Pattern[bytes]] = {
     "pdf": re.compile(rb"\A\s*%PDF-"),

@@ -110,7 +110,8 @@ _LOOKALIKE = re.compile(
     r"|Δ ?(?=[χX]|df|[FR]\b|R ?\^?[2²]|[AB]IC|CFI|RMSEA)"
     r"|(?:[χX]|[Cc]hi)[^/]{0,8}/ ?df\b|\b[HR]R(?=\W{1,3}(?:beats|bpm|breaths|min\b|ms\b))"
     r"|\b[pP] ?\((?i:correct|error|yes|no|hit|old|new|choice|stay|switch|recall)\)"
-    r"|η[\W_2²]{0,6}[pP]\b|(?<=\d) [dg]\b|(?<=\w\w), [dg]$|(?i:(?:fixed|random|mixed).effects?)"
+    r"|η[\W_2²]{0,6}[pP]\b|(?<=\w )\(P\d\)"
+    r"|(?<=\d) [dg]\b|(?<=\w\w), [dg]$|(?i:(?:fixed|random|mixed).effects?)"
     r"|[‘'\"“](?=[tFzZpPr]['\"”])|(?<=[‘'\"“][tFzZpPr])['\"”])"
 )
 _EITHER_TEST = re.compile(r"(?:\b[tFzZHU]|[2²])(?: ?/ ?| or )(?:[tFzZHU]\b|[χX])")
@@ -136,7 +137,9 @@ _OF_SOFTWARE = {
     "df2": "df",
     "chi2": "statistic",
 }
-_DF_IN_HEADER = re.compile(r" ?[(\[]?(?:df ?= ?)?(\d+(?:\.\d+)?)(?:, ?(\d+(?:\.\d+)?))?(?:[)\]]|$)")
+_DF_IN_HEADER = re.compile(
+    r" ?[(\[]?(?:df ?= ?)?(\d+(?:\.\d+)?)(?:, ?(\d+(?:\.\d+)?))?(?: df)?(?:[)\]]|$)"
+)
 _SIZE = re.compile(
     r"(?:n|(?:(?:number|no\.?) of )?obs(?:ervations|\.)?|sample size)", re.IGNORECASE
 )
@@ -199,6 +202,7 @@ def heading_of(text: str) -> Heading:
         "level": (),
     }
     shape = tuple(part for kind in kinds for part in widths.get(kind, (kind,)))
+    shape = tuple(kind for kind in shape if kind != "df" or not df)
     if shape == ("p",) and _WITH_SHARE.search(text):
         shape = "p", "spread"
     if describes and not measure and "p" not in shape:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise, takewhile
 
 from replicast.documents.document import Cell, PaperTable
@@ -48,6 +49,7 @@ class Block:
         cells = (cell.text for row in self.header for cell in row)
         return any(_MODEL_NUMBER.fullmatch(text) or _MODEL.match(text) for text in cells)
 
+    @cached_property
     def columns(self) -> list[Series]:
         above = [[row[at] for row in self.header[-_DEEPEST:]] for at in range(len(self.body[0]))]
         paths = [
@@ -76,6 +78,7 @@ class Block:
                 right.cells = [EMPTY] * len(right.cells)
         return columns
 
+    @cached_property
     def rows(self) -> list[Series]:
         labels = [_labels(row) for row in self.body]
         repeats = Counter(map(tuple, labels))

@@ -13,13 +13,16 @@ INTERCEPT_ROW = re.compile(
     r"(?i)(?:^|: |, )\W*(?:constant|intercept|_?cons|const|cut(?:point)? ?\d|baseline level)\W*$"
 )
 
-_AT_THE_START = r"baseline|pre-?treatment char|after matching|at (?:the )?(?:pre-?test|beginning|start|(?:study )?entry|enrol|randomi)"
+_AT_THE_START = (
+    r"baseline|pre-?treatment char|after matching"
+    r"|at (?:the )?(?:pre-?test|beginning|start|(?:study )?entry|enrol|randomi)"
+)
 _SAMPLE = re.compile(
     rf"(?i){_AT_THE_START}|demographic|\bbalance|randomi[sz]ation check|general (?:data|informa)"
     r"|(?:patient|participant|sample|subject|population|group)s?\W{1,2}characteristics"
     r"|(?:characteristics|covariates?(?: means)?|statistics) (?:by|across) "
     r"(?:experiment|treatment|arm|condition)"
-    r"|homogeneity (?:of|test)(?! var)|attrition"
+    r"|homogeneity (?:of|test)(?! var)|attrition (?:by|across)|orthogonality"
 )
 _OF_PEOPLE = re.compile(r"(?i)\b(?:age|sex|gender|(?:fe)?males?|(?:wo)?men|BMI|weight)\b")
 _BY_DESIGN = re.compile(
@@ -27,8 +30,9 @@ _BY_DESIGN = re.compile(
 )
 _CONTRAST = re.compile(r"(?i)\bwithout\b|\bby\b|according to|\bnon-?[a-z]|\bversus|\bvs\b|did not")
 _OUTCOMES = re.compile(
-    r"chang|outcome|associat|regress|predict|follow|\bafter(?! match)|\beffects? o|correlat|\brisk of|\bodds"
-    r"|from baseline|baseline (?:and|to) (?!(?:clinical |demographic )?(?:char|demo|clin))"
+    r"chang|outcome|associat|regress|predict|follow|\bafter(?! match)|\beffects? o|correlat"
+    r"|\brisk of|\bodds|from baseline|baseline (?:and|to) "
+    r"(?!(?:clinical |demographic )?(?:char|demo|clin))"
     r"|\bpost|hazard|multivari|univari|operating char|^(?:intra)?operative"
     r"|relation(?:ship)? (?:to|betw)",
     re.IGNORECASE,
@@ -51,7 +55,10 @@ class NoClaims:
     def reason(self, label: str, headers: Sequence[str], estimate: Estimate | None) -> str:
         """Why the finding of a cell is no claim, or ""."""
         header = " ".join(headers)
-        if INTERCEPT_ROW.search(label) or (label, header) == ("C", "Coefficient"):
+        if any(map(INTERCEPT_ROW.search, (label, header))) or (label, header) == (
+            "C",
+            "Coefficient",
+        ):
             return INTERCEPT
         if _OUTCOMES.search(header) or (estimate and estimate.scale == "correlation"):
             return ""

@@ -8,32 +8,16 @@ from typing import NamedTuple
 
 from replicast.documents.document import Cell, PaperTable
 from replicast.documents.paper_tables.drafts import Draft
-from replicast.documents.paper_tables.headings import heading_of
 from replicast.documents.paper_tables.layout import EMPTY, Block, blocks_of, is_value
 from replicast.documents.paper_tables.legend import legend_of
-from replicast.documents.paper_tables.no_claims import INTERCEPT_ROW, NoClaims
+from replicast.documents.paper_tables.models import FIT, with_model_columns
+from replicast.documents.paper_tables.no_claims import NoClaims
 from replicast.documents.paper_tables.pairing import drafts_of, with_p_of_row, without_false_pairs
 from replicast.documents.paper_tables.printed import numbers_in, p_of
 from replicast.documents.paper_tables.roles import Role, RoleFinder
 from replicast.documents.statistics import Found, Unread
 from replicast.documents.statistics.records import Estimate
 
-_NO_COEFFICIENT = re.compile(
-    r"^(?:[\w.-]+ ){0,3}(?:mean|median|average of)\b(?! ?[a-z]{3})|^mean (?:of|dep|in|for|outcome)"
-    r"|\bR ?[\^-]?(?:[2²]|squared)|\bF[- ]?(?:stat|test)|observations|likelihood|\b[AB]IC\b"
-    r"|residual|variance|\bsigma|\bp[- ]?val|person-years|\bcases\b"
-    r"|hansen|sargan|hausman|\bwald\b|^AR ?\(\d\) test",
-    re.IGNORECASE,
-)
-_FIT = re.compile(
-    r"(?i)^(?:observations|[AB]IC\b|log.?lik|F.stat(?!us)|S\.E\. of|sum squared"
-    r"|(?:adj\S* |pseudo.)?R ?[\^-]?(?:[2²]|squared))"
-)
-_STARRED = re.compile(r"[*∗] ?[(\[][-−]?\d*\.\d[^%]*$")
-_PANEL = re.compile(r"Panel [A-Z]\b")
-_OF_A_TIME = re.compile(r"(?i)before|after")
-_DESCRIBES = re.compile(r"(?i)\b(?:means?|s\.?d|std\.? dev\w*)\W*$|^(?:control|baseline)$")
-_SUMMARY = re.compile(r"(?i)summary|descriptive|\bmeans\b|characteristics|\bbalance")
 _OWN_STATEMENT = re.compile(r"[^\W\d].{0,30}[=<>≤≥]|CI|confidence|[pP].?value.{1,20}\d")
 _HINT_OF_STATEMENT = re.compile(r"[=<>≤≥]|CI|confidence|value")
 _ERROR_ROW = re.compile(r"(?i)(?:^|: |, )(?:errors?|residuals?|within$)|within.(?:groups?|cells)$")
@@ -79,12 +63,13 @@ class _BlockReader:
         no_claims: NoClaims,
     ) -> None:
         self._table, self._block, self._finder, self._scan = table, block, finder, scan
-        self._columns, self._rows = block.columns(), block.rows()
+        self._columns, self._rows = block.columns, block.rows
         self._used: set[int] = set()
         self._no_claims = no_claims
 
     def read(self) -> None:
-        down = self._roles_of_columns()
+        named = self._finder.named(self._columns, uses_legend=True)
+        down = with_model_columns(named, self._table.caption, self._block, self._finder)
         drafts = self._drafts(down, by_row=False)
         taken = {cell.start for draft in drafts for _, cell, _ in draft.cells}
         rows = [
@@ -112,47 +97,10 @@ class _BlockReader:
         return [
             draft
             for draft in drafts
-            if not (draft.having("estimate") and _FIT.match(self._rows[draft.row].name))
+            if not (draft.having("estimate") and FIT.match(self._rows[draft.row].name))
             if draft.having("p") or not _ERROR_ROW.search(self._rows[draft.row].name)
             if draft.found(self._finder.legend)
         ]
-
-    def _roles_of_columns(self) -> list[Role]:
-        roles = self._finder.named(self._columns, uses_legend=True)
-        legend, block = self._finder.legend, self._block
-        has_fit = any(_FIT.match(row.name) or INTERCEPT_ROW.search(row.name) for row in self._rows)
-        is_starred = any(_STARRED.search(cell.text) for row in block.body for cell in row)
-        has_panels = is_starred and any(_PANEL.match(row.name) for row in self._rows)
-        signs = [legend.is_regression, has_fit or has_panels, block.numbers_models]
-        signs += [block.is_stacked, is_starred]
-        is_summary = _SUMMARY.search(self._table.caption[:100]) and not legend.is_regression
-        is_regression = sum(signs) + any(legend.bracketed.values()) >= 2 and not is_summary
-        # Its columns are then named for their outcomes, such as "Change in average pay".
-        has_models = (
-            is_regression and block.is_stacked and (has_fit or block.numbers_models or is_starred)
-        )
-        has_models |= (
-            legend.is_regression and legend.bracketed.get("(") == ("se",) and not roles[1:]
-        )
-        filled = [role for role in roles if any(role.parts)]
-        if not has_models and any("estimate" in r.heading.shape[:-1] for r in filled):
-            return roles
-        if not (is_regression or legend.measure or legend.holds_p_values):
-            return roles
-        taken = {role.place for role in filled}
-        is_other = [_NO_COEFFICIENT.search(row.name) for row in self._rows]
-        others = {
-            place: replace(
-                s, cells=[EMPTY if no else c for c, no in zip(s.cells, is_other, strict=True)]
-            )
-            for place, s in enumerate(self._columns)
-            if place and place not in taken and (has_fit or not _OF_A_TIME.fullmatch(s.name))
-            if not any(
-                _DESCRIBES.search(t) if has_models else heading_of(t).describes for t in s.path
-            )
-        }
-        roles += self._finder.unnamed(others, is_regression)
-        return sorted(roles, key=lambda role: role.place)
 
     def _add(self, draft: Draft) -> None:
         if not (found := draft.found(self._finder.legend)):

@@ -20,7 +20,7 @@ _STARS = re.compile(r"[*∗⁎]")
 _SURELY_P = re.compile(r"(?i)\bp\W{0,2}(?:val|for\b|trend)|\bsig|^prob\.?$")
 _LIKE_P = re.compile(r"^(?:[<≤] ?[0O]?\W0[0-5]|.?0?[.,·]\S{0,3}\ufffd|0?\ufffd\d\d)")
 _ELEMENTS = {"pH", "K", "Ca", "Mg", "Na", "Fe", "Zn", "Cu", "Cd", "Hg", "Cr", "Ni", "Mn"}
-_ENDS_IN_P = re.compile(r"(?i)\(p.?values?\)$")
+_OVER_P_VALUES = re.compile(r"(?i)\(p.?values?\)$|^p.?values? (?:for|of) ")
 _WORTH_OF_BRACKETS = 4
 _OWN_P = re.compile(r"\d\W+[pP] ?[=<>≤]")
 _DESCRIBED = re.compile(r"SD|\([^-–,]*%\)")
@@ -64,7 +64,9 @@ class RoleFinder:
                 roles.append(Role(series, place, promised[0], [None] * len(series.cells)))
         return roles
 
-    def unnamed(self, columns: Mapping[int, Series], is_regression: bool) -> Iterator[Role]:
+    def unnamed(
+        self, columns: Mapping[int, Series], is_regression: bool, has_stars: bool
+    ) -> Iterator[Role]:
         """Estimates under the names of models or groups, as the legend explains them."""
         measure = self.legend.measure or "coefficient" * is_regression
         shapes = [INTERVAL] * self.legend.has_intervals
@@ -75,7 +77,8 @@ class RoleFinder:
         if self.legend.holds_p_values and not measure:
             headings, measure = [Heading(("p",))], "p"
         for place, series in columns.items() if measure else ():
-            if role := self._best(series, place, headings):
+            role = self._best(series, place, headings)
+            if role and not (has_stars and _holds_means(role)):
                 parts = [
                     p if p and _is_centred(p, role.heading.scale) else None for p in role.parts
                 ]
@@ -91,7 +94,9 @@ class RoleFinder:
         if not any(heading.shape for heading in own):
             return
         whole = heading_of(" ".join(path))
-        is_under_p = any(h.shape == ("p",) for h in own) or any(map(_ENDS_IN_P.search, path[:-1]))
+        is_under_p = any(h.shape == ("p",) for h in own) or any(
+            map(_OVER_P_VALUES.search, path[:-1])
+        )
         if is_under_p and not own[-1].describes:
             yield Heading(("p",))
         is_mean_effect = whole.measure and re.match(r"(?:LS )?[Mm]e(?:di)?an(?!.*S\.?D)", path[-1])
@@ -227,6 +232,17 @@ def _is_possible(parts: Parts) -> bool:
         return False
     low, high = values["limit"]
     return low <= values.get("estimate", [low])[0] <= high
+
+
+def _holds_means(role: Role) -> bool:
+    """Among stars, a coefficient several times its error would have one too."""
+    cells = [
+        (parts, cell)
+        for parts, cell in zip(role.parts, role.series.cells, strict=True)
+        if parts and "se" in parts
+    ]
+    large = sum(abs(parts["estimate"][0].value) > 4 * parts["se"][0].value for parts, _ in cells)
+    return 2 * large > len(cells) and not any(_STARS.search(cell.text) for _, cell in cells)
 
 
 def _is_centred(parts: Parts, scale: str) -> bool:

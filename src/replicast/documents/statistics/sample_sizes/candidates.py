@@ -80,6 +80,11 @@ def candidates_of(passages: Sequence[str]) -> Candidates:
     return Candidates(text, words, cues, offsets, passage, *places, values, groups, nouns)
 
 
+def keyed_by_passage(passage: Ints, counts: Ints) -> Ints:
+    """Equal only for the same count in the same passage."""
+    return passage * 100 * _MOST + counts
+
+
 def _may_count(words: Words, cues: Ints) -> Ints:
     """Whole numbers, number words and millions, unless a neighbour says that they count things."""
     at = np.flatnonzero((cues == ord("0")) | are("number", cues))

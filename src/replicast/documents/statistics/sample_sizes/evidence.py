@@ -4,20 +4,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from replicast.documents.statistics.sample_sizes.candidates import Candidates
-from replicast.documents.statistics.sample_sizes.cues import BORDER, are
+from replicast.documents.statistics.sample_sizes.candidates import Candidates, keyed_by_passage
+from replicast.documents.statistics.sample_sizes.cues import BORDER
+from replicast.documents.statistics.sample_sizes.vetoes import are_no_sample
 from replicast.documents.statistics.sample_sizes.words import Keys, Vocabulary, keys_of
 from replicast.numerics.arrays import Bools, Column, Ints
 
 BEFORE, AFTER = 16, 24
 """The words around a candidate that are read, as far as its sentence goes."""
 FROM_NOUN = 4
+"""These words are read once more, from the noun on, however many adjectives precede it."""
 NEIGHBOURS = 5
 """The next group of a sum is among this many candidates."""
 
-_FEW_CARERS = 100
 _YEARS = 1900, 2030
-_LARGEST = 2**40
 
 
 class Evidence(NamedTuple):
@@ -34,24 +34,6 @@ class Evidence(NamedTuple):
     pairs: Any
     previous: Any
     """The rows of the candidates whose first, second or later neighbour it is."""
-
-
-def _windows(found: Candidates) -> tuple[Keys, Ints, Bools]:
-    """The keys of the words around each candidate, its sentence, and whether it is in brackets."""
-    keys, first, following = found.words.keys, found.first_words, found.next_words
-    stop, border, opening, closing = keys_of(f".{BORDER}()")
-    is_border = keys == border
-    stops = np.flatnonzero(is_border | (keys == stop))
-    sentence = np.searchsorted(stops, first)
-    places = np.c_[
-        first[:, None] + np.arange(-BEFORE, 0),
-        following[:, None] + np.arange(AFTER),
-        found.nouns[:, None] + np.arange(FROM_NOUN),
-    ]
-    is_inside = (places >= stops[sentence - 1, None]) & (places <= stops[sentence, None])
-    brackets = np.flatnonzero(is_border | (keys == opening) | (keys == closing))
-    in_brackets = keys[brackets[np.searchsorted(brackets, first) - 1]] == opening
-    return keys.take(places, mode="clip") * is_inside, sentence, in_brackets
 
 
 def evidence_of(found: Candidates, vocabulary: Vocabulary) -> Evidence:
@@ -83,7 +65,7 @@ def evidence_of(found: Candidates, vocabulary: Vocabulary) -> Evidence:
         sums.of_run,
         sums.holds_neighbour,
     )
-    is_barred = _are_no_sample(found)
+    is_barred = are_no_sample(found)
     own = (*_of_size(found), *_of_place(found), *sums.of_candidate, in_brackets, is_barred)
     return Evidence(
         vocabulary.numbers_of(windows),
@@ -92,25 +74,44 @@ def evidence_of(found: Candidates, vocabulary: Vocabulary) -> Evidence:
         neighbours,
         is_linked,
         np.array(pairs, dtype=np.float32).transpose(1, 2, 0),
-        # Those before the first are the last, which are linked to nothing so far ahead.
+        # In place of those before the first stands the last, which is linked to nothing.
         (2 * rows[:, None] - ahead).clip(-1),
     )
+
+
+def _windows(found: Candidates) -> tuple[Keys, Ints, Bools]:
+    """The keys of the words around each candidate, its sentence, and whether it is in brackets."""
+    keys, first, following = found.words.keys, found.first_words, found.next_words
+    stop, border, opening, closing = keys_of(f".{BORDER}()")
+    is_border = keys == border
+    stops = np.flatnonzero(is_border | (keys == stop))
+    sentence = np.searchsorted(stops, first)
+    places = np.c_[
+        first[:, None] + np.arange(-BEFORE, 0),
+        following[:, None] + np.arange(AFTER),
+        found.nouns[:, None] + np.arange(FROM_NOUN),
+    ]
+    is_inside = (places >= stops[sentence - 1, None]) & (places <= stops[sentence, None])
+    brackets = np.flatnonzero(is_border | (keys == opening) | (keys == closing))
+    in_brackets = keys[brackets[np.searchsorted(brackets, first) - 1]] == opening
+    return keys.take(places, mode="clip") * is_inside, sentence, in_brackets
 
 
 class _Sums:
     """Which candidates add up to another of their passage, as two arms do to their trial."""
 
     def __init__(self, found: Candidates, neighbours: Ints, is_linked: Bools) -> None:
-        codes = found.passage * _LARGEST + found.values
+        codes = keyed_by_passage(found.passage, found.values)
         stated, first, which, times = np.unique(codes, True, True, True)
         parts = found.values[neighbours]
         totals = codes[:, None] + np.array([parts, parts.cumsum(axis=1)])
         places = np.searchsorted(stated, totals)
         is_stated = is_linked & (stated.take(places, mode="clip") == totals)
         self.of_pair, self.of_run = is_stated
-        self.holds_neighbour = (
-            parts + found.values.take(neighbours + 1, mode="clip")
-        ) == found.values[:, None]
+        with_next = found.values + found.values[neighbours[:, 0]] * is_linked[:, 0]
+        self.holds_neighbour = (with_next[neighbours] == found.values[:, None]) & (
+            with_next > found.values
+        )[neighbours]
         is_total = np.zeros(len(stated), bool)
         is_total[places[is_stated]] = True
         is_repeat = first[which] < np.arange(len(codes))
@@ -147,33 +148,3 @@ def _of_place(found: Candidates) -> tuple[Column, ...]:
         place / length,
         np.log(length) / 3 - 2,
     )
-
-
-def _are_no_sample(found: Candidates) -> Bools:
-    """What the words say too plainly to leave to the network."""
-    before = found.cues.take(found.first_words[:, None] - 1 - np.arange(5), mode="clip")
-    noun, verb, second = found.cues.take(found.nouns + np.arange(3)[:, None], mode="clip")
-    fate = np.where(are("were", verb), second, verb)
-
-    def is_followed_by(others: Bools) -> Bools:
-        last = np.zeros(len(found.offsets), np.intp)
-        last[found.passage[others]] = found.starts[others]
-        is_followed: Bools = found.starts < last[found.passage]
-        return is_followed
-
-    is_first = np.diff(found.passage, prepend=-1) > 0
-    is_pool, is_sample = (are(k, before[:, 0]) | are(k, fate) for k in ("pool", "sample"))
-    are_none: Bools = (
-        are("removal", before[:, 0])
-        | are("loss", fate)
-        | are("citation", before).any(axis=1)
-        | (are("trial run", before).any(axis=1) & ~is_first)
-        | (are("rate", verb) & (found.groups == 1))
-        | (is_pool & is_followed_by(is_sample))
-        | (
-            are("carers", noun)
-            & (found.values < _FEW_CARERS)
-            & is_followed_by(are("cared for", noun))
-        )
-    )
-    return are_none
