@@ -111,6 +111,7 @@ _LOOKALIKE = re.compile(
     r"|(?:[χX]|[Cc]hi)[^/]{0,8}/ ?df\b|\b[HR]R(?=\W{1,3}(?:beats|bpm|breaths|min\b|ms\b))"
     r"|\b[pP] ?\((?i:correct|error|yes|no|hit|old|new|choice|stay|switch|recall)\)"
     r"|η[\W_2²]{0,6}[pP]\b|(?<=\w )\(P\d\)"
+    r"|(?i:serial correlations?)|\bt ?[-+] ?\d\b"
     r"|(?<=\d) [dg]\b|(?<=\w\w), [dg]$|(?i:(?:fixed|random|mixed).effects?)"
     r"|[‘'\"“](?=[tFzZpPr]['\"”])|(?<=[‘'\"“][tFzZpPr])['\"”])"
 )

@@ -226,6 +226,13 @@ def _is_possible(parts: Parts) -> bool:
     values = {kind: [number.value for number in numbers] for kind, numbers in parts.items()}
     if not all(0 <= p <= 1 for p in values.get("p", ())) or min(values.get("se", [0])) < 0:
         return False
+    # A whole number after a precise estimate counts something, such as lags.
+    if any(
+        not se.decimals and e.decimals > 1
+        for se in parts.get("se", ())
+        for e in parts.get("estimate", ())
+    ):
+        return False
     if len(values.get("limit", ())) < 2:
         return True
     if len({limit.bracket for limit in parts["limit"]} - {""}) > 1:
