@@ -16,7 +16,7 @@ _P = (
     r"(?i:\bp ?[-_.]? ?val(?:ue|or)?s?|\bp[- ]?(?:wert|level)"
     r"|\bsig(?:nificance|nif|n(?![ -]test))?\b\.?"
     r"|\bq[- ]?values?|^(?:FDR(?: q)?|q)$"
-    r"|^prob(?:ability)?\b\.?(?: ?> ?\S+)?$|\bpr? ?\(?> ?\|?[tzfc]\S*"
+    r"|^prob(?:ability)?\b\.?(?: ?> ?\S+)?$|\bpr? ?\(?> ?[|∣]?[tzfc]\S*"
     r"|\bp[-_ ]?(?:trend|int(?:er\w*)?|het\w*|adj\w*|(?:un)?corr\w*"
     r"|fdr|fwe|bonf\w*|holm|tukey|perm\w*)\b)"
     r"|(?<![\w/.-])[pP][abc1-4]?(?![\w/]|-[a-zA-Z]| ?[=<>≤] ?0?[.,]\d"
@@ -72,7 +72,7 @@ _MEASURES = {
         r"\b(?:W?MD|RD|L?AT[ET]|ATET|AME|CAAR|(?<=[mM]ean )CAR|A?APC|D[iI]D|ITT effect"
         r"|(?:ITT|CACE|TOT)(?= ?\((?:S\.?E|9)))\b|Δ"
         r"|(?i:\bdiff(?:erences?)?\b|\bchanges?\b|treatment effects?|net benefit"
-        r"|absolute (?:risk )?(?:increase|decrease|reduction))",
+        r"|(?:absolute|percent(?:age)?) (?:risk )?(?:increase|decrease|reduction))",
     ),
     "effect": ("", r"(?i:(?:^|(?<=direct )|(?<=total ))effects?(?= ?[(\[]|$))"),
     "unnamed": ("", r"\bARR\b|(?i:\best(?:imates?)?\b|\beffects?\b)"),

@@ -18,7 +18,7 @@ _MODEL = re.compile(r"Model |(?:OLS|2SLS|IV|GMM|FE|Probit|Logit|Tobit)\b")
 _RESULT = re.compile(r"= ?[-−]?\d*\.\d|\d\.\d+\W{1,3}9\d ?%|[<>] ?0?\.001|value of 0?\.")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*\d[^()\[\]]*[)\]][\s*∗+†a-c]*")
 _OF_A_TEST = re.compile(r"(?i)\btest\b|equal|=")
-_LABEL = re.compile(r"(?:\d+[- ])?\D*[^\W\d]{2}|[pPrtFzβB]$|\d\d ?% ?C")
+_LABEL = re.compile(r"(?:\d+[- ])?\D*[^\W\d]{2}|[pPrtFzβB]$|[pP] ?[a-h*†]+$|\d\d ?% ?C")
 _NEEDS_ITS_SECTION = re.compile(r"[^A-Za-z]|(?:yes|no|none|other)\b", re.IGNORECASE)
 
 

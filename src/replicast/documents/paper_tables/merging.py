@@ -18,7 +18,7 @@ _TRIAL = re.compile(
     r"andom(?:ly\s+(?:assign|alloc|divid)|i[sz]ation(?! inf)|i[sz]ed\s+(?:to|in|\d))"
 )
 _NO_WORDS = re.compile(r"(?:[\d\s.,;·%/()\[\]±−–-]|to)+")
-_COMMON = {"the", "and", "for", "with", "value", "mean", "total", "score", "group", "model"}
+_COMMON = {"the", "and", "for", "with", "value", "mean", "total", "score", "group", "model", "test"}
 _MOST_COMPARED, _REPEAT = 50, 2
 
 

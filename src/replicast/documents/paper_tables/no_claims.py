@@ -15,7 +15,7 @@ INTERCEPT_ROW = re.compile(
 )
 
 _AT_THE_START = (
-    r"baseline|pre-?treatment char|after matching"
+    r"baseline\b|pre-?treatment char|after matching"
     r"|at (?:the )?(?:pre-?test|beginning|start|(?:study )?entry|enrol|randomi)"
 )
 _SAMPLE = re.compile(
@@ -27,15 +27,18 @@ _SAMPLE = re.compile(
 )
 _OF_PEOPLE = re.compile(r"(?i)\b(?:age|sex|gender|(?:fe)?males?|(?:wo)?men|BMI|weight)\b")
 _BY_DESIGN = re.compile(
-    rf"(?i){_AT_THE_START}|\bbalance|random|match|\b(?:in|ex)cluded|drop|respond|complet"
+    rf"(?i){_AT_THE_START}|\bbalance|random|intervention|experiment|placebo|match"
+    r"|\b(?:in|ex)cluded|drop|respond|complet"
 )
-_CONTRAST = re.compile(r"(?i)\bwithout\b|\bby\b|according to|\bnon-?[a-z]|\bversus|\bvs\b|did not")
+_CONTRAST = re.compile(
+    r"(?i)\bwithout\b|\bby\b|according to|\bnon-?[a-z]|\bversus|\bvs\b|did not|\bcontrol"
+)
 _OUTCOMES = re.compile(
     r"chang|outcome|associat|regress|predict|follow|\bafter(?! match)|\beffects? o|correlat"
     r"|\brisk of|\bodds|from baseline|baseline (?:and|to) "
     r"(?!(?:clinical |demographic )?(?:char|demo|clin))"
     r"|\bpost|hazard|multivari|univari|operating char|^(?:intra)?operative"
-    r"|relation(?:ship)? (?:to|betw)",
+    r"|(?:by|according to) (?:\S+ ){0,3}characteristics|relation(?:ship)? (?:to|betw)",
     re.IGNORECASE,
 )
 _AT_BASELINE = re.compile(

@@ -152,7 +152,7 @@ def _groups(roles: Sequence[Role], by_row: bool) -> list[list[Role]]:
     last = next((role for role in reversed(roles) if not role.flags), None)
     p_comes_last = last is not None and last.heading.shape[-1] == "p"
     for role in roles:
-        is_next = p_comes_last and "estimate" in role.heading.shape
+        is_next = p_comes_last and not {"estimate", "statistic"}.isdisjoint(role.heading.shape)
         is_whole = "estimate" in role.heading.shape and not _ERRORS.isdisjoint(role.heading.shape)
         ending = groups[-1][-1].heading.shape[-1] if groups else ""
         if (is_next and ending == "p") or (is_whole and ending == "limit"):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -58,8 +58,7 @@ class _Stretch(NamedTuple):
 def in_context(documents: Sequence[Context]) -> list[Found]:
     """The findings of all the documents, each with the study that it belongs to."""
     outlines = [_outline(*one) if one.found and one.text else [] for one in documents]
-    passages = [*dict.fromkeys(p for outline in outlines for one in outline for p in one.passages)]
-    sizes = dict(zip(passages, stated_in(passages), strict=True))
+    sizes = _sizes([stretch.passages for outline in outlines for stretch in outline])
     placed: list[Found] = []
     for (found, text, _), outline in zip(documents, outlines, strict=True):
         placed += _placed(found, _studies(text, outline, sizes)) if outline else found
@@ -70,12 +69,23 @@ def stated_in(passages: Sequence[str]) -> list[SampleSize | None]:
     return sample_sizes([plain(unwrapped(passage).text) for passage in passages])
 
 
+def _sizes(choices: Sequence[Sequence[str]]) -> dict[str, SampleSize | None]:
+    """Each stretch's passages are read in turn, until one leaves no doubt."""
+    sizes: dict[str, SampleSize | None] = {}
+    while choices := [passages for passages in choices if passages]:
+        firsts = [*dict.fromkeys(passages[0] for passages in choices)]
+        sizes |= zip(firsts, stated_in(firsts), strict=True)
+        is_open = (not (size := sizes[one[0]]) or size.chance < _SURE_IF_BARE for one in choices)
+        choices = [passages[1:] for passages in compress(choices, is_open)]
+    return sizes
+
+
 def _studies(
     text: str, outline: list[_Stretch], sizes: dict[str, SampleSize | None]
 ) -> list[Study]:
     studies: list[Study] = []
     for start, name, passages, may_go_on in outline:
-        stated = [size for passage in passages if (size := sizes[passage])]
+        stated = [size for passage in passages if (size := sizes.get(passage))]
         if len(text) > LONGEST_ABSTRACT:  # A whole paper holds numbers of every kind.
             stated = [size for size in stated if not size.is_bare or size.chance >= _SURE_IF_BARE]
         sure = [size for size in stated if size.chance >= _SURE]

@@ -110,7 +110,7 @@ _WORD_OF_RULE = (
     r"|criteri(?:on|a)\b|candidates?\b"
     r"|(?:stars?|asterisks?|\*+) (?:denote|mean|indicate|represent))"
 )
-_FOOTNOTE = r"(?:[a-f] ?|[*†‡§¶#]{1,3} ?)(?:[sS]tatistically s|[sS])ignificant(?:ly)? "
+_FOOTNOTE = r"(?:[a-f] ?|[*†‡§¶#]{1,3}:? ?)(?:[sS]tatistically s|[sS])ignificant(?:ly)? "
 _USUAL_LEVELS = (0.2, 0.1, 0.05, 0.025, 0.01, 0.005, 0.001)
 _HINTS_OF_PLAN = ("ower", "to detect", " size", "SESOI", "ssum", "margin", "ted a")
 _PLAN = (
