@@ -86,6 +86,16 @@ def test_a_running_head_goes_wherever_it_stands(found, make):
     assert finding["statistic"] == 2.45
 
 
+def test_a_running_head_goes_with_the_notice_after_it(found, make):
+    foot = lambda page: [f"ENVY {page}", "This is copyrighted.", "For personal use."]  # noqa: E731
+    pages = (
+        ["One.", "Two.", "It rose, t(38) =", *foot(70)],
+        ["2.45, p = .019.", "Three.", *foot(71)],
+    )
+    (finding,) = found("a.pdf", make.pdf(*pages))
+    assert finding["statistic"] == 2.45
+
+
 def with_half_characters(pdf, *codes):
     """Map these letters to half a surrogate pair, as some TeX fonts do."""
     pairs = "".join(f"<{ord(code):02X}> <D835>\n" for code in codes)

@@ -37,7 +37,8 @@ MOST_PAGES = 10_000
 _PDFIUM = threading.Lock()
 # A scan often carries a line or two of real text, such as a library's stamp.
 _STAMP_LENGTH = 200
-_EDGE_LINES = 2
+# A notice of copyright in the margin may take two lines before the head.
+_EDGE_LINES = 3
 # PDFium marks a hyphen at the end of a line with U+FFFE. These ones belong to the text.
 _REAL_HYPHEN = re.compile(r"\ufffe(?=\d|tail|sided|square|value|inferior)|(?<=\d)\ufffe")
 _DECIMALS = re.compile(r"[=<>≤≥]\s{0,3}[-−]?\d{0,4}[.·](\d{2,12})")
