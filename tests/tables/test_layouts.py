@@ -167,3 +167,8 @@ def test_a_lone_column_of_sentences_keeps_its_punctuation(tmp_path, rows):
     sentence = "Death was rarer (HR 0.82; 95% CI 0.68 to 0.98), as hoped."
     (file := tmp_path / "abstracts.csv").write_text("\n".join(["text", *[sentence] * rows]))
     assert replicast.extract(file).to_frame()["sentence"].tolist() == [sentence] * rows
+
+
+def test_a_frame_has_the_checksum_that_stored_calibrations_know():
+    result = replicast.forecast({"p": [0.01, 0.03], "field": ["social", "économie"]})
+    assert result.account.sha256.startswith("20c31afd2633139c")  # As in version 0.1.0.

@@ -96,10 +96,10 @@ def _from_frame(frame: Any) -> Grid:
     count = len(columns[0]) if columns else 0
     digest = hashlib.sha256(repr(keys).encode())
     for column in columns:
-        if column.dtype == object:
-            digest.update("\0".join(map(str, column.tolist())).encode(errors="surrogatepass"))
-        else:
-            digest.update(column.tobytes())
+        # Stored calibrations know their pairs by this checksum, so its form is fixed.
+        digest.update(
+            repr(column.tolist()).encode() if column.dtype == object else column.tobytes()
+        )
     account = Account("the data frame", count, sha256=digest.hexdigest())
     rows = np.arange(1, count + 1)
     return Grid([str(key) for key in keys], columns.__getitem__, rows, account, index=index)

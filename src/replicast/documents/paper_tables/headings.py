@@ -61,7 +61,7 @@ _MEASURES = {
         "difference",
         r"(?<![\w'/(])[dg](?![\w./^]| [a-z\d])|\bSMD\b|\bES\b|(?i:effect sizes?)",
     ),
-    "beta": ("difference", r"β(?!-)|(?i:\bbetas?\b(?!-))"),
+    "beta": ("difference", r"(?<![A-Z\d-])β(?!\d?-)|(?i:(?<!-)\bbetas?\b(?!-))"),
     "coefficient": (
         "difference",
         r"^[bBγ]\b(?! (?!SE|CI)[A-Z]{2})|\b[bB](?= ?[(\[±] ?(?:[Ss]\.?[Ee]|9\d|CI))|(?<=zed )[bB]\b"

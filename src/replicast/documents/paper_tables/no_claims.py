@@ -10,7 +10,7 @@ from replicast.documents.statistics.records import Estimate
 
 BASELINE, INTERCEPT = "a baseline comparison", "an intercept"
 INTERCEPT_ROW = re.compile(
-    r"(?i)(?:^|: |, )\W*(?:constant|intercept|_?cons|const|cut(?:point)? ?\d|baseline level)"
+    r"(?i)(?:^\d?|: |, )\W*(?:constant|intercept|_?cons|const|cut(?:point)? ?\d|baseline level)"
     r"(?:\W{1,3}[γβαbu]\d\d?)?\W*$"
 )
 

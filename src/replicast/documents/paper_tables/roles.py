@@ -97,7 +97,7 @@ class RoleFinder:
         is_under_p = any(h.shape == ("p",) for h in own) or any(
             map(_OVER_P_VALUES.search, path[:-1])
         )
-        if is_under_p and not own[-1].describes:
+        if is_under_p and not own[-1].describes and own[-1].measure != "correlation":
             yield Heading(("p",))
         is_mean_effect = whole.measure and re.match(r"(?:LS )?[Mm]e(?:di)?an(?!.*S\.?D)", path[-1])
         if own[-1].describes and not own[-1].shape and not is_mean_effect:
