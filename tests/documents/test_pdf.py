@@ -169,3 +169,7 @@ def test_real_regressions_give_coefficients_and_no_legend(shared):
     frame = replicast.extract(shared / "data" / "text" / "pdf" / "regressions_b.pdf").to_frame()
     assert frame.loc[frame["table"].notna(), "se"].notna().sum() == 49
     assert not frame["p_relation"].eq("<=").any()
+
+
+def test_a_lost_minus_is_mended_before_whole_numbers_too():
+    assert repaired("t(52) = \x012.35 (weights = \x011)") == "t(52) = -2.35 (weights = -1)"

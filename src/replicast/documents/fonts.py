@@ -70,7 +70,8 @@ def repaired(text: str) -> str:
     for sign in _commonest(_ODD_MINUS, text):
         # A letter is suspect only in a font that has other odd signs.
         if signs or sign not in "Kj":
-            text = re.sub(rf"(?<![\w).]){re.escape(sign)}(?=\d*\.\d)", "-", text)
+            number = r"\d*\.\d" if sign in "Kj)" else r"\.?\d"
+            text = re.sub(rf"(?<![\w).]){re.escape(sign)}(?={number})", "-", text)
     if "5" in signs:  # The font that has 5 for = has 2 for a minus.
         text = _INTERVAL.sub(_in_order, _TWO_FOR_MINUS.sub(r"\1-", text))
     return text
