@@ -46,10 +46,6 @@ _VALUE = (
 _NO_PLAIN_WORD = (
     rb"(?<![A-Za-z].)(?<![\w?]_.)(?![a-z]{2,20}+(?<!value)(?<!values)"
     rb"(?! ?[=?*:]| ?\([^()]{1,30}\) ?=|-val|,\w| x |[ -](?:clu|pea|cor)))"
-    # Nor is a mere mention, as in "p-values were reported".
-    rb"(?![ -]values? (?:were |was |are |is )?+"
-    rb"(?!f[or]|acr|by|test|of|all|rang|no|l[eoa][swr]|sma|gre|hig|mor|equ)"
-    rb"[a-z]++(?: [a-z]++ [a-z]|[,.] ))"
 )
 _ANCHORS = [
     re.compile(b"p" + _NO_PLAIN_WORD),

@@ -126,8 +126,8 @@ def find_statistics(text: str, shape: bytes, doubts: list[Doubt]) -> list[Mentio
 
 
 def _earliest_start(text: str, sign: int) -> int:
-    """A symbol stands just before its sign, or before the bracket that does."""
-    if text[max(sign - 3, 0) : sign + 1].strip("=<>≤≥¼ \n")[-1:] not in ")]}":
+    """A symbol stands just before its sign, or before the degrees of freedom that do."""
+    if text[max(sign - 3, 0) : sign + 1].strip("=<>≤≥¼ \n")[-1:] not in ")]}0123456789":
         return sign - _LONGEST_SYMBOL
     start = max(sign - _LONGEST_DF, 0)
     opening = max(text.rfind("(", start, sign), text.rfind("[", start, sign))
