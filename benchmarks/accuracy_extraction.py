@@ -34,6 +34,10 @@ def abstracts():
     return {row["pubmedID"]: row["abstract"] for row in rows}
 
 
+def psychology_papers():
+    return {row["id"]: row["body"] for row in rows_of("text/psychsci_fulltexts.csv.gz")}
+
+
 def agrees_with_coding(found, row):
     def coded(name):
         return float(row[name]) if row[name] else None

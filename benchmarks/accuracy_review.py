@@ -17,7 +17,7 @@ from pathlib import Path
 from scipy import stats
 
 import replicast
-from benchmarks.accuracy_extraction import rows_of
+from benchmarks import accuracy_extraction
 from benchmarks.labelled_sizes import labelled_sizes
 from benchmarks.timing import DATA
 from replicast.documents.statistics.studies import stated_in
@@ -49,8 +49,6 @@ def sample_sizes(show):
     texts = {name: one.text for name, one in abstracts.items()}
     counts = Counter()
     for name, paper in reviews(texts, list(texts)):
-        if not paper.claims:
-            continue
         n, right = paper.claims[0].n, [*map(sum, abstracts[name].totals)]
         outcome = "right" if n in right else "wrong" if n else "none"
         counts[bool(right), outcome] += 1
@@ -80,7 +78,7 @@ def main_claims(abstracts, show):
 
 
 def whole_papers():
-    texts = {row["id"]: row["body"] for row in rows_of("text/psychsci_fulltexts.csv.gz")}
+    texts = accuracy_extraction.psychology_papers()
     files = {file.name.split(".")[0]: file for file in sorted(DATA.glob("text/jats*/*"))}
     return ({k: v for k, v in some.items() if is_held_out(k)} for some in (texts, files))
 
@@ -130,9 +128,7 @@ def planted():
 
 
 def main(show=""):
-    abstracts = {
-        r["pubmedID"]: r["abstract"] for r in rows_of("text/jager_leek2014_abstracts.csv.gz")
-    }
+    abstracts = accuracy_extraction.abstracts()
     sample_sizes(show == "misses")
     main_claims(abstracts, show == "misses")
     if show != "misses":

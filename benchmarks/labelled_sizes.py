@@ -10,7 +10,7 @@ import math
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.accuracy_extraction import rows_of
+from benchmarks.accuracy_extraction import abstracts, psychology_papers
 from benchmarks.timing import DATA
 from replicast.core.options import Options
 from replicast.documents.document import Document, File
@@ -31,20 +31,18 @@ def totals_in(right):
     ]
 
 
-def abstracts():
+def pubmed_abstracts():
     paths = [*DATA.glob("text/medline*"), *DATA.glob("text/pubmed*")]
     files = [File(path.name, str(path), path.stat().st_size) for path in paths]
     items = (
         i for file in files for piece in pieces(file, Options().layout, ()) for i in piece.read()
     )
-    texts = {item.name: item.text for item in items if isinstance(item, Document)}
-    journals = rows_of("text/jager_leek2014_abstracts.csv.gz")
-    return texts | {row["pubmedID"]: row["abstract"] for row in journals}
+    return {item.name: item.text for item in items if isinstance(item, Document)}
 
 
 def labelled_sizes(use):
     """`use` is "fit" or "test"."""
-    texts = abstracts() | {r["id"]: r["body"] for r in rows_of("text/psychsci_fulltexts.csv.gz")}
+    texts = pubmed_abstracts() | abstracts() | psychology_papers()
     with Path(__file__).with_name("sample_size_labels.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["use"] == use]
     for row in rows:

@@ -11,7 +11,7 @@ import time
 import timeit
 from pathlib import Path
 
-from benchmarks.accuracy_extraction import abstracts, rows_of
+from benchmarks.accuracy_extraction import abstracts, psychology_papers
 from benchmarks.timing import report, run_r
 from replicast.documents.statistics import Context, in_context, scan, tabulate
 
@@ -95,7 +95,7 @@ def python_peer(path):
 
 
 def main():
-    papers = [row["body"] for row in rows_of("text/psychsci_fulltexts.csv.gz")]
+    papers = list(psychology_papers().values())
     corpora = {"psychology papers": papers, "medical abstracts": abstracts().values()}
     for name, corpus in corpora.items():
         texts = first_characters(corpus)

@@ -15,15 +15,16 @@ MOST_CELLS = 100_000_000
 
 def read_bytes(path: Path) -> bytes:
     """A file's contents, unzipped if its name ends in .gz. `-` is standard input."""
+    is_zipped = path.suffix.lower() == ".gz"
     try:
         if str(path) == "-":
             data = sys.stdin.buffer.read(MOST_BYTES + 1)
         elif path.stat().st_size > MOST_BYTES:
             raise too_large(path)
-        elif path.is_file() and path.suffix.lower() != ".gz":
+        elif path.is_file() and not is_zipped:
             data = path.read_bytes()
         else:
-            with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            with gzip.open(path) if is_zipped else path.open("rb") as file:
                 data = file.read(MOST_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise unreadable(path, error) from error

@@ -59,10 +59,8 @@ class NoClaims:
     def reason(self, label: str, headers: Sequence[str], estimate: Estimate | None) -> str:
         """Why the finding of a cell is no claim, or ""."""
         header = " ".join(headers)
-        if any(map(INTERCEPT_ROW.search, (label, header))) or (label, header) == (
-            "C",
-            "Coefficient",
-        ):
+        is_eviews_constant = (label, header) == ("C", "Coefficient")
+        if is_eviews_constant or any(map(INTERCEPT_ROW.search, (label, header))):
             return INTERCEPT
         if _OUTCOMES.search(header) or (estimate and estimate.scale == "correlation"):
             return ""

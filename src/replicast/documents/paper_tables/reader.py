@@ -63,18 +63,17 @@ class _BlockReader:
         no_claims: NoClaims,
     ) -> None:
         self._table, self._block, self._finder, self._scan = table, block, finder, scan
-        self._columns, self._rows = block.columns, block.rows
         self._used: set[int] = set()
         self._no_claims = no_claims
 
     def read(self) -> None:
-        named = self._finder.named(self._columns, uses_legend=True)
+        named = self._finder.named(self._block.columns, uses_legend=True)
         down = with_model_columns(named, self._table.caption, self._block, self._finder)
         drafts = self._drafts(down, by_row=False)
         taken = {cell.start for draft in drafts for _, cell, _ in draft.cells}
         rows = [
             replace(row, cells=[EMPTY if cell.start in taken else cell for cell in row.cells])
-            for row in self._rows
+            for row in self._block.rows
         ]
         across = self._finder.named(rows, uses_legend=False)
         drafts = with_p_of_row(drafts, self._drafts(across, by_row=True))
@@ -90,15 +89,15 @@ class _BlockReader:
         error_df: dict[object, float] = {}
         for draft in reversed(drafts):
             df = [number.value for _, number in draft.having("df")]
-            if df and not draft.having("p") and _ERROR_ROW.search(self._rows[draft.row].name):
+            if df and not draft.having("p") and _ERROR_ROW.search(self._block.rows[draft.row].name):
                 error_df[draft.group] = df[0]
             draft.label = " ".join(c.text for c in self._block.body[draft.row] if not is_value(c))
             draft.error_df = error_df.get(draft.group, nan)
         return [
             draft
             for draft in drafts
-            if not (draft.having("estimate") and FIT.match(self._rows[draft.row].name))
-            if draft.having("p") or not _ERROR_ROW.search(self._rows[draft.row].name)
+            if not (draft.having("estimate") and FIT.match(self._block.rows[draft.row].name))
+            if draft.having("p") or not _ERROR_ROW.search(self._block.rows[draft.row].name)
             if draft.found(self._finder.legend)
         ]
 
@@ -120,12 +119,12 @@ class _BlockReader:
                 self._scan.found.append((other._replace(labels=role.flags), place))
 
     def _place(self, row: int, column: int, estimate: Estimate | None = None) -> Place:
-        label, series = self._rows[row].name, self._columns[column]
+        label, series = self._block.rows[row].name, self._block.columns[column]
         reason = self._no_claims.reason(label, series.path, estimate)
         return Place(self._table.label, label, series.name, reason)
 
     def _account_for_rest(self, roles: Sequence[Role]) -> None:
-        for row, series in enumerate(self._rows):
+        for row, series in enumerate(self._block.rows):
             cells = [self._block.body[row][0], *series.cells[1:]]
             is_hinted = _HINT_OF_STATEMENT.search(" ".join([cell.text for cell in cells]))
             for column, cell in enumerate(cells) if is_hinted else ():

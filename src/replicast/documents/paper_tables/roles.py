@@ -73,10 +73,14 @@ class RoleFinder:
         if is_regression or measure == "correlation":
             cells = [cell for series in columns.values() for cell in series.cells]
             shapes += [*self._bracketed(cells, presumes_errors=is_regression), INTERVAL]
-        headings = [Heading(s, measure, "t", self.legend.level, in_brackets=True) for s in shapes]
-        if self.legend.holds_p_values and not measure:
-            headings, measure = [Heading(("p",))], "p"
-        for place, series in columns.items() if measure else ():
+        if measure:
+            level = self.legend.level
+            headings = [Heading(s, measure, "t", level, in_brackets=True) for s in shapes]
+        elif self.legend.holds_p_values:
+            headings = [Heading(("p",))]
+        else:
+            return
+        for place, series in columns.items():
             role = self._best(series, place, headings)
             if role and not (has_stars and _holds_means(role)):
                 parts = [
@@ -157,11 +161,11 @@ class RoleFinder:
             is_earlier = best is None or headings.index(heading) < headings.index(best.heading)
             if count > most or (count and count == most and is_earlier):
                 best, most = Role(series, place, heading, parts), count
-        if best is None:
-            return None
+        if best is None or not ("p" in best.heading.shape or best.heading.shape == ("limit",)):
+            return best
         filled = sum(bool(numbers_in(cell.text)) for cell in series.cells)
-        if "p" not in best.heading.shape:  # Low and High may also be groups.
-            return None if best.heading.shape == ("limit",) and 2 * most < filled else best
+        if best.heading.shape == ("limit",):  # Low and High may also be groups.
+            return None if 2 * most < filled else best
         # P is also phosphorus and placebo, whose numbers only sometimes look like p-values.
         is_bare = best.heading.shape == ("p",) and not _is_surely_p(series)
         has_decimals = any(n.decimals for parts in best.parts if parts for n in parts["p"])
@@ -213,9 +217,10 @@ def _is_surely_p(series: Series) -> bool:
 
 
 def _is_of_a_pair(series: Series) -> bool:
-    numbers = [number for cell in series.cells for number in numbers_in(cell.text)]
-    are_like_p = all(0 <= n.value <= 1 and n.decimals > 1 and not n.bracket for n in numbers)
-    return are_like_p and " vs" in series.name and not heading_of(series.name).shape
+    if " vs" not in series.name or heading_of(series.name).shape:
+        return False
+    numbers = (number for cell in series.cells for number in numbers_in(cell.text))
+    return all(0 <= n.value <= 1 and n.decimals > 1 and not n.bracket for n in numbers)
 
 
 def _numbers_read(role: Role) -> int:

@@ -5,7 +5,7 @@ Only a mismatch sets off the search, so that a text without one costs nothing.
 
 import re
 from bisect import bisect_left
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from replicast.documents.statistics.counts import value_of
@@ -195,17 +195,13 @@ def _words_after(found: Found) -> str:
 
 
 def _named(method: str, text: str) -> list[int]:
-    return places(_lower_shape(text), *_patterns(method))
+    anchors = (compiled(name.encode(), re.DOTALL) for name in _NAMES[method])
+    return places(_lower_shape(text), *anchors)
 
 
 @lru_cache(maxsize=4)
 def _lower_shape(text: str) -> bytes:
     return text.encode("ascii", "replace").lower()
-
-
-@cache
-def _patterns(method: str) -> list[re.Pattern[bytes]]:
-    return [re.compile(name.encode(), re.DOTALL) for name in _NAMES[method]]
 
 
 @lru_cache(maxsize=len(_NAMES))
