@@ -83,3 +83,25 @@ def test_nine_in_ten_abstracts_that_were_kept_out_of_the_fit(shared):
     tested = [one for one in labelled_sizes("test") if one.is_abstract and one.totals]
     sizes = zip(stated_in([one.text for one in tested]), tested, strict=True)
     assert np.mean([bool(size) and size.n in map(sum, one.totals) for size, one in sizes]) >= 0.9
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "F[1, 46] = 6.20",
+        "F{1, 46} = 6.20",
+        "F[2, 146] < 1",
+        "t[46] = 2.50",
+        "r[46] = .35",
+        "t = 2.50, df = 46",
+        "t=2.50, DF=46",
+        "F = 6.20, d.f. = 1, 46",
+        "t = 2.50, 46 df",
+        "t = 2.50 with 46 degrees of freedom",
+    ],
+)
+def test_degrees_of_freedom_count_nobody(test):
+    result = f"Design affected comfort ({test}, p = .016)."
+    unstated, stated = stated_in([result, f"We tested 48 adults. {result}"])
+    assert not unstated
+    assert stated.n == 48

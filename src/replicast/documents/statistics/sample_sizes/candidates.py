@@ -20,16 +20,23 @@ from replicast.numerics.arrays import Ints
 _MOST = 10**10
 
 _WORD = f"(?:{'|'.join([*reversed(WORTH), 'hundred', 'thousand', 'million'])})"
+_NOT_AFTER_DF = "".join(
+    rf"(?<!\b(?i:{name}){sign}{first_df})"
+    for name in ("df", r"d\.f\.")
+    for sign in ("=", " = ", " ")
+    for first_df in ("", r"\d, ")
+)
 # Names, prices, bounds, dates, decimals, ranges, df and footnotes count nobody.
 _COUNT = (
     r"(?<![\w$£€±<>≤≥])(?<![^-]-)(?<!\d:)(?<![ =<(\[-]\.)(?<![tFr2]\()"
-    r"(?<![tF]\( )(?<!× )(?<!\bp\. )"
+    rf"(?<![tF]\( )(?<!\b[tFr][\[{{])(?<!× )(?<!\bp\. ){_NOT_AFTER_DF}"
     r"(?!(?<!=)(?<!= )(?:19\d|20[0-3])\d(?:[),;.]| (?:\(|and|to|through)))"
     r"(?>(?<=[nN] = )[1-9]\d?, \d{3}(?=\))"
     r"|[1-9](?:\d{0,2}(?:(?:,\d{3}){1,2}|(?: \d{3}){1,2})(?!\d)|\d{0,7})"
     r"(?:(?:\.\d\d?)? million)?"
     rf"|(?i:{_WORD}(?:(?:[ -]|(?<=ty)|(?<=[en]d),? (?:and )?){_WORD}){{0,6}}))"
-    r"(?![\w°]|[.,:]\d|-\w| ?[%±+]| to \d|\) ?=| per ?cent| person-"
+    r"(?![\w°]|[.,:]\d|-\w| ?[%±+]| to \d|[)\]}] ?(?:=|< ?1\b)| per ?cent| person-"
+    r"| (?i:d\.?f\b(?!\.? ?=)|degrees of freedom)"
     r"| (?:We|Our|The|This|These|In|For|It) )"
 )
 _REACH = np.arange(8)
